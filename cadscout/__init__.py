@@ -1,0 +1,21 @@
+"""Crawls manufacturers' sites into products linked to their CAD files.
+
+Public names are imported on first use, so that a command pays only for what it runs.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "CadscoutError": "cadscout.errors",
+    "Product": "cadscout.pipelines.items",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cadscout' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,5 @@
+"""`python -m cadscout`."""
+
+from cadscout.cli import main
+
+main()

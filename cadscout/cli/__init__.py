@@ -1,0 +1,18 @@
+"""The `cadscout` command. Command modules import the library only once they run."""
+
+import os
+import sys
+
+from cadscout.errors import CadscoutError, InputError
+
+
+def main() -> None:
+    # The models multiply small matrices, where more threads only spin. NumPy reads this on import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from cadscout.cli.app import app
+
+    try:
+        app(prog_name="cadscout")
+    except CadscoutError as error:
+        print(f"cadscout: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

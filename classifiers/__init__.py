@@ -1,0 +1,1 @@
+"""Text in, scores out. Knows nothing of HTML, Scrapy or SQL."""

@@ -1,0 +1,1 @@
+"""The Scrapy side: the spider, its frontier, and everything that fetches."""

@@ -1,0 +1,1 @@
+"""From a fetched page to stored products. Nothing here fetches."""

@@ -1,0 +1,1 @@
+"""CAD formats, the links that lead to files, and archive listings."""

@@ -1,0 +1,1 @@
+"""The catalogue: the frontier, what each page held, and the products."""

@@ -1,0 +1,1 @@
+"""Scored candidates from one page, and the choice among them."""

@@ -1,0 +1,47 @@
+"""What the catalogue keeps of a page: scored candidates, not yet a choice."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Candidate:
+    """A possible name or description part."""
+
+    text: str
+    probability: float
+    place: int
+    """A stable hash of where it stands; equal on pages that share a template."""
+    block: int = -1
+    """Its position among the page's blocks; -1 if it comes from the head or from markup."""
+
+
+@dataclass(slots=True)
+class Heading:
+    text: str
+    level: int
+    place: int
+    block: int
+
+
+@dataclass(slots=True, kw_only=True)
+class Reading:
+    url: str
+    title: str = ""
+    language: str | None = None
+    canonical: str | None = None
+    translations: dict[str, str] = field(default_factory=dict)
+    """`hreflang` to absolute URL."""
+    product_probability: float = 0.0
+    template: list[int] = field(default_factory=list)
+    """A sketch of the layout: pages of one template share most of these hashes."""
+    names: list[Candidate] = field(default_factory=list)
+    snippets: list[Candidate] = field(default_factory=list)
+    """Description parts in page order, with the plausible rejected ones."""
+    headings: list[Heading] = field(default_factory=list)
+    breadcrumb: list[str] = field(default_factory=list)
+    model: str | None = None
+    skus: list[str] = field(default_factory=list)
+    """The main article number first, then those of variants."""
+    brand: str | None = None
+    images: list[str] = field(default_factory=list)
+    attributes: dict[str, str] = field(default_factory=dict)

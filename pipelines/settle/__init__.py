@@ -1,0 +1,1 @@
+"""From the stored readings of a whole site to its products."""
