@@ -37,7 +37,12 @@ Limit = int | Callable[[Reply], int]
 
 class Fetcher(Protocol):
     async def get(
-        self, url: str, *, limit: Limit, headers: Mapping[str, str] | None = None, into: IO[bytes] | None = None
+        self,
+        url: str,
+        *,
+        limit: Limit,
+        headers: Mapping[str, str] | None = None,
+        into: IO[bytes] | None = None,
     ) -> Reply:
         """GET with robots.txt, pauses, retries, redirects and the address guard applied.
 

@@ -11,7 +11,9 @@ MODULES: tuple[str, ...] = (
     # One a line, in the order of the help page.
 )
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 for module in MODULES:
     app.add_typer(import_module(f"cadscout.cli.{module}").app)
 
@@ -24,6 +26,8 @@ def show_version(wanted: bool) -> None:
 
 @app.callback()
 def cadscout(
-    version: Annotated[bool, typer.Option("--version", callback=show_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=show_version, help="Show the version.")
+    ] = False,
 ) -> None:
     """Crawl manufacturers' sites into products linked to their CAD files."""
