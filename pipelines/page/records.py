@@ -1,25 +1,113 @@
 """What one parse of a page yields."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from cadscout.pipelines.page.links import find_links
+
+HEADING_LEVELS: dict[str | None, int] = {f"h{level}": level for level in range(1, 7)}
+SHELL_TEXT = 200
+"""A page with scripts and fewer characters than this, and no links, is an empty shell."""
 
 
 class PageRefusedError(Exception):
     """The body is no page, or is past a limit. The message is the reason that gets recorded."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
+class Layout:
+    """Blocks (lines of text) and boxes (the elements that hold them), as columns in page order.
+
+    Box 0 is the body.
+    """
+
+    texts: list[str] = field(default_factory=list)
+    boxes: list[int] = field(default_factory=list)
+    """The innermost box of each block."""
+    linked: list[int] = field(default_factory=list)
+    """How many characters of each block are link text."""
+    strong: list[int] = field(default_factory=list)
+    """How many are bold."""
+    nodes: list[LexborNode]
+    parents: list[int]
+    starts: list[int]
+    ends: list[int]
+    """Box `b` holds the blocks from `starts[b]` up to, not including, `ends[b]`."""
+    anchors: dict[int, int] = field(default_factory=dict)
+    """The block of each link, by the `mem_id` of its node."""
+
+
+@dataclass(kw_only=True)
 class Page:
+    """What only some callers need is worked out on first use."""
+
     url: str
     base: str
     """What relative addresses resolve against: the `<base>` tag, else `url`."""
     tree: LexborHTMLParser
+    layout: Layout
     title: str = ""
+    meta: dict[str, str] = field(default_factory=dict)
+    """The first content of each meta tag, by its lower-cased name or property."""
     robots: frozenset[str] = frozenset()
     """Lower-cased directives of the meta tags addressed to all robots or to cadscout."""
-    links: list[tuple[str, str]] = field(default_factory=list)
-    """(href as written, link text) of anchors, image maps, frames, translations and refreshes."""
-    is_shell: bool = False
-    """Scripts and next to no text: the page needs a browser."""
-    has_password_field: bool = False
+
+    @cached_property
+    def links(self) -> list[tuple[str, str]]:
+        """(href as written, link text) of anchors, image maps, frames, translations and refreshes."""
+        return find_links(self.tree)
+
+    @cached_property
+    def is_shell(self) -> bool:
+        """Scripts and next to no text: the page needs a browser."""
+        has_text = sum(map(len, self.layout.texts)) >= SHELL_TEXT
+        return not has_text and not self.tree.css_first("a[href]") and bool(self.tree.css_first("script"))
+
+    @cached_property
+    def has_password_field(self) -> bool:
+        return any((node.attrs.get("type") or "").lower() == "password" for node in self.tree.tags("input"))
+
+    @cached_property
+    def headings(self) -> list[tuple[int, int, str]]:
+        """(first block, level, text) of each heading that has text."""
+        layout = self.layout
+        return [
+            (start, level, " ".join(layout.texts[start:end]))
+            for node, start, end in zip(layout.nodes, layout.starts, layout.ends, strict=True)
+            if (level := HEADING_LEVELS.get(node.tag)) and start < end
+        ]
+
+    @cached_property
+    def box_numbers(self) -> dict[int, int]:
+        """Each box's number, by the `mem_id` of its node."""
+        return {node.mem_id: box for box, node in enumerate(self.layout.nodes)}
+
+    def block_of(self, node: LexborNode) -> int:
+        """The block in which a node stands; for a node without text, the next one. -1 in the head."""
+        current: LexborNode | None = node
+        while current is not None:
+            if (block := self.layout.anchors.get(current.mem_id)) is not None:
+                return block
+            if (box := self.box_numbers.get(current.mem_id)) is not None:
+                return self.layout.starts[box] if current.mem_id == node.mem_id else self._after(node, box)
+            node, current = current, current.parent
+        return -1
+
+    def _after(self, child: LexborNode, box: int) -> int:
+        """The block that follows what comes before `child` in its box."""
+        sibling = child.prev
+        while sibling is not None:
+            if (before := self.box_numbers.get(sibling.mem_id)) is not None:
+                return self.layout.ends[before]
+            if (block := self.layout.anchors.get(sibling.mem_id)) is not None:
+                return block
+            sibling = sibling.prev
+        return self.layout.starts[box]
+
+    def heading_above(self, block: int) -> tuple[int, int, str] | None:
+        """The last of `headings` that starts at or before a block."""
+        after = bisect_right(self.headings, block, key=lambda heading: heading[0])
+        return self.headings[after - 1] if after else None
