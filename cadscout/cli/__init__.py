@@ -3,6 +3,7 @@
 import os
 import sys
 
+from cadscout.cli.printing import tell
 from cadscout.errors import CadscoutError, InputError
 
 
@@ -14,5 +15,5 @@ def main() -> None:
     try:
         app(prog_name="cadscout")
     except CadscoutError as error:
-        print(f"cadscout: {error}", file=sys.stderr)
+        tell(f"cadscout: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)

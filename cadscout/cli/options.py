@@ -1,0 +1,17 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+CatalogOption = Annotated[
+    str | None,
+    typer.Option(
+        "--catalog", metavar="PATH", help="The catalogue. [default: $CADSCOUT_CATALOG, else cadscout.db]"
+    ),
+]
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of standard output.")
+]
+SiteOption = Annotated[str | None, typer.Option("--site", metavar="SITE", help="Only this site.")]
