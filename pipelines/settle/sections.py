@@ -27,7 +27,7 @@ def _section_of(word: str) -> str | None:
 
 @cache
 def _vocabulary() -> re.Pattern[str]:
-    lists = tomllib.loads(files(__package__).joinpath("words/sections.toml").read_text("utf-8"))
+    lists = tomllib.loads(files("cadscout.pipelines").joinpath("data", "sections.toml").read_text("utf-8"))
     groups = {section: " ".join(by_language.values()).split() for section, by_language in lists.items()}
     return re.compile("|".join(f"(?P<{name}>{'|'.join(map(_pattern, groups[name]))})" for name in groups))
 
