@@ -6,7 +6,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from cadscout.classifiers.tokens import Characters, Floats, Indices, buckets, sigmoid
+from cadscout.classifiers.tokens import Characters, Floats, buckets, sigmoid
 
 ORDER = 4
 BITS = 16

@@ -26,9 +26,9 @@ class Config:
     concurrency: Count = 2
     sites_at_once: Count = 50
     timeout: Annotated[float, msgspec.Meta(gt=0)] = 60
-    retries: Annotated[int, msgspec.Meta(ge=0)] = 3
+    retries: Annotated[int, msgspec.Meta(ge=0)] = 4
     max_wait: Seconds = 600
-    description_model: str | None = None
+    description_model: str = "default"
     page_pipelines: dict[str, int | None] = field(default_factory=dict)
 
     @classmethod

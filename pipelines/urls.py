@@ -51,6 +51,10 @@ def origin(url: str) -> str:
     return url[: url.index("/", 8)]
 
 
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
 def site_of(url: str) -> str:
     """The name of the site at a resolved address: its host, and port if any, without "www."."""
     return origin(url).partition("//")[2].removeprefix("www.")
