@@ -57,12 +57,14 @@ def _parse(url: str) -> _Address:
 class _Yield:
     """The record of one family or clan."""
 
+    contents: int = 0
     fruitful: int = 0
     since_content: int = 0
     since_fruit: int = 0
     has_products: bool = False
 
     def add(self, *, content: bool, leads_on: bool, product: bool) -> None:
+        self.contents += content
         self.fruitful += content or leads_on
         self.since_content = 0 if content else self.since_content + 1
         self.since_fruit = 0 if content or leads_on else self.since_fruit + 1
@@ -76,8 +78,8 @@ class _Yield:
         return self.fruitful > max(TRIALS, self.since_fruit)
 
     @property
-    def promises_content(self) -> bool:
-        return self.since_content < PATIENCE or self.fruitful > self.since_content
+    def gives_content(self) -> bool:
+        return self.contents > max(TRIALS, self.since_content)
 
 
 class Traps:
@@ -158,7 +160,10 @@ class Traps:
         return sum(self._promises(address, _parse(links[key][0])) for key in unlisted) >= FULL_LISTING
 
     def _promises(self, source: _Address, target: _Address) -> bool:
-        return target.clan != source.clan and self._yields[target.clan].promises_content
+        family = self._yields.get(target.family)
+        if family and family.gives_content:
+            return True
+        return target.clan != source.clan and self._yields[target.clan].since_content < PATIENCE
 
     def _vouch(self, url: str, address: _Address, links: list[tuple[str, str]]) -> None:
         """A page of worth vouches for its links out of its clan, and for its own further pages."""

@@ -1,0 +1,1 @@
+"""Ostwick Furniture, a made-up manufacturer to try cadscout on."""
