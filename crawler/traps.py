@@ -22,6 +22,8 @@ IDLE_PATHS = 8
 """Paths on which a parameter must have given a copy before it is taken to change nothing."""
 FULL_LISTING = 5
 """Links that are new to a family, though not to the site, which mark a further page of a list."""
+LIST_PARAMETERS = 2
+"""A category and a page number. Pages with more are judged together, as filters."""
 MOST_REPEATS = 3
 PLAUSIBLE = 0.3
 """The probability from which a page or snippet may turn out to be a product or its description."""
@@ -63,11 +65,11 @@ class _Yield:
     since_fruit: int = 0
     has_products: bool = False
 
-    def add(self, *, content: bool, leads_on: bool, product: bool) -> None:
+    def add(self, *, content: bool, fruitful: bool, product: bool) -> None:
         self.contents += content
-        self.fruitful += content or leads_on
+        self.fruitful += fruitful
         self.since_content = 0 if content else self.since_content + 1
-        self.since_fruit = 0 if content or leads_on else self.since_fruit + 1
+        self.since_fruit = 0 if fruitful else self.since_fruit + 1
         self.has_products |= product
 
     def is_spent(self, patience: int = 1) -> bool:
@@ -103,7 +105,7 @@ class Traps:
             return False
         family = self._yields.get(address.family) or _Yield()
         if hash(url) not in self._unvouched:
-            return family.has_products or not family.is_spent(VOUCHED_PATIENCE)
+            return family.has_products or family.contents > TRIALS or not family.is_spent(VOUCHED_PATIENCE)
         if family.is_spent() or _repeats_itself(address.path):
             return False
         if family.is_thriving or any(self._trials[key] < TRIALS for key in address.keys):
@@ -118,21 +120,20 @@ class Traps:
         product = page.reading.product_probability >= PLAUSIBLE
         content = self._has_new_content(page, gist if product else None)
         links = {hash(target): (target, text) for target, text in page.links}
-        new = {key: _parse(links[key][0]) for key in links.keys() - self._linked}
-        leads_on = self._leads_on(address, new, links, content=content)
+        fruitful = content or self._leads_on(url, address, links)
         for group in (address.family, address.clan):
-            self._yields[group].add(content=content, leads_on=leads_on, product=product)
-        self._linked.update(new, [hash(url)])
-        self._unvouched.update(new)
-        if content or leads_on:
+            self._yields[group].add(content=content, fruitful=fruitful, product=product)
+        self._unvouched |= links.keys() - self._linked
+        self._linked.update(links, [hash(url)])
+        if fruitful:
             self._vouch(url, address, [links[key] for key in self._unvouched.intersection(links)])
-        self._try_parameters(url, address, gist, fruitful=content or leads_on)
+        self._try_parameters(url, address, gist, fruitful=fruitful)
 
     def observe_nothing(self, url: str) -> None:
         """Take note of an address that only redirected to a page that was known already."""
         address = _parse(url)
         for group in (address.family, address.clan):
-            self._yields[group].add(content=False, leads_on=False, product=False)
+            self._yields[group].add(content=False, fruitful=False, product=False)
         self._trials.update(set(address.keys))
 
     def _has_new_content(self, page: StoredPage, product: int | None) -> bool:
@@ -146,15 +147,13 @@ class Traps:
         known.update(map(hash, things), [] if product is None else [product])
         return len(known) > before
 
-    def _leads_on(
-        self, address: _Address, new: dict[int, _Address], links: dict[int, tuple[str, str]], *, content: bool
-    ) -> bool:
-        if content:
+    def _leads_on(self, url: str, address: _Address, links: dict[int, tuple[str, str]]) -> bool:
+        new = links.keys() - self._linked
+        if any(self._promises(address, _parse(links[key][0])) for key in new):
             return True
-        if any(self._promises(address, target) for target in new.values()):
-            return True
-        # A list stays worth following while the sitemap or its neighbours have shown its products.
-        listed = self._listed[address.clan]
+        # A list stays worth following though the sitemap or a filter has shown its products first.
+        paged = len(address.keys) <= LIST_PARAMETERS and any(_turns_page(url, *links[key]) for key in new)
+        listed = self._listed[address.family if paged else address.clan]
         unlisted = links.keys() - listed
         listed |= unlisted
         return sum(self._promises(address, _parse(links[key][0])) for key in unlisted) >= FULL_LISTING
@@ -166,10 +165,11 @@ class Traps:
         return target.clan != source.clan and self._yields[target.clan].since_content < PATIENCE
 
     def _vouch(self, url: str, address: _Address, links: list[tuple[str, str]]) -> None:
-        """A page of worth vouches for its links out of its clan, and for its own further pages."""
-        unnumbered = _DIGITS.sub("", url)
+        """A page of worth vouches for its further pages, its products and its links out of its clan."""
         for target, text in links:
-            if text.isdigit() or _DIGITS.sub("", target) == unnumbered or _parse(target).clan != address.clan:
+            other = _parse(target)
+            to_products = other.family in self._yields and self._yields[other.family].has_products
+            if other.clan != address.clan or to_products or _turns_page(url, target, text):
                 self._unvouched.discard(hash(target))
 
     def _try_parameters(self, url: str, address: _Address, gist: int, *, fruitful: bool) -> None:
@@ -195,6 +195,10 @@ def _gist(reading: Reading) -> int:
     name = max(reading.names, key=lambda name: name.probability).text if reading.names else ""
     text = " ".join(snippet.text for snippet in reading.snippets if snippet.probability >= PLAUSIBLE)
     return hash((name, _DIGITS.sub("", text), *sorted(reading.skus), *reading.attributes.values()))
+
+
+def _turns_page(url: str, target: str, text: str) -> bool:
+    return text.isdigit() or _DIGITS.sub("", target) == _DIGITS.sub("", url)
 
 
 def _repeats_itself(path: str) -> bool:

@@ -168,11 +168,12 @@ def _other_pages(pieces: list[Piece]) -> Files:
     news = "".join(
         f'<h2><a href="{path}">{title}</a></h2>' for path, (title, _) in ARTICLES.items() if path not in MENU
     )
-    return {
+    pages: Files = {
         "/": _page("Welcome", f"<h1>Plain furniture for long use</h1>{_tiles(pieces[1::3])}"),
         "/products/": _page("Products", f"<h1>Products</h1>{overview}"),
         "/news/": _page("News", f"<h1>News</h1>{news}"),
-    } | {
+    }
+    return pages | {
         path: _page(title, f"<article><h1>{title}</h1><p>{text}</p></article>")
         for path, (title, text) in ARTICLES.items()
     }
