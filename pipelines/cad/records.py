@@ -29,12 +29,16 @@ class Downloads:
 
 @dataclass(slots=True)
 class Member:
-    """A CAD file in an archive or, with `path` None, the loose file itself."""
+    """A CAD file in an archive or, with `path` None, the loose file itself.
+
+    An archive that could not be listed stands as one member, with the archive's format.
+    """
 
     path: str | None
     format: str | None
     size: int | None
     version: str | None
+    encrypted: bool = False
 
 
 @dataclass(slots=True, kw_only=True)

@@ -1,0 +1,169 @@
+"""Finds everything on a page that may lead to CAD data."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from selectolax.lexbor import LexborNode
+
+from cadscout.pipelines.cad import embedded
+from cadscout.pipelines.cad.formats import archive_of, format_of, is_file_address, name_in
+from cadscout.pipelines.cad.records import Downloads, FileLink
+from cadscout.pipelines.cad.sieve import FOLD, Sieve
+from cadscout.pipelines.cad.surroundings import Surroundings
+from cadscout.pipelines.cad.wording import (
+    cad_words,
+    format_named,
+    is_portal,
+    promises_cad,
+    says_cad,
+    says_download,
+    says_other,
+    words,
+)
+from cadscout.pipelines.page.links import link_text
+from cadscout.pipelines.page.records import Page
+from cadscout.pipelines.urls import resolve
+
+MAX_FILES_A_PAGE = 20_000
+MAX_LABEL = 80
+"""A longer link text is a teaser that mentions CAD, not the label of a download."""
+
+Offer = tuple[str, str, LexborNode]
+"""An address as written, its label, and the element that holds it."""
+
+_CONTROLS = "[onclick], [data-url], [data-href], [data-download], [data-file], [data-link], option[value*='/'], option[value*='?']"
+_TAG = re.compile(rb"<([a-zA-Z][\w-]*)")
+_NAMES_ONE_THING = re.compile(r"\?.*=|\d{2}|/\d+(/|$)|[0-9a-f]{8}")
+_PAGE_EXTENSION = re.compile(r"\.html?$", re.IGNORECASE)
+_PAGING = re.compile(r"[?&/](page|paged|p|lang|sort|filter|category)[=/][\w-]*/?$", re.IGNORECASE)
+
+
+def find_downloads(page: Page) -> Downloads:
+    """Files include addresses that only may be files, such as `download?id=7`: a look settles those."""
+    around = Surroundings(page)
+    files: dict[tuple[str, str | None], FileLink] = {}
+    portals: dict[str, FileLink] = {}
+    seen: set[str] = set()
+    for href, text, node in _offers(page):
+        url = resolve(page.base, href)
+        if url is None or url == page.url or (url in seen and node.tag != "a"):
+            continue
+        if is_portal(url) and not is_file_address(url):
+            portals.setdefault(url, around.describe(url, text, node))
+        elif _may_be_file(url, text, node) and len(files) < MAX_FILES_A_PAGE:
+            link = around.describe(url, text, node)
+            if promises_cad(link) is not False or not says_other(f"{link.text} {name_in(url)}"):
+                seen.add(url)
+                # One file may stand in several products' rows.
+                first = files.setdefault((url, link.row), link)
+                first.text = first.text or link.text
+    return Downloads(list(files.values()), list(portals.values()))
+
+
+def cad_links(downloads: Downloads) -> list[FileLink]:
+    """The links that lead to CAD data as far as their page shows, each address once."""
+    chosen: dict[str, FileLink] = {}
+    for link in downloads.files:
+        promise = promises_cad(link)
+        name = name_in(link.url)
+        if (promise and (format_of(name) or archive_of(name) or says_download(link.url) or format_named(link.text))):
+            chosen.setdefault(link.url, link)
+    return list(chosen.values())
+
+
+def _may_be_file(url: str, text: str, node: LexborNode) -> bool:
+    name = name_in(url)
+    if format_of(name) or archive_of(name):
+        return True
+    if is_file_address(url) or (_PAGE_EXTENSION.search(url) and not format_named(text)):
+        return False
+    address = url.split("/", 3)[-1]
+    if "download" in node.attrs or format_of(text) or archive_of(text):
+        return True
+    is_label = len(text) <= MAX_LABEL
+    if not _NAMES_ONE_THING.search(address) or _PAGING.search(url):
+        return is_label and bool(format_named(text)) and bool(address)
+    return says_download(address) or (is_label and (says_cad(text) or says_download(text)))
+
+
+def _offers(page: Page) -> Iterator[Offer]:
+    """Sieves pick the few elements worth a look: touching them all would cost more than the parse."""
+    raw = page.tree.raw_html
+    positions = embedded.extension_positions(raw)
+    anchors = page.tree.tags("a")
+    hrefs = [node.attrs.get("href") or "" for node in anchors]
+    by_address, by_text = _sieves()
+    chosen = _lines_with(by_address, hrefs)
+    texts = page.layout.texts
+    blocks = {b for b in _lines_with(by_text, texts) if says_cad(texts[b]) or says_download(texts[b])}
+    if blocks or positions:
+        block_of = page.layout.anchors.get
+        chosen.update(n for n, node in enumerate(anchors) if block_of(node.mem_id) in blocks)
+    for number in sorted(chosen):
+        href = hrefs[number]
+        for address in embedded.quoted_addresses(href) if href.startswith("javascript:") else [href]:
+            yield address, link_text(anchors[number]), anchors[number]
+    tags = {_tag_at(raw, at) for at in positions}
+    for tag in sorted(tags - {"script", "style", "path"}):
+        yield from _in_attributes(page.tree.tags(tag))
+    if blocks:
+        yield from _in_controls(page)
+    if positions or any(says_cad(texts[block]) for block in blocks):
+        yield from _in_scripts(page)
+
+
+@cache
+def _sieves() -> tuple[Sieve, Sieve]:
+    offering = [*cad_words(), *words("download_words"), "step", "zip", "rar", "7z"]
+    hosts = [max(host.replace("-", ".").split("."), key=len) for host in words("portals")]
+    return Sieve([*offering, *hosts], " "), Sieve(offering, " ")
+
+
+def _lines_with(sieve: Sieve, lines: Sequence[str]) -> set[int]:
+    """The numbers of the lines in which the sieve finds a word."""
+    data = (" " + "\0".join(lines) + "    ").encode(errors="replace")
+    found, line, last = set(), 0, 0
+    for at in sieve.find(data.translate(FOLD)):
+        line, last = line + data.count(0, last, at), at
+        found.add(min(line, len(lines) - 1))
+    return found if lines else set()
+
+
+def _tag_at(raw: bytes, position: int) -> str:
+    match = _TAG.match(raw, max(0, raw.rfind(b"<", max(0, position - 100_000), position)))
+    return match[1].decode().lower() if match else "script"
+
+
+def _in_attributes(nodes: list[LexborNode]) -> Iterator[Offer]:
+    for node in nodes:
+        for name, value in node.attributes.items():
+            if not value or "." not in value or name in ("class", "style", "title", "alt", "download", "id", "aria-label"):
+                continue
+            if '"' in value or ("'" in value and name not in ("href", "src")) or value.startswith("javascript:"):
+                for address, label in embedded.named_files(value):
+                    yield address, label or _label(node), node
+            elif ("/" in value or name in ("href", "src", "data-url", "data-href", "data-src")) and (
+                format_of(file := name_in(value)) or archive_of(file)
+            ):
+                yield value, _label(node), node
+
+
+def _in_controls(page: Page) -> Iterator[Offer]:
+    for node in page.tree.css(_CONTROLS):
+        for name, value in node.attributes.items():
+            if value and name == "onclick":
+                yield from ((address, _label(node), node) for address in embedded.quoted_addresses(value))
+            elif value and (name == "value" or f"[{name}]" in _CONTROLS) and re.match(r"[^\s{\[]*[/?]", value):
+                yield value, _label(node), node
+
+
+def _in_scripts(page: Page) -> Iterator[Offer]:
+    for node in page.tree.tags("script"):
+        code = node.text()
+        for address, label in (*embedded.named_files(code), *embedded.labelled_downloads(code)):
+            yield address, label, node
+
+
+def _label(node: LexborNode) -> str:
+    return link_text(node) or node.attrs.get("alt") or ""
