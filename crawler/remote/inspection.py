@@ -33,7 +33,16 @@ PAGE_BYTES = 1 << 18
 WHOLE_RATHER_THAN_RETRY = 4 << 20
 """From a server that claims ranges and ignored one, a larger archive is asked for by range again."""
 _LOGIN_STATUSES = (401, 402, 403, 407)
-_PLAINLY_OTHER = ("application/pdf", "audio/", "font/", "video/", "image/jpeg", "image/png", "image/gif", "image/webp")
+_PLAINLY_OTHER = (
+    "application/pdf",
+    "audio/",
+    "font/",
+    "video/",
+    "image/jpeg",
+    "image/png",
+    "image/gif",
+    "image/webp",
+)
 _PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
 _TITLES = re.compile(rb"<(?:title|h1)[^>]{0,200}>([^<]{1,200})", re.IGNORECASE)
 
@@ -74,7 +83,10 @@ def _first_limit(url: str, reply: Reply) -> int:
     if reply.status == 206 or "html" in content_type:
         return PAGE_BYTES
     if archive_of(_name_of(url, reply)):
-        may_range = "bytes" in reply.headers.get("accept-ranges", "") and (stated_length(reply) or 0) > WHOLE_RATHER_THAN_RETRY
+        may_range = (
+            "bytes" in reply.headers.get("accept-ranges", "")
+            and (stated_length(reply) or 0) > WHOLE_RATHER_THAN_RETRY
+        )
         return HEAD_BYTES if may_range else whole_limit(reply)
     return TAIL_BYTES
 
@@ -84,7 +96,9 @@ def _name_of(url: str, reply: Reply) -> str:
     names = [name_in(url), name_in(reply.url)]
     if disposition := reply.headers.get("content-disposition"):
         message = Message()
-        message["content-disposition"] = re.sub(r'(?i)filename=("[^"]*"|[^;]*);?(?=.*filename\*=)', "", disposition)
+        message["content-disposition"] = re.sub(
+            r'(?i)filename=("[^"]*"|[^;]*);?(?=.*filename\*=)', "", disposition
+        )
         if given := message.get_filename():
             if "filename*" not in disposition.lower():
                 given = decode_name(given.encode("latin-1", "replace"))
@@ -110,7 +124,11 @@ async def _look(remote: RemoteFile, known: File | None) -> File:
             raise FetchError(f"{remote.url}: {error}") from error
         _unopened(file, "damaged", str(error))
     if file.access == "open" and not file.is_page:
-        file.size, file.etag, file.last_modified = remote.size, remote.reply.headers.get("etag"), modified(remote.reply)
+        file.size, file.etag, file.last_modified = (
+            remote.size,
+            remote.reply.headers.get("etag"),
+            modified(remote.reply),
+        )
         for member in file.members:
             if member.path is None:
                 member.size, member.version = remote.size, _version(remote)
@@ -123,15 +141,19 @@ async def _identify(remote: RemoteFile, file: File) -> None:
     named_format, named_archive = format_of(file.name), archive_of(file.name)
     is_named = bool(named_format or named_archive)
     if content_type.startswith(_PLAINLY_OTHER) or (formats.is_file_name(file.name) and not is_named):
-        return
+        return None
     if remote.size == 0:
         raise ArchiveError("the file is empty")
     if not named_format and _ends_as_zip(remote):
         return await _list(remote, file, "zip")
-    await remote.fetch(0, PAGE_BYTES if "html" in content_type and remote.reply.status == 206 else SIGNATURE_BYTES)
+    await remote.fetch(
+        0, PAGE_BYTES if "html" in content_type and remote.reply.status == 206 else SIGNATURE_BYTES
+    )
     head = remote.content.at(0, SIGNATURE_BYTES)
     signed_format, signed_archive = formats.format_by_signature(head), formats.archive_by_signature(head)
-    if formats.is_html(head) or ("html" in content_type and not (signed_format or signed_archive or b"\0" in head)):
+    if formats.is_html(head) or (
+        "html" in content_type and not (signed_format or signed_archive or b"\0" in head)
+    ):
         return _judge_page(remote, file, is_named)
     if signed_archive and not formats.is_container(named_format):
         return await _list(remote, file, signed_archive)
@@ -165,7 +187,9 @@ async def _list(remote: RemoteFile, file: File, kind: str) -> None:
 
 def _judge_page(remote: RemoteFile, file: File, is_named: bool) -> None:
     """Many ordinary pages have a login form in their header, so a form alone makes no wall."""
-    size = next(size for size in (PAGE_BYTES, TAIL_BYTES, HEAD_BYTES, SIGNATURE_BYTES) if remote.holds(0, size))
+    size = next(
+        size for size in (PAGE_BYTES, TAIL_BYTES, HEAD_BYTES, SIGNATURE_BYTES) if remote.holds(0, size)
+    )
     page, landed = remote.content.at(0, size), remote.reply.url
     has_form = bool(_PASSWORD_FIELD.search(page))
     is_titled = says_login(b" ".join(_TITLES.findall(page)).decode(errors="replace"))
@@ -183,7 +207,9 @@ def _unopened(file: File, access: Access, problem: str, known: File | None = Non
     file.name = known.name if known else file.name
     file.access, file.problem = access, problem
     if not (known and known.access == "open" and not known.members):
-        file.members = file.members or [Member(None, format_of(file.name) or archive_of(file.name), None, None)]
+        file.members = file.members or [
+            Member(None, format_of(file.name) or archive_of(file.name), None, None)
+        ]
     return file
 
 
@@ -192,5 +218,7 @@ def _version(remote: RemoteFile) -> str:
     if remote.size is not None and remote.size <= HEAD_BYTES and remote.is_whole:
         return f"{zlib.crc32(remote.content.at(0, remote.size)):08x}"
     validator = remote.reply.headers.get("etag", "").removeprefix("W/") or modified(remote.reply)
-    sample = remote.content.at(0, SIGNATURE_BYTES) if not validator and remote.holds(0, SIGNATURE_BYTES) else b""
+    sample = (
+        remote.content.at(0, SIGNATURE_BYTES) if not validator and remote.holds(0, SIGNATURE_BYTES) else b""
+    )
     return f"{zlib.crc32(f'{remote.size} {validator}'.encode() + sample):08x}"

@@ -80,7 +80,9 @@ class RemoteFile:
                 spans = _joined(error.spans, self.content.size)
             for span in spans:
                 if max_requests is not None and self.requests >= max_requests:
-                    raise TooManyRequestsError(f"listing it takes more than the limit of {max_requests} requests")
+                    raise TooManyRequestsError(
+                        f"listing it takes more than the limit of {max_requests} requests"
+                    )
                 await self.fetch(*span)
 
     async def fetch(self, start: int, end: int) -> None:
@@ -93,7 +95,9 @@ class RemoteFile:
         headers = {"Range": f"bytes={start}-{end - 1}"} if self.size is not None else {}
         if headers and (etag := self.reply.headers.get("etag", "")).startswith('"'):
             headers["If-Range"] = etag
-        reply, body = await self._get(headers, lambda reply: end - start + 1 if reply.status == 206 else whole_limit(reply))
+        reply, body = await self._get(
+            headers, lambda reply: end - start + 1 if reply.status == 206 else whole_limit(reply)
+        )
         span = _span_of(reply)
         if reply.status == 200:
             self._take_whole(reply, body)
@@ -118,13 +122,17 @@ class RemoteFile:
         self.size = self.content.size
 
     def _is_same(self, reply: Reply) -> bool:
-        return reply.headers.get("etag") == self.reply.headers.get("etag") and modified(reply) == modified(self.reply)
+        return reply.headers.get("etag") == self.reply.headers.get("etag") and modified(reply) == modified(
+            self.reply
+        )
 
     async def _get(self, headers: Mapping[str, str], limit: Limit) -> tuple[Reply, IO[bytes]]:
         self.requests += 1
         body = self._stack.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))  # noqa: SIM115
         # Offsets count the file's own bytes, so it must come uncompressed.
-        reply = await self.fetcher.get(self.url, limit=limit, headers={"Accept-Encoding": "identity", **headers}, into=body)
+        reply = await self.fetcher.get(
+            self.url, limit=limit, headers={"Accept-Encoding": "identity", **headers}, into=body
+        )
         if reply.status in PASSING_STATUSES:
             raise FetchError(f"{self.url}: the server answers {reply.status}")
         return reply, body
@@ -147,11 +155,15 @@ def modified(reply: Reply) -> str | None:
 
 
 def whole_limit(reply: Reply) -> int:
-    return MAX_STREAMED_BYTES if reply.status == 200 and (stated_length(reply) or 0) < MAX_STREAMED_BYTES else 0
+    return (
+        MAX_STREAMED_BYTES if reply.status == 200 and (stated_length(reply) or 0) < MAX_STREAMED_BYTES else 0
+    )
 
 
 def _too_large() -> UnreadableError:
-    return UnreadableError(f"it would have to be fetched whole, and is past the limit of {MAX_STREAMED_BYTES >> 30} GB")
+    return UnreadableError(
+        f"it would have to be fetched whole, and is past the limit of {MAX_STREAMED_BYTES >> 30} GB"
+    )
 
 
 def _span_of(reply: Reply) -> tuple[int, int, int] | None:

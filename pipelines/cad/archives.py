@@ -72,7 +72,9 @@ class _Listing:
             if not entry.size:
                 continue
             if format_name := format_of(entry.path):
-                members.append(Member(prefix + entry.path, format_name, entry.size, entry.version(), entry.encrypted))
+                members.append(
+                    Member(prefix + entry.path, format_name, entry.size, entry.version(), entry.encrypted)
+                )
             elif inner_kind := archive_of(entry.path):
                 members += self._inner(entry, inner_kind, prefix + entry.path, depth + 1)
             else:

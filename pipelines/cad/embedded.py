@@ -34,7 +34,9 @@ def named_files(code: str) -> Iterator[tuple[str, str]]:
     data = code.encode(errors="replace")
     for at in extension_positions(data):
         start = max(0, at - MAX_ADDRESS)
-        before, after = (_unescape(part.decode(errors="ignore")) for part in (data[start:at], data[at : at + MAX_ADDRESS]))
+        before, after = (
+            _unescape(part.decode(errors="ignore")) for part in (data[start:at], data[at : at + MAX_ADDRESS])
+        )
         opening = max(map(before.rfind, "\"'`"))
         # An apostrophe within a name must not cut it short.
         if before[opening : opening + 1] == "'" and before[opening - 1 : opening].isalnum():
@@ -78,11 +80,17 @@ def _object_values(before: str, after: str) -> list[str]:
 
 def _values(code: str) -> list[str]:
     found = _STRING.findall(code)
-    return [double or single for double, key, single, other_key in found if (double or single) and not key + other_key]
+    return [
+        double or single
+        for double, key, single, other_key in found
+        if (double or single) and not key + other_key
+    ]
 
 
 def _is_address(text: str) -> bool:
-    return bool(_ADDRESS.fullmatch(text)) and not re.match(r"(application|model|image|text)/[\w.+-]+$|\w+/\w+$", text)
+    return bool(_ADDRESS.fullmatch(text)) and not re.match(
+        r"(application|model|image|text)/[\w.+-]+$|\w+/\w+$", text
+    )
 
 
 def _unescape(code: str) -> str:

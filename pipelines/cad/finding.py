@@ -67,7 +67,9 @@ def cad_links(downloads: Downloads) -> list[FileLink]:
     for link in downloads.files:
         promise = promises_cad(link)
         name = name_in(link.url)
-        if (promise and (format_of(name) or archive_of(name) or says_download(link.url) or format_named(link.text))):
+        if promise and (
+            format_of(name) or archive_of(name) or says_download(link.url) or format_named(link.text)
+        ):
             chosen.setdefault(link.url, link)
     return list(chosen.values())
 
@@ -138,9 +140,17 @@ def _tag_at(raw: bytes, position: int) -> str:
 def _in_attributes(nodes: list[LexborNode]) -> Iterator[Offer]:
     for node in nodes:
         for name, value in node.attributes.items():
-            if not value or "." not in value or name in ("class", "style", "title", "alt", "download", "id", "aria-label"):
+            if (
+                not value
+                or "." not in value
+                or name in ("class", "style", "title", "alt", "download", "id", "aria-label")
+            ):
                 continue
-            if '"' in value or ("'" in value and name not in ("href", "src")) or value.startswith("javascript:"):
+            if (
+                '"' in value
+                or ("'" in value and name not in ("href", "src"))
+                or value.startswith("javascript:")
+            ):
                 for address, label in embedded.named_files(value):
                     yield address, label or _label(node), node
             elif ("/" in value or name in ("href", "src", "data-url", "data-href", "data-src")) and (
@@ -154,7 +164,9 @@ def _in_controls(page: Page) -> Iterator[Offer]:
         for name, value in node.attributes.items():
             if value and name == "onclick":
                 yield from ((address, _label(node), node) for address in embedded.quoted_addresses(value))
-            elif value and (name == "value" or f"[{name}]" in _CONTROLS) and re.match(r"[^\s{\[]*[/?]", value):
+            elif (
+                value and (name == "value" or f"[{name}]" in _CONTROLS) and re.match(r"[^\s{\[]*[/?]", value)
+            ):
                 yield value, _label(node), node
 
 

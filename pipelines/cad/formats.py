@@ -26,7 +26,9 @@ _HTML = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html|head|body|meta|script|title|h1|div|form|p>)",
     re.DOTALL | re.IGNORECASE,
 )
-_OTHER_SIGNATURE = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp|MZ\x90\0", re.DOTALL)
+_OTHER_SIGNATURE = re.compile(
+    rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp|MZ\x90\0", re.DOTALL
+)
 _DIMENSIONS = re.compile(r"(?<![0-9])([23])[ _-]?d(?![a-z])", re.IGNORECASE)
 
 
@@ -74,7 +76,11 @@ def archive_of(name: str) -> str | None:
 def name_in(url: str) -> str:
     """The file name that an address shows: a parameter's, as in `get.php?f=a.zip`, or its last segment."""
     path, _, query = url.partition("#")[0].partition("?")
-    names = [unquote(path.rstrip("/").rpartition("/")[2].partition(";")[0]) if path.count("/") != 2 or "://" not in path else ""]
+    names = [
+        unquote(path.rstrip("/").rpartition("/")[2].partition(";")[0])
+        if path.count("/") != 2 or "://" not in path
+        else ""
+    ]
     if query:
         values = (unquote(parameter.rpartition("=")[2].replace("+", " ")) for parameter in query.split("&"))
         names += [value.rpartition("/")[2].rstrip('"') for value in values]

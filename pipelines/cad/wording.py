@@ -4,12 +4,38 @@ import re
 from functools import cache, lru_cache
 from urllib.parse import unquote
 
-from cadscout.pipelines.cad.formats import archive_of, cad_extensions, extension_of, format_of, name_in, other_extensions
+from cadscout.pipelines.cad.formats import (
+    archive_of,
+    cad_extensions,
+    extension_of,
+    format_of,
+    name_in,
+    other_extensions,
+)
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.wordlists import load_words
 
 # Extensions that are everyday words or abbreviations too; they count in capitals only, or not at all.
-_EVERYDAY = frozenset(["asm", "blend", "dae", "gsm", "iam", "jt", "max", "mcd", "par", "pln", "ply", "sab", "sat", "step", "usda", "usdc"])
+_EVERYDAY = frozenset(
+    [
+        "asm",
+        "blend",
+        "dae",
+        "gsm",
+        "iam",
+        "jt",
+        "max",
+        "mcd",
+        "par",
+        "pln",
+        "ply",
+        "sab",
+        "sat",
+        "step",
+        "usda",
+        "usdc",
+    ]
+)
 _FORMAT_IN_CAPITALS = re.compile(r"\b(STEP|SAT|DAE)\b(?! ?\d)")
 _WORDS = re.compile(r"x_[tb]|[a-z0-9]+")
 
@@ -51,7 +77,9 @@ def says_login(text: str) -> bool:
 
 def format_named(text: str) -> str | None:
     """The format that a label such as "DWG (2 MB)" names, if it names just one."""
-    names = {*_WORDS.findall(text.lower())} - _EVERYDAY | {word.lower() for word in _FORMAT_IN_CAPITALS.findall(text)}
+    names = {*_WORDS.findall(text.lower())} - _EVERYDAY | {
+        word.lower() for word in _FORMAT_IN_CAPITALS.findall(text)
+    }
     named = {cad_extensions()[name] for name in names & cad_extensions().keys()}
     return named.pop() if len(named) == 1 else None
 

@@ -37,7 +37,9 @@ def zip_entries(file: SparseFile) -> Iterator[Entry]:
     infos = archive.infolist()
     check_count(len(infos))
     unflagged = (info for info in infos if not (info.flag_bits & _UTF8 or info.orig_filename.isascii()))
-    siblings = [info.orig_filename.encode("cp437") for info, _ in zip(unflagged, range(_SIBLINGS), strict=False)]
+    siblings = [
+        info.orig_filename.encode("cp437") for info, _ in zip(unflagged, range(_SIBLINGS), strict=False)
+    ]
     for info in infos:
         path = clean_path(_name(info, siblings))
         if path and not path.endswith("/") and not stat.S_ISLNK(info.external_attr >> 16):
@@ -112,5 +114,14 @@ def _plain_errors() -> Iterator[None]:
         yield
     except NotImplementedError as error:
         raise UnreadableError(f"it is packed in a way that cannot be read ({error})") from error
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, OSError, ValueError, OverflowError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        struct.error,
+        EOFError,
+        OSError,
+        ValueError,
+        OverflowError,
+    ) as error:
         raise ArchiveError(f"the zip is damaged ({error})") from error
