@@ -9,12 +9,14 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 import msgspec
 
 from cadscout.errors import CadscoutError, InputError
 
+DATABASE_START = b"SQLite format 3\0"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -25,31 +27,46 @@ def replacing(path: Path | None) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    # A device or a pipe is written to; renaming a file over it would destroy it.
-    in_place = path.exists() and not path.is_file()
-    target = path if in_place else path.resolve()
-    draft = target if in_place else target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
     try:
-        file = draft.open("wb")
+        # A device or a pipe is written to; renaming a file over it would destroy it.
+        in_place = path.exists() and not path.is_file()
+        _refuse_database(path)
+        # The draft has no name until it is whole, so a kill leaves nothing behind.
+        file = path.open("wb") if in_place else TemporaryFile(dir=path.resolve().parent)  # noqa: SIM115
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
     try:
         with file:
             yield file
             if not in_place:
-                file.flush()
-                os.fsync(file.fileno())
-        if not in_place:
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
-            draft.replace(target)
+                _install(file, path.resolve())
     except BrokenPipeError:
         raise
     except OSError as error:
         raise CadscoutError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _refuse_database(path: Path) -> None:
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(DATABASE_START)) == DATABASE_START:
+                raise InputError(f"will not replace {path}: it is a database, perhaps a catalogue")
+
+
+def _install(draft: IO[bytes], target: Path) -> None:
+    named = target.with_name(f".cadscout-{secrets.token_hex(4)}.part")
+    try:
+        with named.open("xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, named)
+            draft.seek(0)
+            shutil.copyfileobj(draft, file)
+            file.flush()
+            os.fsync(file.fileno())
+        _refuse_database(target)
+        named.replace(target)
     finally:
-        if not in_place:
-            draft.unlink(missing_ok=True)
+        named.unlink(missing_ok=True)
 
 
 def json_line(row: object) -> bytes:
