@@ -1,0 +1,25 @@
+"""A moment as a user types it."""
+
+import re
+from datetime import datetime, timedelta
+
+from cadscout.errors import InputError
+
+UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+DAYS_BACK = {"today": 0, "yesterday": 1}
+_AGO = re.compile(r"(\d{1,5}) ?(m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)(?: ago)?")
+
+
+def parse_moment(text: str) -> datetime:
+    """An ISO date or time, which is local unless it says otherwise, or a span back from now."""
+    typed, now = text.strip().lower(), datetime.now().astimezone()
+    if typed in DAYS_BACK:
+        return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=DAYS_BACK[typed])
+    if span := _AGO.fullmatch(typed):
+        return now - timedelta(**{UNITS[span[2][0]]: int(span[1])})
+    try:
+        return datetime.fromisoformat(typed.upper()).astimezone()
+    except (ValueError, OverflowError):
+        raise InputError(
+            f"{text!r} is not a time; write 2027-01-31, 2027-01-31T22:00, yesterday, 12h or 7d"
+        ) from None

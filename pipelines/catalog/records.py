@@ -1,0 +1,211 @@
+"""What the catalogue stores and returns, and how records become bytes."""
+
+import zlib
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from os.path import commonprefix
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from cadscout.pipelines.items import Product, Status
+
+T = TypeVar("T")
+
+TaskKind = Literal["page", "sitemap", "file"]
+Outcome = Literal[
+    "read",  # fetched and parsed
+    "unchanged",  # neither parsed nor stored again
+    "shell",  # read, but empty without a browser
+    "form",  # read, and asks for a password
+    "noindex",  # read, for its links only
+    "moved",  # redirects to another address
+    "dead",  # 404 or 410
+    "other",  # not a page, or past a limit
+    "disallowed",  # by robots.txt
+    "refused",  # by the address guard
+    "login",
+    "blocked",
+    "failed",
+]
+PageState = Literal["page", "sitemap", "moved", "dead", "file", "other"]
+CrawlState = Literal["running", "settled", "delivered"]
+Delivery = Literal["pending", "sent", "delivered"]
+"""Whether a crawl's output has carried a product's status. It is "sent" until that output is closed."""
+NEWS: tuple[Status, ...] = ("new", "changed", "removed")
+BRIEF_LENGTH = 160
+TROUBLE: tuple[Outcome, ...] = ("login", "blocked", "failed")
+"""Outcomes that say nothing about what is at the address."""
+
+
+@dataclass(slots=True)
+class Site:
+    id: int
+    name: str
+    hosts: list[str]
+    """Where its start URLs led."""
+    opened: list[str]
+    """The private address ranges that its start URLs opened."""
+    brand: str | None
+    language: str | None
+    settled_with: str | None
+
+
+@dataclass(slots=True)
+class Task:
+    """An address in the frontier."""
+
+    kind: TaskKind
+    url: str
+    priority: int = 0
+    depth: int = 0
+    outcome: Outcome | None = None
+    note: str | None = None
+    turn: int | None = None
+
+
+@dataclass(slots=True)
+class PageRow:
+    """What was last learned of an address. `content` is a packed StoredPage, or a sitemap's addresses."""
+
+    url: str
+    state: PageState
+    target: str | None = None
+    remark: Outcome | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    digest: str | None = None
+    models: str | None = None
+    content: bytes | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Report:
+    """One crawl of one site. While it runs, `products` counts pages that look like one."""
+
+    site: str
+    url: str
+    number: int = 1
+    started: str = ""
+    finished: str | None = None
+    pages: int = 0
+    files: int = 0
+    products: int = 0
+    with_cad: int = 0
+    needs_review: int = 0
+    statuses: dict[str, int] = field(default_factory=dict)
+    outcomes: dict[str, int] = field(default_factory=Counter)
+    """Of pages."""
+    examples: dict[str, str] = field(default_factory=dict)
+    """The first note of each outcome."""
+    failure: str | None = None
+    """Why the crawl broke off."""
+    budget_spent: bool = False
+    complete: bool = False
+    """Everything that the site links was reached, so what was not is gone."""
+    held: int = 0
+    """Products that were not found, and are kept for want of proof."""
+    problem: str | None = None
+    """In plain words, what an operator should look into."""
+
+    def summary(self) -> str:
+        statuses = ", ".join(f"{self.statuses[name]:,} {name}" for name in NEWS if self.statuses.get(name))
+        products = counted(self.products, "product") + (f" ({statuses})" if statuses else "")
+        parts = [counted(self.pages, "page"), counted(self.files, "file"), products]
+        parts.append(f"{self.with_cad:,} with CAD files")
+        parts += [f"{self.needs_review:,} to review"] * bool(self.needs_review)
+        parts += [
+            f"{counted(self.outcomes[bad], 'page')} {bad}"
+            for bad in ("blocked", "failed")
+            if bad in self.outcomes
+        ]
+        return ", ".join(parts + ["budget spent"] * self.budget_spent)
+
+
+@dataclass(slots=True, kw_only=True)
+class Health:
+    """A line of `cadscout status`."""
+
+    site: str
+    url: str
+    state: Literal["ok", "problem", "budget spent", "crawling", "interrupted"]
+    last_crawl: str
+    pages: int
+    products: int
+    with_cad: int
+    cad_share: float
+    open_reviews: int
+    problem: str | None
+
+
+@dataclass(slots=True)
+class StoredProduct:
+    product: Product
+    places: list[str]
+    """The pages that show it, by which it is known again."""
+    delivery: Delivery = "pending"
+
+
+@dataclass(slots=True)
+class Change:
+    time: str
+    site: str
+    product: str
+    status: Status
+    name: str
+    url: str
+    fields: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """`old` and `new` of each field that changed; for `cad_files`, of the files that did."""
+
+    def summary(self) -> str:
+        return "\n".join(f"{name}: {_contrast(**values)}" for name, values in self.fields.items())
+
+
+def _contrast(old: object, new: object) -> str:
+    """Both values, long ones from shortly before they differ."""
+    texts = [_plain(old), _plain(new)]
+    is_long = max(map(len, texts)) > BRIEF_LENGTH
+    start = max(0, len(commonprefix(texts)) - BRIEF_LENGTH // 4) if is_long else 0
+    end = start + BRIEF_LENGTH
+    return " → ".join(
+        "…" * (start > 0) + text[start:end] + "…" * (len(text) > end) or "none" for text in texts
+    )
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict) and "member" in value:
+        return (
+            f"{(value['member'] or value['url']).rpartition('/')[2]} ({value['version'] or value['access']})"
+        )
+    return ", ".join(map(_plain, value)) if isinstance(value, list) else " ".join(str(value or "").split())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def now() -> str:
+    return timestamp(datetime.now(UTC))
+
+
+def timestamp(moment: datetime) -> str:
+    """UTC to the second, so that times sort as text."""
+    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def pack(record: object) -> bytes:
+    """Fields are stored by name, so a record that gains one with a default still opens."""
+    return zlib.compress(msgspec.msgpack.encode(record), 1)
+
+
+def unpack(content: bytes, kind: type[T]) -> T:
+    return msgspec.msgpack.decode(zlib.decompress(content), type=kind)
+
+
+def to_json(record: object) -> str:
+    return msgspec.json.encode(record).decode()
+
+
+def from_json(text: str, kind: type[T]) -> T:
+    return msgspec.json.decode(text, type=kind)

@@ -1,0 +1,126 @@
+"""The tables. A change here needs a migration in `migrations/versions` and a new `REVISION`."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+REVISION = "0001"
+metadata = MetaData()
+
+
+def _site(primary_key: bool = True) -> Column[Any]:
+    return Column("site_id", Integer, ForeignKey("sites.id"), primary_key=primary_key, nullable=False)
+
+
+sites = Table(
+    "sites",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("hosts", JSON, nullable=False),
+    Column("opened", JSON, nullable=False),
+    Column("brand", Text),
+    Column("language", Text),
+    # The models and options of the last settling; null once anything it read has changed.
+    Column("settled_with", Text),
+)
+
+crawls = Table(
+    "crawls",
+    metadata,
+    _site(),
+    Column("number", Integer, primary_key=True),
+    Column("state", Text, nullable=False),
+    Column("signature", Text, nullable=False),
+    Column("report", Text, nullable=False),
+)
+
+# The latest crawl's addresses. Those without an outcome are still to be fetched.
+frontier = Table(
+    "frontier",
+    metadata,
+    _site(),
+    Column("kind", Text, primary_key=True),
+    Column("url", Text, primary_key=True),
+    Column("priority", Integer, nullable=False),
+    Column("depth", Integer, nullable=False),
+    Column("outcome", Text),
+    Column("note", Text),
+    Column("turn", Integer),
+)
+
+pages = Table(
+    "pages",
+    metadata,
+    _site(),
+    Column("url", Text, primary_key=True),
+    Column("state", Text, nullable=False),
+    Column("target", Text),
+    Column("remark", Text),
+    Column("etag", Text),
+    Column("last_modified", Text),
+    Column("digest", Text),
+    Column("models", Text),
+    Column("content", LargeBinary),
+)
+
+files = Table(
+    "files",
+    metadata,
+    _site(),
+    Column("url", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+products = Table(
+    "products",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _site(primary_key=False),
+    Column("status", Text, nullable=False),
+    Column("delivery", Text, nullable=False),
+    Column("has_cad", Boolean, nullable=False),
+    Column("needs_review", Boolean, nullable=False),
+    Column("places", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Index("products_by_site", "site_id", "id"),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _site(primary_key=False),
+    Column("product_id", Text, nullable=False, index=True),
+    Column("time", Text, nullable=False, index=True),
+    Column("body", Text, nullable=False),
+)
+
+# Files that went to no product, or to one by a narrow margin.
+open_files = Table(
+    "open_files",
+    metadata,
+    _site(),
+    Column("number", Integer, primary_key=True),
+    Column("linked", Boolean, nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+models = Table(
+    "models",
+    metadata,
+    _site(),
+    Column("kind", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)

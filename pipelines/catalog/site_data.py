@@ -1,0 +1,103 @@
+"""What settling reads of one site, and what it writes back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from sqlalchemy import Connection, Row, bindparam, select
+
+from cadscout.pipelines.cad.records import File
+from cadscout.pipelines.catalog.crawl_log import upsert
+from cadscout.pipelines.catalog.records import Change, PageState, StoredProduct, from_json, to_json, unpack
+from cadscout.pipelines.catalog.schema import changes, files, open_files, pages, products, sites
+from cadscout.pipelines.items import Product
+from cadscout.pipelines.settle.records import StoredPage
+
+
+def product_of(row: Row[tuple[str, str]]) -> Product:
+    """The status has a column of its own, since each new crawl resets it."""
+    product = from_json(row.body, Product)
+    product.status = row.status
+    return product
+
+
+class SiteData:
+    """A site's rows within one transaction."""
+
+    def __init__(self, connection: Connection, site_id: int) -> None:
+        self._connection = connection
+        self._site_id = site_id
+
+    def pages(self) -> Iterator[StoredPage]:
+        query = select(pages.c.content).where(pages.c.site_id == self._site_id, pages.c.state == "page")
+        for content in self._connection.scalars(
+            query.order_by(pages.c.url), execution_options={"yield_per": 200}
+        ):
+            yield unpack(content, StoredPage)
+
+    def addresses(self, state: PageState) -> dict[str, str]:
+        """Those in a state, each with where it leads, if anywhere."""
+        query = select(pages.c.url, pages.c.target).where(
+            pages.c.site_id == self._site_id, pages.c.state == state
+        )
+        return {url: target or "" for url, target in self._connection.execute(query)}
+
+    def files(self) -> dict[str, File]:
+        query = select(files.c.url, files.c.content).where(files.c.site_id == self._site_id)
+        return {url: unpack(content, File) for url, content in self._connection.execute(query)}
+
+    def products(self) -> dict[str, StoredProduct]:
+        rows = self._connection.execute(products.select().where(products.c.site_id == self._site_id))
+        return {
+            row.id: StoredProduct(product_of(row), from_json(row.places, list[str]), row.delivery)
+            for row in rows
+        }
+
+    def write_products(self, stored: Sequence[StoredProduct]) -> None:
+        rows = [
+            {
+                "id": entry.product.id,
+                "site_id": self._site_id,
+                "status": entry.product.status,
+                "delivery": entry.delivery,
+                "has_cad": bool(entry.product.cad_files),
+                "needs_review": entry.product.needs_review,
+                "places": to_json(entry.places),
+                "body": to_json(entry.product),
+            }
+            for entry in stored
+        ]
+        if rows:
+            self._connection.execute(upsert(products), rows)
+
+    def forget_products(self, ids: Sequence[str]) -> None:
+        if ids:
+            rows = [{"gone": product_id} for product_id in ids]
+            self._connection.execute(products.delete().where(products.c.id == bindparam("gone")), rows)
+            self._connection.execute(changes.delete().where(changes.c.product_id == bindparam("gone")), rows)
+
+    def add_changes(self, entries: Sequence[Change]) -> None:
+        rows = [
+            {
+                "site_id": self._site_id,
+                "product_id": change.product,
+                "time": change.time,
+                "body": to_json(change),
+            }
+            for change in entries
+        ]
+        if rows:
+            self._connection.execute(changes.insert(), rows)
+
+    def replace_open_files(self, unlinked: Iterable[object], close_calls: Iterable[object]) -> None:
+        self._connection.execute(open_files.delete().where(open_files.c.site_id == self._site_id))
+        entries = [(False, entry) for entry in unlinked] + [(True, entry) for entry in close_calls]
+        rows = [
+            {"site_id": self._site_id, "number": number, "linked": linked, "body": to_json(entry)}
+            for number, (linked, entry) in enumerate(entries)
+        ]
+        if rows:
+            self._connection.execute(open_files.insert(), rows)
+
+    def mark_settled(self, settled_with: str | None) -> None:
+        self._connection.execute(
+            sites.update().where(sites.c.id == self._site_id).values(settled_with=settled_with)
+        )

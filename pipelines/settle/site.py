@@ -1,0 +1,82 @@
+"""Settles one site: reads its stored pages and files, and writes its products. No network."""
+
+from dataclasses import dataclass
+
+from cadscout.pipelines.linking.site import link_site
+
+from cadscout.pipelines.cad.records import Downloads, FileLink
+from cadscout.pipelines.catalog.catalog import Catalog
+from cadscout.pipelines.catalog.crawl_log import CrawlLog
+from cadscout.pipelines.catalog.health import diagnose
+from cadscout.pipelines.catalog.records import Report, Site, now
+from cadscout.pipelines.catalog.site_data import SiteData
+from cadscout.pipelines.settle.changes import Proof, compare
+from cadscout.pipelines.settle.identity import assign_ids
+from cadscout.pipelines.settle.products import find_products
+from cadscout.pipelines.settle.records import StoredPage
+
+
+def settle(catalog: Catalog, site: str | None = None) -> list[Report]:
+    """Settle one site, or all, again. Gives each one's last crawl with the new figures."""
+    reports = []
+    for one in [catalog.site(site)] if site else catalog.sites():
+        with catalog.database.site_lock(one.id):
+            if report := catalog.last_report(one):
+                settle_crawl(catalog, one, report)
+                reports.append(report)
+    return reports
+
+
+def settle_crawl(catalog: Catalog, site: Site, report: Report, models: str | None = None) -> None:
+    """Hold the site's lock. Given the `models` of a crawl, a site in which nothing has changed is skipped."""
+    log = CrawlLog(catalog.database, site)
+    previous, _ = log.previous(report)
+    state = models and repr((models, site.language, site.brand))
+    if state is None or state != site.settled_with:
+        confirms_last = previous is not None and previous.complete and previous.held > 0
+        report.held = _settle(catalog, site, report.complete, not confirms_last, state)
+    catalog.count_into(report, site)
+    report.problem = diagnose(report, previous) if report.finished else None
+    log.save(report)
+
+
+def _settle(catalog: Catalog, site: Site, complete: bool, doubt_masses: bool, state: str | None) -> int:
+    with catalog.database.reading() as connection:
+        data = SiteData(connection, site.id)
+        dead, files = set(data.addresses("dead")), data.files()
+        offers = _Offers({}, {url for url in data.addresses("file") if url in files and files[url].members})
+        found = find_products(
+            lambda: map(offers.note, data.pages()),
+            dead=dead,
+            redirects=data.addresses("moved"),
+            language=site.language,
+            brand=site.brand,
+        )
+        known = data.products()
+    assign_ids(site.name, found, known)
+    linked = link_site(found, offers.by_page, files)
+    outcome = compare(found, known, Proof(dead, complete, doubt_masses), now())
+    with catalog.database.writing() as connection:
+        data = SiteData(connection, site.id)
+        data.write_products(outcome.writes)
+        data.forget_products(outcome.forgotten)
+        data.add_changes(outcome.changes)
+        data.replace_open_files(linked.unlinked, linked.close_calls)
+        data.mark_settled(None if outcome.held else state)
+    return outcome.held
+
+
+@dataclass
+class _Offers:
+    """Gathers each page's downloads while the pages stream past."""
+
+    by_page: dict[str, Downloads]
+    disguised: set[str]
+    """Links that looked like pages and led to CAD data."""
+
+    def note(self, page: StoredPage) -> StoredPage:
+        if self.disguised:
+            page.downloads.files += [FileLink(url, text) for url, text in page.links if url in self.disguised]
+        if page.downloads.files or page.downloads.portals:
+            self.by_page[page.reading.url] = page.downloads
+        return page
