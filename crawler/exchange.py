@@ -15,6 +15,10 @@ class DisallowedError(FetchError):
     """robots.txt forbids the address."""
 
 
+class CertificateError(FetchError):
+    """The host's certificate is not valid."""
+
+
 class RefusedError(FetchError):
     """The address is not http(s), or lies in a private range that no start URL opened."""
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import settings
 
+import cadscout
+from tests.maker import Maker
 from tests.server import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -63,5 +65,41 @@ def cli(tmp_path):
         )
         assert "Traceback" not in done.stderr, done.stderr
         return Run(done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def maker(serve):
+    return Maker(serve())
+
+
+@dataclass
+class Crawled:
+    products: list
+    reports: list
+
+    @property
+    def report(self):
+        (only,) = self.reports
+        return only
+
+    @property
+    def named(self):
+        return {product.name: product for product in self.products}
+
+    @property
+    def news(self):
+        return {product.name: product.status for product in self.products if product.status != "unchanged"}
+
+
+@pytest.fixture
+def crawl(tmp_path):
+    """Crawls in this process into `cadscout.db` in `tmp_path`, where `cli` finds it too."""
+
+    def run(urls, **options):
+        products = []
+        defaults = {"catalog": tmp_path / "cadscout.db", "delay": 0, "retries": 0}
+        return Crawled(products, cadscout.crawl(urls, products.append, **defaults | options))
 
     return run

@@ -10,7 +10,14 @@ from urllib.parse import quote_from_bytes
 from protego import Protego
 
 from cadscout import __version__
-from cadscout.crawler.exchange import DisallowedError, Limit, RefusedError, Reply
+from cadscout.crawler.exchange import (
+    CertificateError,
+    DisallowedError,
+    FetchError,
+    Limit,
+    RefusedError,
+    Reply,
+)
 from cadscout.crawler.fetching.guard import look_up, ranges_opened
 from cadscout.crawler.fetching.hosts import FIRST_PENALTY, Host
 from cadscout.crawler.fetching.robots import PRODUCT_TOKEN, RedirectLoopError, Robots
@@ -75,6 +82,19 @@ class SiteFetcher:
         rules = await self._web.robots[key].rules(self._get_robots_file)
         self._host(url).crawl_delay = rules.crawl_delay(PRODUCT_TOKEN) or 0.0
         return rules
+
+    async def with_scheme(self, url: str) -> str:
+        """For an address typed without a scheme: https where the host answers to it, else http."""
+        plain = url.replace("https:", "http:", 1)
+        for candidate in (url, plain):
+            try:
+                await self.robots(candidate)
+            except CertificateError:
+                break
+            except FetchError:
+                continue
+            return candidate
+        return url
 
     async def _get_robots_file(self, url: str, limit: int) -> Reply:
         return await self._follow(url, limit, {}, None, obey_robots=False)

@@ -58,7 +58,7 @@ class DownloadHandler:
         self._transport = Transport()
 
     async def download_request(self, request: Request) -> Response:
-        headers = {name.title(): str(value) for name, value in request.headers.to_unicode_dict().items()}
+        headers = dict(request.headers.to_tuple_list())
         call = replace(request.meta[CALL], url=request.url, headers=headers, proxy=request.meta.get("proxy"))
         if "Proxy-Authorization" in headers and (request.url.startswith("https:") or not call.proxy):
             call.proxy_headers = {"Proxy-Authorization": headers.pop("Proxy-Authorization")}

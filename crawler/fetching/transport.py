@@ -18,7 +18,7 @@ import aiohttp
 from aiohttp.abc import ResolveResult
 from yarl import URL
 
-from cadscout.crawler.exchange import FetchError, Limit, Reply
+from cadscout.crawler.exchange import CertificateError, FetchError, Limit, Reply
 from cadscout.crawler.fetching import guard
 
 FILE_TIMEOUT_FACTOR = 60
@@ -157,7 +157,7 @@ async def _read(response: aiohttp.ClientResponse, call: Call) -> Reply:
 def _explain(error: Exception) -> FetchError:
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         cause = getattr(error.certificate_error, "verify_message", "unknown cause")
-        return FetchError(f"the certificate of {error.host} is not valid ({cause})")
+        return CertificateError(f"the certificate of {error.host} is not valid ({cause})")
     if isinstance(error, aiohttp.ClientProxyConnectionError):
         return PassingError(f"cannot reach the proxy at {error.host}:{error.port}")
     if isinstance(error, aiohttp.ClientHttpProxyError):

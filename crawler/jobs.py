@@ -1,0 +1,151 @@
+"""What the user asked to have crawled: start URLs, or a file of sites."""
+
+import base64
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from cadscout.errors import InputError
+from cadscout.pipelines.urls import resolve_page, site_of, typed_url
+from cadscout.tables import Row, read_rows
+
+COLUMNS = {"url", "brand", "language", "include", "exclude", "budget", "headers"}
+ALIASES = {
+    **dict.fromkeys(
+        ["urls", "start_url", "site", "website", "web_site", "homepage", "domain", "address"], "url"
+    ),
+    **dict.fromkeys(["maker", "manufacturer"], "brand"),
+    **dict.fromkeys(["max_pages", "page_budget"], "budget"),
+    "lang": "language",
+    "header": "headers",
+    "includes": "include",
+    "excludes": "exclude",
+}
+_HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:[ \t]*([^\x00-\x08\x0a-\x1f\x7f]*?)\s*", re.ASCII)
+_LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
+_COUNT = re.compile(r"([1-9]\d*|[1-9]\d{0,2}(?:[., '\u00a0\u202f]\d{3})+)(?:[.,]0{1,2})?")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SiteJob:
+    start_urls: tuple[str, ...]
+    bare: bool = False
+    """Typed without a scheme, so http will do if https does not answer."""
+    brand: str | None = None
+    language: str | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    budget: int | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def site(self) -> str:
+        return site_of(self.start_urls[0])
+
+    @property
+    def signature(self) -> str:
+        """Equal for jobs that cover the same pages."""
+        return repr((sorted(self.start_urls), sorted(self.include), sorted(self.exclude)))
+
+
+def job_for(
+    address: str,
+    *,
+    brand: str | None = None,
+    language: str | None = None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    budget: int | None = None,
+    headers: Sequence[str] = (),
+) -> SiteJob:
+    """`headers` are lines such as "Cookie: a=1". A password in the address becomes one of them."""
+    typed = typed_url(address)
+    secrets = dict(map(_header, headers))
+    parts = urlsplit(typed)
+    if parts.username is not None:
+        pair = unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
+        secrets["Authorization"] = f"Basic {base64.b64encode(pair).decode()}"
+    return SiteJob(
+        start_urls=(resolve_page(typed, typed) or typed,),
+        bare="://" not in address,
+        brand=brand,
+        language=language and language_code(language),
+        include=tuple(include),
+        exclude=tuple(exclude),
+        budget=budget,
+        headers=secrets,
+    )
+
+
+def language_code(text: str) -> str:
+    code = text.strip().lower().replace("_", "-")
+    if not _LANGUAGE.fullmatch(code):
+        raise InputError(f"{text!r} is not a language code such as 'de' or 'en-GB'")
+    return code
+
+
+def read_sites(path: Path | str) -> list[SiteJob]:
+    """A list of addresses, or a table with a `url` column. Lines that start with # are comments."""
+    rows = read_rows(path, ["url"], aliases=ALIASES, plain=True)
+    jobs = [_job_from(row) for row in rows if not (row.get("url") or "").startswith("#")]
+    if not jobs:
+        raise InputError(f"{path} lists no site")
+    return jobs
+
+
+def merge_jobs(jobs: Iterable[SiteJob]) -> list[SiteJob]:
+    """One job a site. Its start URLs add up; anything else that two of them state must agree."""
+    merged: dict[str, SiteJob] = {}
+    for job in jobs:
+        first = merged.get(job.site, job)
+        stated = {}
+        for name in sorted(COLUMNS - {"url"}):
+            ours, theirs = getattr(first, name), getattr(job, name)
+            if ours and theirs and ours != theirs:
+                raise InputError(f"{job.site} is listed twice with different values for '{name}'")
+            stated[name] = ours or theirs
+        urls = tuple(dict.fromkeys(first.start_urls + job.start_urls))
+        merged[job.site] = replace(first, start_urls=urls, bare=first.bare and job.bare, **stated)
+    return list(merged.values())
+
+
+def _job_from(row: Row) -> SiteJob:
+    address, brand, language, budget = row["url"], row.get("brand"), row.get("language"), row.get("budget")
+    include, exclude = (_entries(row, column, r"[\s|;]+|,(?=\s|/|\*)") for column in ("include", "exclude"))
+    headers = _entries(row, "headers", r"[\r\n]+|\s\|\s")
+    count = _COUNT.fullmatch(budget or "")
+    if budget and not count:
+        raise row.error(f"the budget {budget!r} is not a whole number of pages above 0")
+    pages = int(re.sub(r"\D", "", count[1])) if count else None
+    try:
+        return job_for(
+            address,
+            brand=brand,
+            language=language,
+            include=include,
+            exclude=exclude,
+            budget=pages,
+            headers=headers,
+        )
+    except InputError as error:
+        raise row.error(str(error)) from None
+
+
+def _entries(row: Row, column: str, separator: str) -> list[str]:
+    value = row.values.get(column) or ""
+    if isinstance(value, dict):
+        return [f"{name}: {entry}" for name, entry in value.items()]
+    return (
+        list(map(str, value))
+        if isinstance(value, list)
+        else list(filter(None, re.split(separator, str(value))))
+    )
+
+
+def _header(line: str) -> tuple[str, str]:
+    if not (match := _HEADER.fullmatch(line)):
+        # The line itself may be a secret.
+        raise InputError("a header is not of the form 'Name: value'")
+    return match[1].title(), match[2]

@@ -1,0 +1,236 @@
+"""Fetches one address and says what it holds now, compared with what the catalogue has."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from email.message import Message
+from hashlib import sha256
+
+from cadscout.crawler.remote.inspection import inspect_file
+
+from cadscout.crawler import sitemaps
+from cadscout.crawler.exchange import Fetcher, FetchError, Limit, Reply
+from cadscout.crawler.scope import Scope
+from cadscout.pipelines.cad.records import File
+from cadscout.pipelines.catalog.crawl_log import CrawlLog
+from cadscout.pipelines.catalog.records import Outcome, PageRow, pack, unpack
+from cadscout.pipelines.extract.records import Reading
+from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
+from cadscout.pipelines.page.records import Page, PageRefusedError
+from cadscout.pipelines.settle.records import StoredPage
+from cadscout.pipelines.stages import PageItem
+from cadscout.pipelines.urls import normalise
+
+ACCEPT = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"}
+STATUS_OUTCOMES: dict[int, Outcome] = {
+    **dict.fromkeys([400, 404, 410, 414], "dead"),
+    **dict.fromkeys([401, 407], "login"),
+    **dict.fromkeys([402, 403, 406, 429, 451], "blocked"),
+}
+GONE = (404, 410)
+LIKELY = 0.5
+_HTML_TYPE = re.compile(r"\s*($|text/html|application/xhtml)", re.IGNORECASE)
+_NEVER_CAD_TYPE = re.compile(
+    r"\s*(video|audio|font)/|.*[/+](jpeg|png|gif|webp|avif|svg\+xml|pdf|css|javascript|calendar|rss\+xml|atom\+xml)"
+    r"|application/json",
+    re.IGNORECASE,
+)
+_LOGIN_ADDRESS = re.compile(r"log-?[io]n|sign[-_]?in|auth|account", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Visit:
+    outcome: Outcome
+    note: str | None = None
+    url: str | None = None
+    """Where the address led, if to a page of the site."""
+    page: StoredPage | None = None
+    sitemap: sitemaps.Sitemap | None = None
+    file: File | None = None
+    is_file: bool = False
+    """What was taken for a page may be CAD data."""
+    rows: list[PageRow] = field(default_factory=list)
+    changed: bool = False
+
+
+@dataclass
+class Visitor:
+    fetcher: Fetcher
+    log: CrawlLog
+    scope: Scope
+    process: Callable[[PageItem], Awaitable[PageItem | None]]
+    models: str
+    stored: set[str]
+    """The addresses that have a row, which spares a first crawl all look-ups."""
+
+    def known(self, url: str) -> PageRow | None:
+        return self.log.page(url) if url in self.stored else None
+
+    def last_seen(self, url: str) -> PageRow | None:
+        """The row of the page that the address showed last time, through a redirect or not."""
+        row = self.known(url)
+        row = self.known(row.target) if row and row.target else row
+        return row if row and row.content else None
+
+    async def page(self, url: str, is_start: bool) -> Visit:
+        def limit(head: Reply) -> int:
+            return MAX_PAGE_BYTES if _is_html(head) and (is_start or self.scope.owns(head.url)) else 0
+
+        last = self.last_seen(url)
+        last = last if last and last.state == "page" else None
+        reply = await self._get(url, last, limit)
+        final = normalise(reply.url)
+        if reply.status >= 300 and not (reply.status == 304 and last):
+            return self._unanswered(url, reply, last)
+        if reply.status != 304 and not _is_html(reply):
+            kind = reply.headers.get("content-type", "").partition(";")[0]
+            visit = Visit("other", f"it is {kind}", is_file=not _NEVER_CAD_TYPE.match(kind))
+            return self._with_row(visit, PageRow(url, "file" if visit.is_file else "other"))
+        if is_start:
+            self.scope.add_host_of(final)
+        if not self.scope.owns(final):
+            if last and _LOGIN_ADDRESS.search(final):
+                return Visit("login", "it leads to a sign-in page")
+            return self._with_row(Visit("moved", "it leads off the site"), PageRow(url, "moved", final))
+        try:
+            visit = await self._read(reply, final, last if last and last.url == final else self.known(final))
+        except PageRefusedError as error:
+            if last:
+                raise
+            return self._with_row(Visit("other", str(error)), PageRow(url, "other"))
+        if last and visit.outcome != "unchanged" and (wall := _wall(visit, last)):
+            return wall
+        return visit if final == url else self._with_row(visit, PageRow(url, "moved", final))
+
+    async def sitemap(self, url: str) -> Visit:
+        last = self.last_seen(url)
+        last = last if last and last.state == "sitemap" else None
+        reply = await self._get(url, last, sitemaps.MAX_BYTES)
+        if reply.status == 304 and last and last.content:
+            return Visit("unchanged", sitemap=unpack(last.content, sitemaps.Sitemap))
+        if reply.status >= 300:
+            return self._unanswered(url, reply, last)
+        _check_whole(reply, sitemaps.MAX_BYTES)
+        sitemap = sitemaps.read_sitemap(reply.body, reply.url)
+        if not (sitemap.pages or sitemap.sitemaps):
+            return Visit("failed" if last else "other", "the sitemap lists nothing")
+        row = PageRow(url, "sitemap", models=self.models, content=pack(sitemap))
+        return Visit("read", sitemap=sitemap, rows=[_validated(row, reply)])
+
+    async def file(self, url: str) -> Visit:
+        known = self.log.file(url)
+        file = await inspect_file(self.fetcher, url, known)
+        return Visit("unchanged" if file == known else "read", file.problem, file=file, changed=file != known)
+
+    async def _get(self, url: str, last: PageRow | None, limit: Limit) -> Reply:
+        conditions = {}
+        if last and last.models == self.models:
+            validators = {"If-None-Match": last.etag, "If-Modified-Since": last.last_modified}
+            conditions = {name: value for name, value in validators.items() if value}
+        reply = await self.fetcher.get(url, limit=limit, headers=ACCEPT | conditions)
+        if reply.status == 304 and last and last.state == "page" and normalise(reply.url) != last.url:
+            # The validators were another page's.
+            return await self.fetcher.get(url, limit=limit, headers=ACCEPT)
+        return reply
+
+    async def _read(self, reply: Reply, url: str, known: PageRow | None) -> Visit:
+        if reply.status == 304 and known and known.content:
+            return Visit(known.remark or "unchanged", url=url, page=unpack(known.content, StoredPage))
+        _check_whole(reply, MAX_PAGE_BYTES)
+        directives = _header_directives(reply)
+        digest = sha256(reply.body).hexdigest()[:32] + ",".join(sorted(directives))
+        if known and known.content and (known.digest, known.models) == (digest, self.models):
+            row = _validated(known, reply)
+            rows = [] if row == known else [row]
+            return Visit(
+                known.remark or "unchanged", url=url, page=unpack(known.content, StoredPage), rows=rows
+            )
+        page = read_page(reply.body, url, _charset(reply))
+        stored, remark = await self._digest(page, directives | page.robots)
+        row = PageRow(url, "page", remark=remark, digest=digest, models=self.models, content=pack(stored))
+        changed = known is None or known.content != row.content
+        return Visit(remark or "read", url=url, page=stored, rows=[_validated(row, reply)], changed=changed)
+
+    async def _digest(self, page: Page, directives: frozenset[str]) -> tuple[StoredPage, Outcome | None]:
+        indexed = directives.isdisjoint({"noindex", "none"})
+        item = await self.process(PageItem(page))
+        stored = StoredPage(item.reading if item and indexed else Reading(url=page.url))
+        if directives.isdisjoint({"nofollow", "none"}):
+            stored.downloads = item.downloads if item else stored.downloads
+            offered = {normalise(link.url) for link in stored.downloads.files + stored.downloads.portals}
+            stored.links = [link for link in self.scope.links(page) if link[0] not in offered]
+        if stored.reading.product_probability >= LIKELY:
+            return stored, None
+        return (
+            stored,
+            "shell"
+            if page.is_shell
+            else "form"
+            if page.has_password_field
+            else None
+            if indexed
+            else "noindex",
+        )
+
+    def _unanswered(self, url: str, reply: Reply, last: PageRow | None) -> Visit:
+        outcome = STATUS_OUTCOMES.get(reply.status, "failed")
+        if outcome == "dead" and last and reply.status not in GONE:
+            outcome = "failed"
+        visit = Visit(outcome, f"the server answers {reply.status}")
+        return self._with_row(visit, PageRow(url, "dead")) if outcome == "dead" else visit
+
+    def _with_row(self, visit: Visit, row: PageRow) -> Visit:
+        if row != self.known(row.url):
+            visit.rows.append(row)
+            visit.changed = True
+        return visit
+
+
+def _validated(row: PageRow, reply: Reply) -> PageRow:
+    return replace(row, etag=reply.headers.get("etag"), last_modified=reply.headers.get("last-modified"))
+
+
+def _wall(visit: Visit, last: PageRow) -> Visit | None:
+    """Sign-in forms, challenges and maintenance notices often come with status 200. They replace nothing."""
+    if not (visit.page and last.content) or visit.page.reading.product_probability >= LIKELY:
+        return None
+    before, links = unpack(last.content, StoredPage), len(visit.page.links)
+    led_to_login = visit.url != last.url and _LOGIN_ADDRESS.search(visit.url or "")
+    was_product = before.reading.product_probability >= LIKELY
+    if visit.outcome == "form" and (
+        led_to_login or (was_product and last.remark != "form") or links < len(before.links) / 2
+    ):
+        return Visit("login", "it asks for a password now")
+    if visit.outcome != "noindex" and not links and (before.links or was_product):
+        return Visit(
+            "blocked", "it needs a browser now" if visit.outcome == "shell" else "it shows only a notice now"
+        )
+    return None
+
+
+def _check_whole(reply: Reply, limit: int) -> None:
+    if len(reply.body) > limit:
+        raise PageRefusedError(f"it is larger than {limit >> 20} MB")
+    if not reply.complete:
+        raise FetchError("the server broke off")
+
+
+def _is_html(reply: Reply) -> bool:
+    attached = reply.headers.get("content-disposition", "").lower().startswith("attachment")
+    return not attached and bool(_HTML_TYPE.match(reply.headers.get("content-type", "")))
+
+
+def _charset(reply: Reply) -> str | None:
+    message = Message()
+    message["content-type"] = reply.headers.get("content-type", "")
+    return message.get_content_charset()
+
+
+def _header_directives(reply: Reply) -> frozenset[str]:
+    """Those of `X-Robots-Tag` that are for all robots or for us."""
+    directives: set[str] = set()
+    for line in reply.headers.get("x-robots-tag", "").lower().splitlines():
+        addressee = re.match(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:", line)
+        if not addressee or addressee[1] == "cadscout":
+            directives.update(re.findall(r"(?:^|,|cadscout\s*:)\s*(noindex|nofollow|none)\b", line))
+    return frozenset(directives)

@@ -1,0 +1,92 @@
+import pytest
+
+from cadscout.crawler.jobs import SiteJob, job_for, merge_jobs, read_sites
+from cadscout.crawler.scope import Scope
+from cadscout.errors import InputError
+
+
+def sites(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "sites").write_bytes(text.encode(encoding))
+    return read_sites(tmp_path / "sites")
+
+
+def test_a_list_with_comments(tmp_path):
+    jobs = sites(tmp_path, "# chairs\r\n\r\nA.example\r\n http://b.example/de?x=1,2 \r\n")
+    assert [(job.start_urls, job.bare) for job in jobs] == [
+        (("https://a.example/",), True),
+        (("http://b.example/de?x=1,2",), False),
+    ]
+
+
+def test_a_spreadsheet(tmp_path):
+    text = (
+        "Our makers;;;;;;\r\nWebsite;Brand;Language;Include;Exclude;Budget;Headers;Notes\r\n;;;;;;\r\n"
+        'https://a.example;Müller;DE_ch;/de/ /fr/;/news;1.000;"Cookie: a=1; b=2\nX-Key: k";call first\r\n'
+    )
+    assert sites(tmp_path, text, "cp1252") == [
+        SiteJob(
+            start_urls=("https://a.example/",),
+            brand="Müller",
+            language="de-ch",
+            include=("/de/", "/fr/"),
+            exclude=("/news",),
+            budget=1000,
+            headers={"Cookie": "a=1; b=2", "X-Key": "k"},
+        )
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "lists no site"),
+        ("a.example\nchairs", "line 2: 'chairs' is not a valid address"),
+        ("url,budget\na.example,many", "line 2: the budget 'many'"),
+        ("url,language\na.example,German", "line 2: 'German' is not a language code"),
+        ("url,headers\na.example,s3cret", "line 2: a header is not of the form 'Name: value'$"),
+        ("url,brand\n,Acme", "line 2: 'url' is missing"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        sites(tmp_path, text)
+
+
+def test_one_job_a_site():
+    (job,) = merge_jobs(
+        [job_for("a.example/x"), job_for("www.a.example/y", budget=9), job_for("a.example/x")]
+    )
+    assert (job.start_urls, job.budget) == (("https://a.example/x", "https://www.a.example/y"), 9)
+    with pytest.raises(InputError, match="listed twice with different values for 'brand'"):
+        merge_jobs([job_for("a.example/x", brand="X"), job_for("a.example/y", brand="Y")])
+
+
+@pytest.mark.parametrize(
+    ("href", "inside"),
+    [
+        ("http://a.example/x", True),
+        ("//downloads.a.example/x", True),
+        ("//nota.example/x", False),
+        ("//a.example.other.example/x", False),
+        ("//a.example@other.example/x", False),
+        ("//a.example:8443/x", False),
+        ("/photo.jpg", False),
+    ],
+)
+def test_what_belongs_to_a_site(href, inside):
+    assert bool(Scope(job_for("www.a.example"), []).page_at("https://www.a.example/", href)) == inside
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "matches"),
+    [
+        ("/News", "/de/news/1", True),
+        ("/de/*/old$", "/de/a/b/old", True),
+        ("/de/*/old$", "/de/a/older", False),
+        ("?sort=", "/list?sort=1", True),
+        ("?sort=", "/resort=1", False),
+        ("/stühle/.*", "/st%C3%BChle/a", True),
+    ],
+)
+def test_patterns(pattern, path, matches):
+    assert Scope(job_for("a.example", exclude=[pattern]), []).excludes(f"https://a.example{path}") == matches

@@ -1,0 +1,148 @@
+import pytest
+
+from cadscout import Catalog
+from cadscout.crawler.jobs import job_for
+from tests.maker import DWG, html
+from tests.server import Resource, redirect
+
+
+@pytest.fixture
+def first(maker, crawl):
+    crawled = crawl(maker.url)
+    assert crawled.news == dict.fromkeys(maker.names, "new")
+    maker.server.hits.clear()
+    maker.server.bytes_sent = 0
+    return crawled
+
+
+def test_an_unchanged_site_sends_no_bodies(maker, crawl, first):
+    again = crawl(maker.url)
+    assert (again.news, again.report.outcomes) == ({}, {"unchanged": 9})
+    assert {hit.status for hit in maker.server.hits} == {304, 404}
+    for product in first.products:
+        product.status = "unchanged"
+    assert again.products == first.products
+
+
+def test_without_validators_the_same_bytes_are_not_parsed_again(maker, crawl, first):
+    maker.server.validators = False
+    assert crawl(maker.url).report.outcomes == {"unchanged": 9}
+
+
+def test_other_models_read_everything_again(maker, crawl, first):
+    assert crawl(
+        maker.url, page_pipelines={"tests.pipelines.test_stages.Shout": 900}
+    ).report.outcomes.keys() == {"read", "failed"}
+
+
+def test_a_changed_member_marks_its_product_alone(maker, crawl, first, tmp_path):
+    maker.members["Borg_Table_3D.dwg"] = DWG + b"more"
+    assert crawl(maker.url).news == {"Borg Table": "changed"}
+    with Catalog(tmp_path / "cadscout.db") as catalog:
+        *_, change = catalog.changes()
+    (old,), (new,) = change.fields["cad_files"].values()
+    assert (list(change.fields), old["member"], new["member"]) == (["cad_files"], *["Borg_Table_3D.dwg"] * 2)
+    assert old["version"] != new["version"]
+    assert crawl(maker.url).news == {}
+
+
+def test_teasers_and_tokens_are_no_changes(maker, crawl):
+    def rotate(turn):
+        for number, name in enumerate(maker.names):
+            other = maker.names[(number + turn) % 6]
+            teaser = f'<h2>You may also like</h2><div><a href="{maker.path(other)}">{other}</a></div>'
+            maker.write(
+                name, extra=f'{teaser}<form><input type="hidden" name="csrf" value="{turn}x{number}"></form>'
+            )
+            maker.routes[maker.path(name)] = maker.routes[maker.path(name)].replace(".jpg", f".jpg?v={turn}")
+        maker.routes["/downloads"] = html("Downloads", f'<a href="/all.zip?token=t{turn}">All CAD data</a>')
+
+    rotate(1)
+    crawl(maker.url)
+    rotate(2)
+    again = crawl(maker.url)
+    assert again.news == {}
+    assert {file.url for product in again.products for file in product.cad_files} == {
+        maker.url + "all.zip?token=t2"
+    }
+
+
+@pytest.mark.parametrize("proof", ["404", "410", "absence", "sent home"])
+def test_a_removed_product_is_emitted_once_and_may_return(maker, crawl, first, proof):
+    if proof == "absence":
+        maker.list(maker.names[1:])
+    else:
+        maker.routes[maker.path("Alva Armchair")] = (
+            Resource(status=int(proof)) if proof.isdigit() else redirect("/")
+        )
+    assert crawl(maker.url).news == {"Alva Armchair": "removed"}
+    assert sorted(crawl(maker.url).named) == maker.names[1:]
+    maker.list(maker.names)
+    maker.write("Alva Armchair")
+    back = crawl(maker.url)
+    assert back.news == {"Alva Armchair": "new"}
+    assert back.named["Alva Armchair"].id == first.named["Alva Armchair"].id
+
+
+NOTICE = "<h1>Down for maintenance</h1><p>We will be back soon.</p>"
+SIGN_IN = html("Sign in", '<h1>Sign in</h1><form><input type="password"></form>')
+WALLS = [Resource(status=500), Resource(status=403), Resource(status=429), NOTICE, "", redirect("/login")]
+
+
+@pytest.mark.parametrize("wall", WALLS, ids=["500", "403", "429", "notice", "empty", "login"])
+@pytest.mark.parametrize("path", ["/", "/products", "/products/alva-armchair"])
+def test_an_outage_or_a_block_removes_nothing(maker, crawl, first, path, wall):
+    maker.routes |= {path: wall, "/login": SIGN_IN}
+    again = crawl(maker.url)
+    assert (sorted(again.named), again.news) == (maker.names, {})
+    assert bool(again.report.problem) == (path == "/")
+
+
+@pytest.mark.parametrize(
+    "routes",
+    [
+        {"/all.zip": Resource(status=503)},
+        {"/": Resource(status=404), "/products": Resource(status=404)},
+        {"/robots.txt": Resource("User-agent: *\nDisallow: /products")},
+    ],
+)
+def test_other_trouble_changes_nothing(maker, crawl, first, routes):
+    maker.routes |= routes
+    again = crawl(maker.url)
+    assert (len(again.products), again.news) == (6, {})
+
+
+def test_a_budget_or_a_narrower_job_removes_nothing(maker, crawl, first):
+    assert crawl(maker.url, budget=2).news == {}
+    for _ in range(2):
+        assert crawl([job_for(maker.url, exclude=["stool"])]).news == {}
+
+
+def test_a_404_is_proof_even_in_a_troubled_crawl(maker, crawl, first):
+    maker.list(maker.names[2:])
+    maker.routes["/downloads"] = Resource(status=500)
+    del maker.routes[maker.path("Alva Armchair")]
+    assert crawl(maker.url).news == {"Alva Armchair": "removed"}
+
+
+def test_a_site_that_loses_everything_is_believed_the_second_time(maker, crawl, first):
+    maker.list([])
+    doubted = crawl(maker.url)
+    assert (doubted.news, doubted.report.held) == ({}, 6)
+    assert "no products" in doubted.report.problem
+    assert crawl(maker.url).news == dict.fromkeys(maker.names, "removed")
+
+
+def test_a_much_smaller_site_is_reported(maker, crawl, first):
+    for name in maker.names[2:]:
+        del maker.routes[maker.path(name)]
+    assert crawl(maker.url).report.problem.startswith("2 products, down from 6: 4 of 9 pages no longer exist")
+
+
+def test_a_product_keeps_its_id_when_it_moves(maker, crawl, first):
+    old = maker.path("Ciro Stool")
+    maker.routes |= {"/products/stool-ciro": maker.routes[old], old: redirect("/products/stool-ciro", 301)}
+    again = crawl(maker.url)
+    assert again.news == {"Ciro Stool": "changed"}
+    assert again.named["Ciro Stool"].id == first.named["Ciro Stool"].id
+    assert crawl(maker.url).news == {}
