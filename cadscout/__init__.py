@@ -10,6 +10,10 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "CadscoutError": "cadscout.errors",
+    "Catalog": "cadscout.pipelines.catalog.catalog",
+    "crawl": "cadscout.crawling",
+    "export": "cadscout.exporting",
+    "settle": "cadscout.pipelines.settle.site",
     "Product": "cadscout.pipelines.items",
 }
 __all__ = sorted(_HOMES)

@@ -9,6 +9,8 @@ from cadscout import __version__
 
 MODULES: tuple[str, ...] = (
     # One a line, in the order of the help page.
+    "crawl",
+    "catalog",
 )
 
 app = typer.Typer(

@@ -15,3 +15,9 @@ OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of standard output.")
 ]
 SiteOption = Annotated[str | None, typer.Option("--site", metavar="SITE", help="Only this site.")]
+FormatOption = Annotated[
+    str | None,
+    typer.Option(
+        "--format", metavar="FORMAT", help="jsonl, json or csv. [default: by the file's name, else jsonl]"
+    ),
+]

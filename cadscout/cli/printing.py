@@ -4,11 +4,22 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from cadscout.pipelines.items import Product
 
 T = TypeVar("T")
 Columns = Mapping[str, Callable[[T], object]]
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+PRODUCT_COLUMNS: "Columns[Product]" = {
+    "Id": lambda product: product.id,
+    "Name": lambda product: product.name,
+    "Article": lambda product: product.sku,
+    "CAD files": lambda product: " ".join(sorted({file.format or "?" for file in product.cad_files})),
+    "Status": lambda product: product.status + (", to review" if product.needs_review else ""),
+}
 
 
 def inert(text: object) -> str:

@@ -1,0 +1,122 @@
+"""Commands over the catalogue: `export`, `changes`, `status` and `settle`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cadscout.cli.options import CatalogOption, FormatOption, OutputOption, SiteOption
+from cadscout.cli.printing import PRODUCT_COLUMNS, print_rows, print_table, tell, wants_table
+
+app = typer.Typer()
+
+
+class ChangeFormat(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+    atom = "atom"
+
+
+@app.command()
+def export(
+    output: OutputOption = None,
+    format: FormatOption = None,
+    site: SiteOption = None,
+    removed: Annotated[
+        bool, typer.Option("--removed", help="Include products that are no longer offered.")
+    ] = False,
+    catalog: CatalogOption = None,
+) -> None:
+    """Write the catalogue's products."""
+    from cadscout import exporting
+    from cadscout.pipelines.catalog.catalog import Catalog
+
+    with Catalog(catalog) as opened:
+        products = opened.products(site, removed=removed)
+        if wants_table(output) and not format:
+            print_table(products, PRODUCT_COLUMNS)
+        else:
+            exporting.export(products, output, format)
+
+
+@app.command()
+def changes(
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="WHEN", help="2027-01-31, 2027-01-31T22:00, yesterday, 12h, 7d or 2w."),
+    ] = None,
+    format: Annotated[
+        ChangeFormat | None, typer.Option(help="[default: a table on a terminal, else jsonl]")
+    ] = None,
+    output: OutputOption = None,
+    site: SiteOption = None,
+    catalog: CatalogOption = None,
+) -> None:
+    """Show what is new, changed or removed, with old and new values."""
+    from cadscout.atom import atom_feed
+    from cadscout.exporting import export
+    from cadscout.output import replacing
+    from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.pipelines.catalog.moments import parse_moment
+
+    with Catalog(catalog) as opened:
+        found = opened.changes(parse_moment(since) if since else None, site=site)
+        if format is ChangeFormat.atom or (
+            not format and output and output.suffix.lower() in (".atom", ".xml")
+        ):
+            with replacing(output) as file:
+                file.write(atom_feed(found, f"{Path(opened.database.location).resolve()} {site}"))
+        elif (format is ChangeFormat.table and not output) or (not format and wants_table(output)):
+            listed = list(found)
+            print_table(
+                listed,
+                {
+                    "Time": lambda change: change.time,
+                    "Site": lambda change: change.site,
+                    "Product": lambda change: change.name,
+                    "Status": lambda change: change.status,
+                    "What": lambda change: change.summary(),
+                },
+            )
+            if not listed:
+                tell("Nothing has changed.")
+        else:
+            from cadscout.pipelines.catalog.records import Change
+
+            export(found, output, "jsonl" if format else None, Change)
+
+
+@app.command()
+def status(site: SiteOption = None, catalog: CatalogOption = None) -> None:
+    """Show each site's health. Exits with 1 if one needs a look."""
+    from cadscout.pipelines.catalog.catalog import Catalog
+
+    with Catalog(catalog) as opened:
+        health = opened.status(site)
+    print_rows(
+        health,
+        {
+            "Site": lambda row: row.site,
+            "Last crawl": lambda row: row.last_crawl,
+            "Pages": lambda row: row.pages,
+            "Products": lambda row: row.products,
+            "With CAD": lambda row: f"{row.cad_share:.0%}",
+            "To review": lambda row: row.open_reviews,
+            "State": lambda row: row.problem or row.state,
+        },
+    )
+    raise typer.Exit(any(row.problem for row in health))
+
+
+@app.command()
+def settle(site: SiteOption = None, catalog: CatalogOption = None) -> None:
+    """Choose products and link files again, from the catalogue alone."""
+    from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.pipelines.settle.site import settle
+
+    with Catalog(catalog) as opened:
+        reports = settle(opened, site)
+    for report in reports:
+        tell(f"{report.site}: {report.problem or report.summary()}")
+    raise typer.Exit(any(report.problem for report in reports))
