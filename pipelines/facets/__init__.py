@@ -1,0 +1,1 @@
+"""What products are filtered and compared by: category, designer, brand, and similar products."""
