@@ -13,6 +13,8 @@ class Candidate:
     """A stable hash of where it stands; equal on pages that share a template."""
     block: int = -1
     """Its position among the page's blocks; -1 if it comes from the head or from markup."""
+    text_probability: float | None = None
+    """For a snippet, what the plain-text detector alone makes of it."""
 
 
 @dataclass(slots=True)
@@ -21,6 +23,9 @@ class Heading:
     level: int
     place: int
     block: int
+    image: str | None = None
+    sku: str | None = None
+    """The first picture and article number under it, where the page may present several products."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -43,5 +48,6 @@ class Reading:
     skus: list[str] = field(default_factory=list)
     """The main article number first, then those of variants."""
     brand: str | None = None
+    designer: str | None = None
     images: list[str] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)

@@ -2,19 +2,41 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from cadscout.pipelines.page.links import find_links
 
-HEADING_LEVELS: dict[str | None, int] = {f"h{level}": level for level in range(1, 7)}
 SHELL_TEXT = 200
 """A page with scripts and fewer characters than this, and no links, is an empty shell."""
 
 
 class PageRefusedError(Exception):
     """The body is no page, or is past a limit. The message is the reason that gets recorded."""
+
+
+class Kind(IntEnum):
+    """What sort of element a box is. A heading's kind is its level."""
+
+    H1 = 1
+    H6 = 6
+    PARAGRAPH = 7
+    OTHER = 8
+    ITEM = 9
+    CELL = 10
+    TERM = 11
+    ROW = 12
+    CONTROL = 13
+    CAPTION = 14
+    NAVIGATION = 15
+    HEADER = 16
+    FOOTER = 17
+    ASIDE = 18
+    FORM = 19
+    MAIN = 20
+    ARTICLE = 21
 
 
 @dataclass(slots=True, kw_only=True)
@@ -32,6 +54,7 @@ class Layout:
     strong: list[int] = field(default_factory=list)
     """How many are bold."""
     nodes: list[LexborNode]
+    kinds: list[int]
     parents: list[int]
     starts: list[int]
     ends: list[int]
@@ -73,17 +96,24 @@ class Page:
     @cached_property
     def headings(self) -> list[tuple[int, int, str]]:
         """(first block, level, text) of each heading that has text."""
-        layout = self.layout
+        layout, lowest = self.layout, int(Kind.H6)
         return [
             (start, level, " ".join(layout.texts[start:end]))
-            for node, start, end in zip(layout.nodes, layout.starts, layout.ends, strict=True)
-            if (level := HEADING_LEVELS.get(node.tag)) and start < end
+            for level, start, end in zip(layout.kinds, layout.starts, layout.ends, strict=True)
+            if level <= lowest and start < end
         ]
 
     @cached_property
     def box_numbers(self) -> dict[int, int]:
         """Each box's number, by the `mem_id` of its node."""
         return {node.mem_id: box for box, node in enumerate(self.layout.nodes)}
+
+    def box_of(self, node: LexborNode) -> int:
+        """The innermost box that is or holds a node."""
+        current: LexborNode | None = node
+        while current is not None and current.mem_id not in self.box_numbers:
+            current = current.parent
+        return 0 if current is None else self.box_numbers[current.mem_id]
 
     def block_of(self, node: LexborNode) -> int:
         """The block in which a node stands; for a node without text, the next one. -1 in the head."""

@@ -1,0 +1,97 @@
+"""Labelled values: specification tables, definition lists and "label: value" lines."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from cadscout.pipelines.extract.cues import Cue, cues
+from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.extract.outline import Outline
+from cadscout.pipelines.extract.region import Region
+from cadscout.pipelines.page.records import Kind
+
+MAX_ATTRIBUTES = 100
+MAX_LABEL = 50
+MAX_VALUE = 200
+MIN_ROWS = 3
+"""So many like boxes of two blocks make a table, though it be built of other elements."""
+_LINE = re.compile(rf"([^\W\d][^:：.!?]{{0,{MAX_LABEL}}}\.?) ?(?:: |：)(.+)")
+_NO_LABELS = int(Cue.PURCHASE | Cue.REVIEW | Cue.LISTING | Cue.COMPANY | Cue.RELATED | Cue.DESCRIPTION)
+_TRIM = " :：\u200e\u200f"
+_NAME_LIKE = re.compile(r"[^\W\d_][^.:!?]{1,40}\.?")
+_CREDIT = re.compile(
+    r"(?:[Dd]esign(?:ed)?(?: by|:)|DESIGN(?:ED)? BY|Design) ([^\W\d_a-z][^\d:!?|]{3,50}?)[, ]*(?:\d{4})?"
+)
+
+
+def find_attributes(draft: Draft, region: Region) -> dict[str, str]:
+    attributes = dict(draft.claim.attributes) if draft.claim else {}
+    described = {snippet.block for snippet in draft.snippets if snippet.probability > 0.7}
+    pairs = {block: pair for block, *pair in (*_lines(draft.outline, draft.anchor), *_rows(draft.outline))}
+    for block in sorted(pairs)[: 3 * MAX_ATTRIBUTES]:
+        label, value = (part.strip(_TRIM) for part in pairs[block])
+        is_wordy = block in described and len(value) > MAX_LABEL
+        if block <= draft.anchor or not value or len(value) > MAX_VALUE or is_wordy:
+            continue
+        if label[:1].isalpha() and not cues(label) & _NO_LABELS and region.holds(block):
+            attributes.setdefault(label, value)
+    return dict(list(attributes.items())[:MAX_ATTRIBUTES])
+
+
+def _lines(outline: Outline, anchor: int) -> Iterator[tuple[int, str, str]]:
+    texts = outline.texts
+    for block in [b for b, text in enumerate(texts[anchor:], anchor) if ":" in text or "：" in text]:
+        text = texts[block]
+        if text[-1] in ":：" and len(text) < MAX_LABEL and block + 1 < outline.count:
+            is_pair = outline.spans[outline.wider[outline.boxes[block]]] == 2
+            if is_pair and text.count(" ") < 4:
+                yield block, text, texts[block + 1]
+        elif (
+            outline.link_shares[block] < 0.9 and (match := _LINE.fullmatch(text)) and match[1].count(" ") < 4
+        ):
+            yield block, match[1], match[2]
+
+
+def _rows(outline: Outline) -> Iterator[tuple[int, str, str]]:
+    texts, spans, kinds = outline.texts, outline.spans, outline.box_kinds
+    starts = np.minimum(outline.starts, outline.count - 1)
+    is_label = ((outline.lengths <= MAX_LABEL) & (outline.link_shares < 0.6) & (outline.kinds > 3))[starts]
+    is_pair = is_label & (spans == 2) & (spans[outline.parents] > 2)
+    is_pair &= np.bincount(outline.parents, is_pair)[outline.parents] >= MIN_ROWS
+    is_pair &= outline.boxes[starts] != outline.boxes[np.minimum(starts + 1, outline.count - 1)]
+    for box in np.flatnonzero(is_pair & (kinds != Kind.ROW)).tolist():
+        if outline.link_shares[starts[box] + 1] < 0.6:
+            yield int(starts[box]), texts[starts[box]], texts[starts[box] + 1]
+    is_cell = (kinds == Kind.CELL) | (kinds == Kind.TERM)
+    cells = np.flatnonzero(is_cell & (spans > 0))
+    in_row = kinds[outline.parents[cells]] == Kind.ROW
+    is_two = np.bincount(outline.parents[cells], minlength=1)[outline.parents[cells]] == 2
+    left, right = cells[:-1], cells[1:]
+    fits = (outline.parents[left] == outline.parents[right]) & (kinds[right] == Kind.CELL) & is_label[left]
+    fits &= np.where(in_row[:-1], is_two[:-1], kinds[left] == Kind.TERM) & (spans[left] <= 2)
+    for label, value in zip(left[fits].tolist(), right[fits].tolist(), strict=True):
+        start, middle, end = starts[label], starts[value], outline.ends[value]
+        if outline.link_shares[middle] < 0.6 or cues(texts[start]) & (Cue.BRAND | Cue.DESIGNER):
+            yield int(start), " ".join(texts[start:middle]), ", ".join(texts[middle:end])
+
+
+def labelled(attributes: dict[str, str], cue: Cue) -> str | None:
+    """The value whose label is no more than the cue: "Brand", but not "Brand colour"."""
+    for label, value in attributes.items():
+        if label.count(" ") < 2 and cues(label) == cue and _NAME_LIKE.fullmatch(value):
+            return value
+    return None
+
+
+def find_brand(draft: Draft, attributes: dict[str, str]) -> str | None:
+    meta = draft.page.meta
+    claimed = draft.claim.brand if draft.claim and "://" not in draft.claim.brand else ""
+    stated = claimed or meta.get("product:brand") or meta.get("og:brand") or labelled(attributes, Cue.BRAND)
+    return stated if stated and len(stated) <= MAX_LABEL else None
+
+
+def find_designer(draft: Draft, attributes: dict[str, str]) -> str | None:
+    near = draft.outline.texts[max(draft.anchor - 2, 0) : draft.anchor + 6]
+    credits = (match[1] for text in near if (match := _CREDIT.fullmatch(text)))
+    return labelled(attributes, Cue.DESIGNER) or next((c for c in credits if c.istitle() and " " in c), None)

@@ -1,0 +1,141 @@
+"""A page's layout as arrays, shared by all the models."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cadscout.classifiers.tokens import Floats, Indices
+from cadscout.pipelines.extract.cues import Cue, Role, class_words, cues
+from cadscout.pipelines.page.records import Kind, Layout
+
+MAX_BLOCKS = 4000
+"""The models see this many blocks from the start of a page."""
+SHORT = 60
+"""A heading, a label or a button has at most this many characters."""
+PROSE = 80
+"""A block of this size, unless it is a link, is running text."""
+PLACE_DEPTH = 4
+_LANDMARKS = (Kind.NAVIGATION, Kind.HEADER, Kind.FOOTER, Kind.ASIDE, Kind.FORM, Kind.MAIN, Kind.ARTICLE)
+_KIND_ROLES = {int(kind): 1 << bit for bit, kind in enumerate((*_LANDMARKS, Kind.ITEM, Kind.ROW), len(Role))}
+ROLE_COUNT = len(Role) + len(_KIND_ROLES)
+
+
+def landmark_roles(*kinds: Kind) -> int:
+    return sum(_KIND_ROLES[kind] for kind in kinds)
+
+
+@dataclass(slots=True, frozen=True, eq=False)
+class Look:
+    """What an element's tag, classes and id say. Elements that look alike share one."""
+
+    words: frozenset[str]
+    roles: int
+    """`Role` flags, and above them one for each kind of landmark."""
+    hash: int
+    """Of the kind and the first class only: later classes and ids often name the product."""
+
+
+@lru_cache(maxsize=1 << 13)
+def _look(kind: int, classes: str, name: str | None) -> Look:
+    found, roles = class_words(f"{name} {classes}" if name else classes)
+    first = classes.lstrip().partition(" ")[0].rstrip("0123456789")
+    return Look(frozenset(found), roles | _KIND_ROLES.get(kind, 0), crc32(first.encode(), kind))
+
+
+def bits(flags: Any, count: int) -> NDArray[np.uint8]:
+    """A row of `count` zeros and ones for each value of `flags`."""
+    packed = np.asarray(flags, "<u4").reshape(-1, 1).view(np.uint8)
+    return np.unpackbits(packed, axis=1, count=count, bitorder="little")
+
+
+class Outline:
+    """Sizes are in characters, scaled so that a sentence weighs about the same in any script."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.texts = texts = layout.texts[:MAX_BLOCKS] or [""]
+        self.count = count = len(texts)
+        self.boxes, linked, strong = np.array(
+            [column[:count] or [0] for column in (layout.boxes, layout.linked, layout.strong)], np.intp
+        )
+        self.lengths = np.fromiter(map(len, texts), np.intp, count)
+        sample = "".join(texts[:: count // 40 + 1])
+        self.scale = 2.2 if len(sample.encode()) > 2 * len(sample) else 1.0
+        self.sizes = self.lengths * self.scale
+        self.link_shares = np.minimum(linked / np.maximum(self.lengths, 1), 1)
+        self.strong_shares = np.minimum(strong / np.maximum(self.lengths, 1), 1)
+        self._read_boxes()
+        self.kinds = self.box_kinds[self.boxes]
+        self.is_heading = self.kinds <= Kind.H6
+        is_plain = self.link_shares < 0.6
+        self.cues = np.zeros(count, np.intp)
+        labels = np.flatnonzero((self.lengths <= SHORT) & (is_plain | self.is_heading))
+        self.cues[labels] = [cues(texts[block]) for block in labels.tolist()]
+        is_prose = is_plain & (self.sizes >= PROSE)
+        measures = [
+            self.sizes,
+            self.sizes * self.link_shares,
+            self.sizes * is_prose,
+            self.is_heading,
+            ~is_plain,
+        ]
+        self.sums = np.zeros((count + 1, len(measures)), np.float32)
+        """Before each block: all text, link text, prose, headings and links."""
+        np.cumsum(np.array(measures).T, axis=0, out=self.sums[1:])
+        self.looks: dict[int, Look] = {}
+
+    def _read_boxes(self) -> None:
+        layout = self.layout
+        count = int(self.boxes.max()) + 1
+        columns = (layout.kinds, layout.parents, layout.starts, layout.ends)
+        self.box_kinds, self.parents, self.starts, ends = np.array([c[:count] for c in columns], np.intp)
+        self.parents[0] = 0
+        self.ends = np.minimum(ends, self.count)
+        self.ends[0] = self.count
+        self.spans = self.ends - self.starts
+        # Wrappers around the same blocks follow one another, once the empty boxes are left out.
+        is_outermost = (self.spans != self.spans[self.parents]) & (self.spans > 0)
+        self.outermost = np.maximum.accumulate(np.arange(count) * is_outermost)
+        self.wider = self.parents[self.outermost]
+        """For each box, the nearest one around it that holds more blocks."""
+
+    def looks_of(self, boxes: list[int]) -> list[Look]:
+        known, nodes, kinds = self.looks, self.layout.nodes, self.layout.kinds
+        for box in boxes:
+            if box not in known:
+                node = nodes[box]
+                known[box] = _look(kinds[box], node.attrs.get("class") or "", node.id)
+        return [known[box] for box in boxes]
+
+    def around(self, block: int) -> Indices:
+        """The boxes that hold a block, outermost first."""
+        return np.flatnonzero((self.starts <= block) & (block < self.ends))
+
+    def covers(self, blocks: Indices) -> tuple[Indices, Floats]:
+        """The boxes that hold any of the ascending `blocks`, and a row for each block of which do."""
+        boxes = np.flatnonzero(blocks.searchsorted(self.starts) < blocks.searchsorted(self.ends))
+        column = blocks[:, None]
+        return boxes, ((self.starts[boxes] <= column) & (column < self.ends[boxes])).astype(np.float32)
+
+    def contents(self, boxes: Indices) -> Floats:
+        """For each box, the measures of `sums` within it."""
+        within: Floats = self.sums[self.ends[boxes]] - self.sums[self.starts[boxes]]
+        return within
+
+    def place(self, block: int) -> int:
+        """A hash of where a block stands that is equal on pages of one template."""
+        boxes = [int(self.boxes[block])]
+        while len(boxes) < PLACE_DEPTH and (parent := self.layout.parents[boxes[-1]]) > 0:
+            boxes.append(parent)
+        place = int(self.strong_shares[block] > 0.8)
+        for look in self.looks_of(boxes):
+            place = (place * 1_000_003 + look.hash) & 0xFFFFFFFF
+        return place
+
+    def cue_counts(self, start: int = 0, end: int | None = None) -> NDArray[Any]:
+        counts: NDArray[Any] = bits(self.cues[start:end], len(Cue)).sum(axis=0)
+        return counts

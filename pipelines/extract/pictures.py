@@ -1,0 +1,133 @@
+"""The pictures of a page's own product."""
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborNode
+
+from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.extract.region import Region
+from cadscout.pipelines.page.records import Page
+from cadscout.pipelines.urls import resolve
+
+MAX_PICTURES = 12
+MAX_INSPECTED = 60
+MIN_SIDE = 100
+"""A picture that declares a smaller width or height is an icon, unless a larger version is on offer."""
+BLOCKS_BEFORE_NAME = 25
+BLOCKS_AFTER_TEXT = 8
+_LARGE = ("data-zoom-image", "data-large_image", "data-old-hires", "data-zoom", "data-full")
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src")
+_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_DECORATION = re.compile(
+    r"logo|(?<![a-z])(?:icons?|ico|btn|flags?|stars?|pixel|blank|arrow-?(?:left|right))(?![a-z])|sprite|spacer|badge"
+    r"|placeholder|loading|loader|spinner|swatch|avatar|payment|rating|\.svg|\.gif"
+)
+_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif)(?:[?#]|$)", re.IGNORECASE)
+_SET_ENTRY = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?")
+_SIZE_IN_NAME = re.compile(r"[-_](?:\d+x\d*|x\d+|thumb\w*|small|medium|large|grande|\d+w)(?=[._-]|$)|@\dx")
+
+
+def find_pictures(draft: Draft, region: Region) -> list[str]:
+    """Those that markup names, then those shown near the name, each once in its largest version."""
+    page = draft.page
+    stated = [
+        url for url in (draft.claim.images if draft.claim else ()) if not _DECORATION.search(_name(url))
+    ]
+    found: dict[str, str] = {}
+    for address in (*stated[:MAX_PICTURES], *_shown(draft, region)):
+        if url := resolve(page.base, address):
+            found.setdefault(_identity(url), url)
+    social = page.meta.get("og:image", "")
+    if not found and social and not _DECORATION.search(_name(social)) and (url := resolve(page.base, social)):
+        return [url]
+    return list(found.values())[:MAX_PICTURES]
+
+
+def pictures_by_heading(page: Page) -> dict[int, str]:
+    """The first picture under each heading, by the heading's block."""
+    found: dict[int, str] = {}
+    starts = {heading[0] for heading in page.headings}
+    for node in page.tree.tags("img")[: 10 * MAX_INSPECTED]:
+        if (address := _address(node)) and (url := resolve(page.base, address)):
+            block, box = page.block_of(node), page.box_of(node)
+            # A picture just before a heading is that heading's only if it opens their common box.
+            while box > 0 and page.layout.starts[box] == page.layout.ends[box]:
+                box = page.layout.parents[box]
+            if block in starts and page.layout.starts[box] != block:
+                block -= 1
+            if heading := page.heading_above(block):
+                found.setdefault(heading[0], url)
+    return found
+
+
+def _shown(draft: Draft, region: Region) -> Iterator[str]:
+    page, outline = draft.page, draft.outline
+    own = [draft.anchor, *(snippet.block for snippet in draft.snippets if snippet.probability > 0.5)]
+    first, last = draft.anchor - BLOCKS_BEFORE_NAME, max(own) + BLOCKS_AFTER_TEXT
+    seen: set[int] = set()
+    count = 0
+    # Outwards from the name, until a box has pictures and the text: further ones are of other things.
+    for box in reversed(outline.around(draft.anchor).tolist()):
+        for node in outline.layout.nodes[box].css("img"):
+            if node.mem_id in seen:
+                continue
+            seen.add(node.mem_id)
+            if len(seen) > MAX_INSPECTED and count:
+                return
+            if len(seen) < 5 * MAX_INSPECTED and (address := _own_address(draft, region, node)):
+                block = page.block_of(node)
+                if first <= block <= last and not region.is_under_foreign_heading(block - 1):
+                    count += 1
+                    yield address
+        if count > 1 or (count and outline.ends[box] > max(own)):
+            return
+
+
+def _own_address(draft: Draft, region: Region, node: LexborNode) -> str | None:
+    """None for a picture that leads to another page, or stands among other products."""
+    link = node.parent
+    for _ in range(3):
+        link = link.parent if link is not None and link.tag != "a" else link
+    href = (link.attrs.get("href") or "") if link is not None and link.tag == "a" else ""
+    is_zoom = bool(_FILE.search(href))
+    if href and not is_zoom and resolve(draft.page.base, href) not in (None, draft.page.url):
+        return None
+    if not region.holds_box(draft.page.box_of(node)):
+        return None
+    return href if is_zoom else _address(node)
+
+
+def _address(node: LexborNode) -> str | None:
+    get = node.attributes.get
+    sources = node.parent.css("source") if node.parent and node.parent.tag == "picture" else []
+    offered = next(
+        filter(None, (*map(get, _SETS), *(s.attrs.get(key) for s in sources for key in _SETS))), ""
+    )
+    large = next((url for url in map(get, _LARGE) if url and "." in url), None) or _largest(offered)
+    address = large or next((url for url in map(get, _LAZY) if url and not url.startswith("data:")), None)
+    sides = [
+        int(side) for side in (get("width"), get("height")) if side and side[:9].isdecimal() and len(side) < 9
+    ]
+    if not address or (not large and sides and 1 < min(sides) < MIN_SIDE) or sides == [1, 1]:
+        return None
+    is_logo = "logo" in (get("class") or "").lower() or (get("alt") or "").lower().endswith("logo")
+    return None if is_logo or _DECORATION.search(_name(address)) else address.replace("{width}", "1024")
+
+
+def _largest(offered: str) -> str | None:
+    entries = [entry for entry in _SET_ENTRY.findall(offered[:5000]) if not entry[0].startswith("data:")]
+    return max(entries, key=lambda entry: float(entry[1] or 1))[0] if entries else None
+
+
+def _name(address: str) -> str:
+    return address.partition("?")[0].rpartition("/")[2].lower()
+
+
+def _identity(url: str) -> str:
+    """Equal for the sizes and formats of one picture."""
+    if not _FILE.search(address := url.partition("?")[0]):
+        return url
+    folder, _, name = address.rpartition("/")
+    stem = _SIZE_IN_NAME.sub("", name.lower()).partition(".")[0]
+    return stem if len(stem) > 8 else f"{folder}/{stem}"

@@ -1,0 +1,119 @@
+"""Gathers the codes that could be the product's article number."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from cadscout.classifiers.tokens import Floats
+from cadscout.pipelines.extract.cues import Cue, cues
+from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.extract.outline import bits
+
+MAX_CODES = 16
+MAX_SKU = 40
+_LABELS = int(Cue.SKU | Cue.MODEL_NUMBER)
+_CODE = re.compile(
+    r"(?<![\w./-])(?=[A-Za-z./_-]{0,20}\d)[A-Za-z0-9][\w./-]{1,38}[A-Za-z0-9](?: \d{2,}\b)*", re.ASCII
+)
+_GLUED = re.compile(r"^[A-Za-z][a-z]+\.(?=\w)")
+_MEASURE = re.compile(r"[\d.,x/-]+(?:mm|cm|m|kg|g|ml|l|w|v|in)|\d+\.\d\d?", re.IGNORECASE)
+_IN_ADDRESS = re.compile(r"(?<![^\W_])(?=[A-Za-z]{0,9}\d)[A-Za-z0-9]{5,20}(?![^\W_])")
+_MARKED = '[class*="sku" i], [itemprop="sku"]'
+
+
+class Source(IntEnum):
+    MARKUP_SKU = 0
+    MARKUP_OTHER = 1
+    VARIANT = 2
+    META = 3
+    LABEL = 4
+    MODEL_LABEL = 5
+    CLASS = 6
+    NEAR_NAME = 7
+    ADDRESS = 8
+
+
+@dataclass(slots=True)
+class Code:
+    text: str
+    sources: int = 0
+    block: int = -1
+
+
+def plain(code: str) -> str:
+    return "".join(filter(str.isalnum, code)).lower()
+
+
+def labelled_code(texts: list[str], block: int) -> str | None:
+    """The code after the label in a block, or else the one that is the next block."""
+    text = _GLUED.sub(r"\g<0> ", texts[block])
+    for match in _CODE.finditer(text):
+        if cues(text[max(match.start() - 24, 0) : match.start()]) & _LABELS:
+            return match[0]
+    following = texts[block + 1].lstrip(":# ") if block + 1 < len(texts) and len(text) < 30 else ""
+    is_code = _CODE.fullmatch(following) or (following.isupper() and _CODE.search(following))
+    return following if is_code and len(following) <= MAX_SKU else None
+
+
+def _shown(draft: Draft) -> list[tuple[str, Source, int]]:
+    outline, anchor = draft.outline, draft.anchor
+    texts, found = outline.texts, []
+    labels = np.flatnonzero(outline.cues & _LABELS)
+    for block in labels[np.abs(labels - anchor).argsort(kind="stable")[:MAX_CODES]].tolist():
+        if code := labelled_code(texts, block):
+            found.append((code, Source.LABEL if outline.cues[block] & Cue.SKU else Source.MODEL_LABEL, block))
+    for block in range(max(anchor - 2, 0), min(anchor + 10, outline.count)):
+        last = texts[block].rpartition(" ")[2]
+        if (
+            len(last) > 4
+            and len(texts[block]) < 150
+            and _CODE.fullmatch(last)
+            and not _MEASURE.fullmatch(last)
+        ):
+            is_labelled = cues(texts[block][-len(last) - 16 : -len(last)]) & Cue.SKU
+            found.append((last, Source.LABEL if is_labelled else Source.NEAR_NAME, block))
+    for node in draft.page.tree.css(_MARKED)[:3]:
+        text = node.attrs.get("content") or node.text(separator=" ")
+        if len(text) < 200 and (match := _CODE.search(text)):
+            found.append((match[0], Source.CLASS, draft.page.block_of(node)))
+    return found
+
+
+def gather_codes(draft: Draft) -> list[Code]:
+    found = _shown(draft)
+    if claim := draft.claim:
+        for number, text in enumerate(claim.identifiers):
+            found.append(
+                (text, Source.MARKUP_SKU if claim.has_sku and not number else Source.MARKUP_OTHER, -1)
+            )
+        found += [(text, Source.VARIANT, -1) for text in claim.variant_skus[:1]]
+    if text := draft.page.meta.get("product:retailer_item_id") or draft.page.meta.get("product:sku", ""):
+        found.append((text, Source.META, -1))
+    found += [(text, Source.ADDRESS, -1) for text in _IN_ADDRESS.findall(draft.path.partition("?")[0])[-2:]]
+    codes: dict[str, Code] = {}
+    for text, source, block in found:
+        if len(text) <= MAX_SKU and (key := plain(text)):
+            codes.setdefault(key, Code(text, block=block)).sources |= 1 << source
+    return list(codes.values())
+
+
+def code_rows(draft: Draft, codes: list[Code]) -> Floats:
+    address, title = plain(draft.path[:300]), plain(draft.page.title[:300])
+    keys = [plain(code.text) for code in codes]
+    sources = bits([code.sources for code in codes], len(Source))
+    rows = [
+        (
+            code.sources.bit_count(),
+            key in address,
+            key in title,
+            len(key),
+            key.isdigit() and len(key) in (12, 13),
+            abs(code.block - draft.anchor) if code.block >= 0 else -1,
+            sum(key in other for other in keys) - 1,
+            sum(earlier.sources & code.sources > 0 for earlier in codes[:number]),
+        )
+        for number, (code, key) in enumerate(zip(codes, keys, strict=True))
+    ]
+    return np.concatenate([np.array(rows), sources, sources.sum(axis=0) - sources], axis=1, dtype=np.float32)

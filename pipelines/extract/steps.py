@@ -1,0 +1,87 @@
+"""From a Page to a Reading: `describe`, then `name`, then `finish`. `read` runs all three."""
+
+import numpy as np
+
+from cadscout.classifiers.description import Detector, load_detector
+from cadscout.classifiers.tagger import Tagger, load_tagger
+from cadscout.classifiers.window import Window, load_window
+from cadscout.pipelines.extract import descriptions, names, skus, verdict
+from cadscout.pipelines.extract.draft import Draft, start_draft
+from cadscout.pipelines.extract.models import PageModels, load_models
+from cadscout.pipelines.extract.records import Reading
+from cadscout.pipelines.extract.summary import summarise
+from cadscout.pipelines.page.records import Page
+
+
+def read(page: Page, detector: Detector | None = None, *, thorough: bool = False) -> Reading:
+    return finish(name(describe(page, detector)), thorough=thorough)
+
+
+def describe(page: Page, detector: Detector | None = None, window: Window | None = None) -> Draft:
+    """Score the page's blocks as parts of a description."""
+    draft, models = survey(page), load_models()
+    locate_name(draft, models)
+    score_blocks(draft, models)
+    draft.snippets = descriptions.make_snippets(draft, detector or load_detector())
+    score_snippets(draft, models)
+    descriptions.split_run_ons(draft, window or load_window())
+    return draft
+
+
+def name(draft: Draft, tagger: Tagger | None = None) -> Draft:
+    """Rank the names again, with what the tagger finds in the description."""
+    names.tag_description(draft, tagger or load_tagger())
+    rank_names(draft, load_models())
+    draft.model = names.find_model(draft)
+    return draft
+
+
+def finish(draft: Draft, *, thorough: bool = False) -> Reading:
+    """Judge the page. Little is kept of one that is plainly no product, unless `thorough`."""
+    models = load_models()
+    rank_codes(draft, models)
+    judge_page(draft, models)
+    return summarise(draft, thorough=thorough)
+
+
+def survey(page: Page) -> Draft:
+    draft = start_draft(page)
+    draft.names = names.gather_names(draft)
+    draft.blocks = descriptions.candidate_blocks(draft.outline)
+    return draft
+
+
+def locate_name(draft: Draft, models: PageModels) -> None:
+    if draft.names:
+        draft.name_rows = names.name_rows(draft, models)
+        names.set_probabilities(draft, models.trees["anchor"].probabilities(draft.name_rows))
+        names.place_anchor(draft)
+
+
+def score_blocks(draft: Draft, models: PageModels) -> None:
+    if len(draft.blocks):
+        draft.block_rows = descriptions.block_rows(draft, models)
+        draft.block_scores = models.trees["blocks"].scores(draft.block_rows)
+
+
+def score_snippets(draft: Draft, models: PageModels) -> None:
+    if draft.snippets:
+        probabilities = models.trees["snippets"].probabilities(descriptions.snippet_rows(draft))
+        for snippet, probability in zip(draft.snippets, probabilities.tolist(), strict=True):
+            snippet.probability = probability
+
+
+def rank_names(draft: Draft, models: PageModels) -> None:
+    if draft.names:
+        names.set_probabilities(draft, models.trees["names"].probabilities(names.context_rows(draft)))
+
+
+def rank_codes(draft: Draft, models: PageModels) -> None:
+    if codes := skus.gather_codes(draft):
+        probabilities = models.trees["skus"].probabilities(skus.code_rows(draft, codes))
+        best = int(np.argmax(probabilities))
+        draft.sku, draft.sku_probability = codes[best].text, float(probabilities[best])
+
+
+def judge_page(draft: Draft, models: PageModels) -> None:
+    draft.product_probability = float(models.trees["page"].probabilities(verdict.page_row(draft, models))[0])

@@ -1,0 +1,161 @@
+"""Keeps of a scored Draft what settling needs."""
+
+import re
+
+import numpy as np
+
+from cadscout.pipelines.extract import attributes, pictures
+from cadscout.pipelines.extract.choice import DESCRIPTION_THRESHOLD
+from cadscout.pipelines.extract.cues import Role
+from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.extract.language import SAMPLE, find_language
+from cadscout.pipelines.extract.records import Candidate, Heading, Reading
+from cadscout.pipelines.extract.region import Region
+from cadscout.pipelines.extract.skus import labelled_code
+from cadscout.pipelines.page.markup import plain_lines
+from cadscout.pipelines.page.records import Page
+from cadscout.pipelines.urls import resolve_page
+
+PLAUSIBLE_PAGE = 0.02
+"""Below this a page's pictures and attributes are not looked for."""
+PLAUSIBLE_NAME = 0.01
+PLAUSIBLE_SNIPPET = 0.04
+SKU_THRESHOLD = 0.3
+MAX_NAMES = 10
+MAX_HEADINGS = 200
+MAX_SNIPPET = 10_000
+MAX_VARIANTS = 200
+TEMPLATE_HASHES = 32
+UNSEEN_DESCRIPTION = 0.6
+"""The probability of a description that only the markup has, on a page that shows none."""
+_MARKUP_PLACE = 100
+_BREADCRUMB = int(Role.BREADCRUMB)
+_CRUMB_SEPARATOR = re.compile(r"\s*[>›»＞→|]\s*|\s+/\s+")
+
+
+def summarise(draft: Draft, *, thorough: bool) -> Reading:
+    page = draft.page
+    reading = Reading(
+        url=page.url,
+        title=page.title[:300],
+        product_probability=round(draft.product_probability, 4),
+        names=_names(draft),
+        snippets=_snippets(draft),
+        headings=_headings(draft),
+        breadcrumb=draft.markup.breadcrumb or _breadcrumb(draft),
+        language=find_language(page, _own_text(draft)),
+        template=_template(draft),
+        model=draft.model,
+        skus=_skus(draft),
+    )
+    _add_relations(reading, page)
+    if thorough or draft.product_probability >= PLAUSIBLE_PAGE:
+        region = Region(draft)
+        reading.images = pictures.find_pictures(draft, region)
+        reading.attributes = attributes.find_attributes(draft, region)
+    reading.brand = attributes.find_brand(draft, reading.attributes)
+    reading.designer = attributes.find_designer(draft, reading.attributes)
+    return reading
+
+
+def detail_headings(reading: Reading, page: Page) -> None:
+    """Give each heading its picture and article number, for a page that may present several products."""
+    found, texts = pictures.pictures_by_heading(page), page.layout.texts
+    ends = [heading.block for heading in reading.headings[1:]] + [len(texts)]
+    for heading, end in zip(reading.headings, ends, strict=False):
+        heading.image = found.get(heading.block)
+        codes = (labelled_code(texts, block) for block in range(heading.block, min(end, heading.block + 30)))
+        heading.sku = next(filter(None, codes), None)
+
+
+def _names(draft: Draft) -> list[Candidate]:
+    ranked = sorted(draft.names, key=lambda name: -name.probability)[:MAX_NAMES]
+    last = draft.outline.count - 1
+    return [
+        Candidate(
+            name.text,
+            round(name.probability, 4),
+            draft.outline.place(min(name.block, last)) if name.block >= 0 else int(name.place),
+            name.block,
+        )
+        for rank, name in enumerate(ranked)
+        if rank < 3 or name.probability >= PLAUSIBLE_NAME
+    ]
+
+
+def _snippets(draft: Draft) -> list[Candidate]:
+    snippets = [
+        Candidate(
+            snippet.text[:MAX_SNIPPET],
+            round(snippet.probability, 4),
+            draft.outline.place(snippet.block),
+            snippet.block,
+            round(snippet.text_probability, 4),
+        )
+        for snippet in draft.snippets
+        if snippet.probability >= PLAUSIBLE_SNIPPET or snippet.is_cut or snippet.text_probability > 0.7
+    ]
+    claim = draft.claim
+    if claim and claim.description and all(s.probability < DESCRIPTION_THRESHOLD for s in snippets):
+        lines, shown = plain_lines(claim.description), "\n".join(draft.outline.texts)
+        is_unseen = not any(line[:30] in shown for line in lines)
+        is_summary = " ".join(lines)[:60] in draft.page.meta.get("description", "") and len(lines) == 1
+        if is_unseen and not is_summary and sum(map(len, lines)) > len(claim.name) + 40:
+            snippets += [
+                Candidate(line[:MAX_SNIPPET], UNSEEN_DESCRIPTION, _MARKUP_PLACE) for line in lines[:50]
+            ]
+    return snippets
+
+
+def _headings(draft: Draft) -> list[Heading]:
+    outline = draft.outline
+    return [
+        Heading(text[:200], level, outline.place(block), block)
+        for block, level, text in draft.page.headings[:MAX_HEADINGS]
+        if block < outline.count and level <= 4 and outline.link_shares[block] < 0.6
+    ]
+
+
+def _own_text(draft: Draft) -> str:
+    ranked = sorted(draft.snippets, key=lambda snippet: -snippet.probability)[:10]
+    return " ".join(snippet.text[:SAMPLE] for snippet in ranked) or " ".join(draft.outline.texts[:100])
+
+
+def _template(draft: Draft) -> list[int]:
+    """The least hashes of the kinds of box, each with its parent, around the page's text."""
+    looks, parents = draft.outline.looks, draft.page.layout.parents
+    pairs = {
+        (look.hash * 31 + looks[parent].hash) * 2654435761 & 0xFFFFFFFF
+        for box, look in looks.items()
+        if (parent := parents[box]) > 0 and parent in looks
+    }
+    return sorted(pairs)[:TEMPLATE_HASHES]
+
+
+def _skus(draft: Draft) -> list[str]:
+    own = [draft.sku] if draft.sku and draft.sku_probability >= SKU_THRESHOLD else []
+    variants = draft.claim.variant_skus[:MAX_VARIANTS] if draft.claim else []
+    return list(dict.fromkeys(own + variants))
+
+
+def _breadcrumb(draft: Draft) -> list[str]:
+    outline = draft.outline
+    early = np.flatnonzero(outline.link_shares[: draft.anchor + 3] > 0.2)[-4:].tolist()
+    for block in reversed(early):
+        boxes = outline.around(block)[-4:].tolist()
+        for box, look in zip(boxes, outline.looks_of(boxes), strict=True):
+            if look.roles & _BREADCRUMB and outline.spans[box] < 20:
+                text = outline.layout.nodes[box].text(separator=">", skip_empty=True)
+                steps = (" ".join(step.split()) for step in _CRUMB_SEPARATOR.split(text[:2000]))
+                return [step for step in steps if any(map(str.isalnum, step))]
+    return []
+
+
+def _add_relations(reading: Reading, page: Page) -> None:
+    for link in page.tree.css('link[hreflang][href], link[rel~="canonical" i][href]'):
+        get = link.attrs.get
+        if url := resolve_page(page.base, get("href") or ""):
+            if language := get("hreflang"):
+                reading.translations[language.strip().lower()] = url
+            elif reading.canonical is None:
+                reading.canonical = url

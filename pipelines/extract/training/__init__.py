@@ -1,0 +1,1 @@
+"""Trains the page models from labelled pages."""

@@ -1,0 +1,116 @@
+"""Labelled pages: real ones, their degraded copies, and pages of the mirrored sites."""
+
+import json
+import lzma
+import random
+import re
+import tarfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
+
+from cadscout.pipelines.extract.cues import words
+
+MIRROR_PAGES = 14
+"""Of each mirrored site, so many products and so many other pages: more would only teach the site."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Example:
+    body: bytes | str
+    url: str
+    site: str
+    is_product: bool
+    names: list[str] = field(default_factory=list)
+    description: str | None = None
+    """None if it is not labelled."""
+    optional: str = ""
+    """Text that may or may not count as description."""
+    skus: list[str] | None = None
+    form: str = "real"
+    weight: float = 1.0
+
+
+def read_lines(text: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in text.split("\n") if line.strip()]
+
+
+def real_examples(data: Path) -> Iterator[Example]:
+    for row in read_lines((data / "pages" / "train.jsonl").read_text("utf-8")):
+        yield Example(
+            body=lzma.decompress((data / "pages" / row["file"]).read_bytes()),
+            url=row["url"],
+            site=row["site"],
+            is_product=row["is_product"],
+            names=row["names"],
+            description=row["description"],
+            optional=row["optional"],
+            skus=row.get("sku"),
+            weight=1.5 if row["set"] == "makers" else 1.0,
+        )
+
+
+def mirror_examples(data: Path, sites: set[str], chance: random.Random) -> Iterator[Example]:
+    """From the mirrors of those `sites` that have one. Only names and page types are labelled."""
+    for listing in sorted((data / "sites").glob("*.json")):
+        if listing.stem not in sites:
+            continue
+        truth = json.loads(listing.read_text("utf-8"))
+        names = {path: product["names"] for product in truth["products"] for path in product["paths"]}
+        with tarfile.open(listing.with_suffix(".tar.xz")) as archive:
+            files = ((entry, archive.extractfile(entry)) for entry in archive if entry.name.endswith(".html"))
+            pages = {f"/{entry.name}": file.read() for entry, file in files if file}
+        for is_product in (True, False):
+            paths = [path for path in pages if (path in names) == is_product and path not in truth["unsure"]]
+            for path in chance.sample(paths, min(len(paths), MIRROR_PAGES)):
+                yield Example(
+                    body=pages[path],
+                    url=f"https://{listing.stem}.example{path}",
+                    site=listing.stem,
+                    is_product=is_product,
+                    names=names.get(path, []),
+                    form="mirror",
+                    weight=0.6,
+                )
+
+
+def without_markup(example: Example, tree: LexborHTMLParser) -> Example:
+    """Strips `tree` of JSON-LD, microdata and Open Graph, as most manufacturers' pages are."""
+    for node in tree.css('script, style, svg, meta[property], meta[name^="twitter:"]'):
+        node.decompose()
+    for node in tree.css("[itemprop], [itemtype]"):
+        for name in ("itemprop", "itemtype"):
+            if name in node.attrs:
+                del node.attrs[name]
+    return replace(example, body=tree.html or "", form="plain")
+
+
+def degraded(example: Example, tree: LexborHTMLParser, chance: random.Random) -> Example:
+    """Takes more witnesses from `tree` at random, so that the models lean on no single one."""
+    url = example.url
+    if chance.random() < 0.6:
+        for node in tree.css("[class], [id]"):
+            for name in ("class", "id"):
+                if name in node.attrs:
+                    node.attrs[name] = "x" + str(sum(map(ord, (node.attrs[name] or "").partition(" ")[0])))
+    if chance.random() < 0.5:
+        for node in tree.css("meta"):
+            node.decompose()
+    if chance.random() < 0.6:
+        for node in tree.css('form:not(:has(h1, p)), button, [class*="price" i]:not(:has(h1, p))')[::-1]:
+            node.decompose()
+    if chance.random() < 0.4 and url.count("/") > 2 and url.split("/")[3]:
+        url = f"https://{url.split('/')[2]}/{url.rstrip('/').rpartition('/')[2]}"
+    html, roll = tree.html or "", chance.random()
+    brand = example.site.title()
+    if roll < 0.3:
+        tag = chance.choice(["h2", "h2", "h3", "div"])
+        html = re.sub(r"<(/?)h1\b", rf"<\1{tag}", html)
+        if chance.random() < 0.5:
+            html = re.sub(r"<body[^>]*>", rf'\g<0><h1><a href="/">{brand}</a></h1>', html, count=1)
+    elif roll < 0.45 and any(words(h1.text()) in map(words, example.names) for h1 in tree.css("h1")):
+        html = re.sub(r"(?s)<title.*?</title>", f"<title>{brand}</title>", html, count=1)
+    return replace(example, body=html, url=url, form="degraded", skus=None, weight=0.7 * example.weight)

@@ -1,0 +1,120 @@
+"""Whether a page is about one product."""
+
+import re
+
+import numpy as np
+
+from cadscout.classifiers.tokens import Floats
+from cadscout.pipelines.extract.cues import Cue, cues, words
+from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.extract.models import PageModels
+from cadscout.pipelines.extract.outline import SHORT
+from cadscout.pipelines.settle.sections import sections
+
+NEAR_NAME = 40
+"""So many blocks after the name are the top of the page's own content."""
+_SECTIONS = ("product", "editorial", "action", "download")
+_PRICE = re.compile(r"[$€£¥₹₽円元]|\d[,.]\d\d\b")
+_YEAR = re.compile(r"\b20[0-3]\d\b")
+_STORY_TYPES = frozenset({"article", "newsarticle", "blogposting", "techarticle", "event", "jobposting"})
+_LIST_TYPES = frozenset({"collectionpage", "itemlist", "searchresultspage", "offercatalog"})
+_HOME = re.compile(
+    r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$)){0,2}(?:(?:index|home|default)(?:\.\w+)?)?", re.IGNORECASE
+)
+_NAME_COLUMNS = 21
+
+
+def page_words(draft: Draft) -> set[str]:
+    """The words of the classes around the name and after it, and of the labels there."""
+    outline, anchor = draft.outline, draft.anchor
+    boxes = np.flatnonzero((outline.starts < anchor + NEAR_NAME) & (outline.ends > anchor))[:120]
+    found: set[str] = set().union(*(look.words for look in outline.looks_of(boxes.tolist())))
+    labels = [text for text in outline.texts[anchor + 1 : anchor + NEAR_NAME] if len(text) <= SHORT // 2]
+    found.update(f"'{word}" for word in " ".join(labels).lower().split())
+    found.update(f"/{word}" for word in words(draft.path.rstrip("/").rpartition("/")[0]))
+    return found
+
+
+def _address_features(draft: Draft) -> list[float]:
+    path, _, query = draft.path.partition("?")
+    folder, _, slug = re.sub(r"/(?:index\.\w+)?$", "", path).rpartition("/")
+    parent = folder.rpartition("/")[2]
+    said = [sections(part) for part in (folder, parent, f"{slug} {query}")]
+    return [
+        bool(_HOME.fullmatch(path)) and not query,
+        bool(folder) + folder.count("/"),
+        len(words(slug)),
+        sum(map(str.isdigit, slug + query)),
+        slug.isdigit() and len(slug) < 4,
+        *(section in found for found in said for section in _SECTIONS),
+    ]
+
+
+def _markup_features(draft: Draft) -> list[float]:
+    kind, types = draft.page.meta.get("og:type", "").lower(), draft.markup.types
+    return [
+        draft.claim is not None,
+        len(draft.markup.claims),
+        "product" in kind,
+        bool(types & _STORY_TYPES),
+        bool(types & _LIST_TYPES),
+    ]
+
+
+def _content_features(draft: Draft) -> list[float]:
+    outline, anchor, snippets = draft.outline, draft.anchor, draft.snippets
+    end = min(anchor + NEAR_NAME, outline.count)
+    near = outline.sums[end] - outline.sums[anchor]
+    rest = outline.sums[-1] - outline.sums[anchor]
+    short = [text for text in outline.texts[anchor : anchor + 4 * NEAR_NAME] if len(text) <= SHORT]
+    likely = np.array([s.probability for s in snippets] or [0.0])
+    judged = np.array([s.text_probability for s in snippets] or [0.0])
+    sizes = np.array([outline.sizes[s.block] for s in snippets] or [1.0])
+    linked_headings = outline.is_heading & (outline.link_shares > 0.6)
+    top = "\n".join(text for text in outline.texts[max(anchor - 3, 0) : anchor + 8] if len(text) <= SHORT)
+    return [
+        *near[1:3] / (near[0] + 1),
+        *near[3:] / (end - anchor),
+        *rest[2:4],
+        rest[1] / (rest[0] + 1),
+        likely.max(),
+        likely @ sizes,
+        likely @ sizes / (rest[2] + 1),
+        judged[likely.argmax()],
+        (judged * likely) @ sizes / (likely @ sizes + 1e-6),
+        judged @ sizes / sizes.sum(),
+        len(_PRICE.findall("\n".join(short[:12]))),
+        len(_PRICE.findall("\n".join(short))),
+        len(_YEAR.findall(top)),
+        linked_headings[anchor:end].sum(),
+        sum(text.endswith(("…", "...")) for text in outline.texts[anchor:end]),
+        len(short) - len(set(short)),
+        *outline.cue_counts(anchor + 1, end),
+        *outline.cue_counts(anchor + 1),
+    ]
+
+
+def _name_features(draft: Draft) -> list[float]:
+    best = draft.best_name
+    if best is None:
+        return [0.0] * (_NAME_COLUMNS + len(_SECTIONS) + 3)
+    said = sections(best.text)
+    return [
+        best.probability,
+        best.words[-1].endswith("s"),
+        bool(cues(best.text) & (Cue.LISTING | Cue.STORY | Cue.COMPANY | Cue.TERMS | Cue.DOWNLOAD)),
+        *(section in said for section in _SECTIONS),
+        *draft.name_rows[draft.names.index(best), :_NAME_COLUMNS],
+    ]
+
+
+def page_row(draft: Draft, models: PageModels) -> Floats:
+    row = [
+        models.lexicons["page_words"].score(found := page_words(draft)) / (len(found) + 20) ** 0.5,
+        draft.sku_probability,
+        *_address_features(draft),
+        *_markup_features(draft),
+        *_content_features(draft),
+        *_name_features(draft),
+    ]
+    return np.array([row], np.float32)

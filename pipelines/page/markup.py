@@ -1,0 +1,219 @@
+"""What a page says of itself to machines: JSON-LD, microdata and the state of script frameworks."""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import msgspec
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from cadscout.pipelines.page.blocks import walk
+from cadscout.pipelines.page.records import Page, PageRefusedError
+
+Source = Literal["json-ld", "microdata", "state"]
+
+MAX_CLAIMS = 40
+MAX_OBJECTS = 2000
+"""How many objects of one script are looked at."""
+MAX_STATE_BYTES = 2**21
+_PRODUCT_TYPES = frozenset({"product", "productgroup", "productmodel", "individualproduct", "vehicle", "car"})
+_IDENTIFIERS = ("sku", "productID", "mpn", "gtin13", "gtin", "gtin14", "gtin12", "gtin8", "isbn")
+_STATE_IDENTIFIERS = ("sku", "articleNumber", "itemNumber", "partNumber", "productCode")
+_STATE_ASSIGNMENT = re.compile(r"""\s*(?:window\.|window\[["']|var |let |const )?__\w+["'\]]*\s*=\s*(?=\{)""")
+_JSON_NOISE = re.compile(
+    r'("(?:[^"\\]|\\.)*+"?)|/\*.*?(?:\*/|\Z)|//[^\n]*|<!--|-->|<!\[CDATA\[|\]\]>|,(?=\s*+[]}])', re.DOTALL
+)
+_BAD_ESCAPE = re.compile(r'(\\["\\/bfnrtu])|\\')
+_LENIENT = json.JSONDecoder(strict=False)
+
+
+@dataclass(slots=True)
+class Claim:
+    """A product as markup describes it. It need not be the one that the page is about."""
+
+    source: Source
+    name: str
+    description: str = ""
+    """May hold HTML: see `plain_lines`."""
+    identifiers: list[str] = field(default_factory=list)
+    """The article number first, if there is one."""
+    has_sku: bool = False
+    variant_skus: list[str] = field(default_factory=list)
+    brand: str = ""
+    images: list[str] = field(default_factory=list)
+    attributes: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Markup:
+    claims: list[Claim] = field(default_factory=list)
+    types: set[str] = field(default_factory=set)
+    """Lower-cased schema.org types."""
+    breadcrumb: list[str] = field(default_factory=list)
+
+
+def read_markup(page: Page) -> Markup:
+    markup, states = Markup(), []
+    for script in page.tree.css('script:not([src])[type*="json" i], script:not([src]):not([type])'):
+        kind = (script.attrs.get("type") or "").lower()
+        if "ld+json" in kind:
+            for item in _objects(_load(script.text()), skip=("review", "offers", "hasVariant")):
+                _note(markup, item, "json-ld")
+        else:
+            states.append((script, bool(kind)))
+    for scope in page.tree.css("[itemtype]")[:MAX_OBJECTS]:
+        types = _types(scope.attrs.get("itemtype"))
+        markup.types |= types
+        if types & _PRODUCT_TYPES and len(markup.claims) < MAX_CLAIMS:
+            _note(markup, {**_properties(scope), "@type": "product"}, "microdata")
+    if not markup.claims:
+        markup.claims = _state_claims(states, f"{page.title} {' '.join(h[2] for h in page.headings[:9])}")
+    return markup
+
+
+def plain_lines(text: str) -> list[str]:
+    """The paragraphs of a string that may hold HTML, even escaped."""
+    if "&lt;" in text:
+        text = html.unescape(text)
+    body = LexborHTMLParser(text[:50_000].replace("\n", "\n" if "</" in text else "<br>")).body
+    try:
+        return walk(body).texts if body else []
+    except PageRefusedError:
+        return []
+
+
+def _load(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        return _load_broken(text)
+
+
+def _load_broken(text: str) -> list[Any]:
+    """Forgives comments, trailing commas, raw line breaks, stray backslashes and values run together."""
+    text = _BAD_ESCAPE.sub(r"\1", _JSON_NOISE.sub(r"\1", text))
+    values: list[Any] = []
+    end = 0
+    while (start := text.find("{", end)) >= 0 and len(values) < MAX_CLAIMS:
+        try:
+            value, end = _LENIENT.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            # The first of each plain field is mostly the outermost object's.
+            return [*values, dict(reversed(re.findall(r'"(@?\w+)"\s*:\s*"([^"]*)"\s*[,}\n]', text[start:])))]
+        values.append(value)
+    return values
+
+
+def _objects(value: Any, skip: tuple[str, ...] = ()) -> Iterator[dict[str, Any]]:
+    """The objects within a JSON value, outermost first."""
+    queue = [value]
+    for current in queue:
+        if isinstance(current, dict):
+            yield current
+            if len(queue) < MAX_OBJECTS:
+                queue += [v for k, v in current.items() if isinstance(v, dict | list) and k not in skip]
+        elif isinstance(current, list) and len(queue) < MAX_OBJECTS:
+            queue += current[:MAX_CLAIMS]
+
+
+def _many(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _types(value: Any) -> set[str]:
+    return {re.split("[/:#]", name.strip(" /"))[-1].lower() for name in _many(value) if isinstance(name, str)}
+
+
+def _string(value: Any, keys: tuple[str, ...] = ("name", "@value")) -> str:
+    if isinstance(value, list):
+        value = value[0] if value else None
+    if isinstance(value, dict):
+        value = next((value[key] for key in keys if key in value), None)
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return ""
+    # JSON may spell half a surrogate pair, which no store accepts.
+    return str(value).encode(errors="replace").decode()
+
+
+def _text(value: Any) -> str:
+    text = _string(value)
+    return " ".join(plain_lines(text) if "<" in text else html.unescape(text).split())
+
+
+def _note(markup: Markup, item: dict[str, Any], source: Source) -> None:
+    types = _types(item.get("@type"))
+    markup.types |= types
+    if types & _PRODUCT_TYPES and len(markup.claims) < MAX_CLAIMS:
+        markup.claims.append(_claim(item, source, _IDENTIFIERS))
+    elif "breadcrumblist" in types and not markup.breadcrumb:
+        steps = [step for step in _many(item.get("itemListElement")) if isinstance(step, dict)]
+        names = (_text(step.get("name") or step.get("item")) for step in steps[:MAX_CLAIMS])
+        markup.breadcrumb = [name for name in names if name and "://" not in name]
+
+
+def _claim(item: dict[str, Any], source: Source, identifiers: tuple[str, ...]) -> Claim:
+    variants = [v for key in ("hasVariant", "variants", "offers", "model") for v in _many(item.get(key))]
+    pictures = _many(item.get("image") or item.get("images"))
+    properties = [p for p in _many(item.get("additionalProperty")) if isinstance(p, dict)]
+    return Claim(
+        source,
+        _text(item.get("name") or item.get("title") or item.get("productName")),
+        _string(item.get("description")),
+        [text for key in identifiers if key in item and (text := _text(item[key]).removeprefix("sku:"))],
+        bool(item.get("sku")),
+        [sku for v in variants if isinstance(v, dict) and (sku := _text(v.get("sku")))],
+        _text(item.get("brand") or item.get("manufacturer") or item.get("vendor")),
+        [url for picture in pictures if (url := _string(picture, ("url", "contentUrl", "src")))],
+        {
+            name: text
+            for p in properties
+            if (name := _text(p.get("name"))) and (text := _text(p.get("value")))
+        },
+    )
+
+
+def _properties(scope: LexborNode) -> dict[str, Any]:
+    """A microdata item as JSON-LD would have it. An item within it gives only its name."""
+    found: dict[str, list[str]] = {}
+    for node in scope.css("[itemprop]")[:200]:
+        get = node.attrs.get
+        name = get("itemprop") or ""
+        if name not in (*_IDENTIFIERS, "name", "description", "brand", "manufacturer", "image"):
+            continue
+        owner = node.parent
+        while owner is not None and owner.mem_id != scope.mem_id and "itemtype" not in owner.attrs:
+            owner = owner.parent
+        if owner is not None and (owner.mem_id == scope.mem_id or name == "sku"):
+            node = node.css_first("[itemprop=name]") or node if name == "brand" else node  # noqa: PLW2901
+            address = get("src") or get("href") if name == "image" else None
+            value = node.attrs.get("content") or address or node.text(separator=" ")
+            found.setdefault(name, []).append(value)
+    return found
+
+
+def _state_claims(scripts: list[tuple[LexborNode, bool]], shown: str) -> list[Claim]:
+    """Objects in embedded state that bear a name which the page shows, and a description or number."""
+    shown, budget = shown.casefold(), MAX_STATE_BYTES
+    for script, is_json in scripts:
+        text = script.text()
+        assignment = None if is_json else _STATE_ASSIGNMENT.match(text)
+        if not (is_json or assignment) or len(text) > budget:
+            continue
+        budget -= len(text)
+        try:
+            state = (
+                _LENIENT.raw_decode(text, assignment.end())[0] if assignment else msgspec.json.decode(text)
+            )
+        except (ValueError, RecursionError):
+            continue
+        for item in _objects(state):
+            name = item.get("name") or item.get("title") or item.get("productName")
+            is_named = isinstance(name, str) and len(name) > 2 and name.casefold() in shown
+            if is_named and any(
+                item.get(key) for key in (*_STATE_IDENTIFIERS, "variants", "price", "images")
+            ):
+                return [_claim(item, "state", _STATE_IDENTIFIERS)]
+    return []
