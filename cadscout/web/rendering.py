@@ -1,0 +1,74 @@
+"""Pages from templates. Values are escaped; a crawled address must also pass `link` or `picture`."""
+
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from cadscout import __version__
+from cadscout.crawler.fetching.guard import private_range
+from cadscout.pipelines.cad.formats import name_in
+from cadscout.pipelines.catalog.records import counted
+from cadscout.pipelines.urls import host_of, resolve
+
+NAVIGATION = {
+    # One a line, in the order of the menu.
+    "/": "Search",
+    "/changes": "Changes",
+    "/sites": "Sites",
+    "/docs": "API",
+}
+
+
+def render(request: Request, template: str, *, status: int = 200, **values: Any) -> HTMLResponse:
+    page = _environment().get_template(template).render(path=request.scope["path"], **values)
+    return HTMLResponse(page.encode(errors="replace"), status)
+
+
+def link(url: str | None) -> str:
+    """The address if it is a whole http(s) one, else nothing."""
+    return (url and resolve(url, url)) or ""
+
+
+def picture(url: str | None, page: str) -> str:
+    """A browser loads it unasked, so it may lie in a private network only if the product's `page` does."""
+    url, page = link(url), link(page)
+    return url if url and _network(url) in (None, page and _network(page)) else ""
+
+
+def _network(url: str) -> str | None:
+    host = host_of(url).rstrip(".")
+    if f".{host}".endswith(".localhost"):
+        return "loopback"
+    is_local_name = not {".", ":"} & set(host) or host.endswith((".local", ".internal", ".lan", ".home.arpa"))
+    return "local" if is_local_name else private_range(host)
+
+
+def moment(timestamp: str) -> str:
+    return f"{datetime.fromisoformat(timestamp):%d %b %Y, %H:%M} UTC".lstrip("0")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("cadscout.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "link": link,
+        "picture": picture,
+        "counted": counted,
+        "moment": moment,
+        "file_name": name_in,
+        "number": "{:,}".format,
+        "percent": "{:.0%}".format,
+    }
+    environment.globals |= {"navigation": NAVIGATION, "version": __version__}
+    return environment
