@@ -1,11 +1,23 @@
-"""From the pages of one site to its products."""
+"""From the pages of one site to its products. docs/settling.md explains each step."""
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 
 from cadscout.classifiers.style import Style
+from cadscout.pipelines.extract.choice import choose
 from cadscout.pipelines.extract.records import Reading
-from cadscout.pipelines.items import Product
+from cadscout.pipelines.settle.addresses import marked_language
+from cadscout.pipelines.settle.columns import plain
+from cadscout.pipelines.settle.drafts import Draft
+from cadscout.pipelines.settle.leading import combine
+from cadscout.pipelines.settle.merging import live_canonical, merge
 from cadscout.pipelines.settle.records import Found, Place, StoredPage
+from cadscout.pipelines.settle.rescoring import Rescorer
+from cadscout.pipelines.settle.splitting import split
+from cadscout.pipelines.settle.survey import Survey
+
+Review = Callable[[Reading, Place], Reading]
+USUAL_BRAND_SHARE = 0.8
 
 
 def find_products(
@@ -16,15 +28,62 @@ def find_products(
     language: str | None = None,
     brand: str | None = None,
     style: Style | None = None,
-    review: Callable[[Reading], Reading] | None = None,
+    review: Review | None = None,
 ) -> list[Found]:
-    """The site's products, in the order of their addresses."""
-    found = []
-    for page in pages():
-        reading = review(page.reading) if review else page.reading
-        if reading.product_probability >= 0.5 and reading.names:
-            name = max(reading.names, key=lambda name: name.probability).text
-            text = "\n".join(snippet.text for snippet in reading.snippets if snippet.probability >= 0.5)
-            product = Product(url=reading.url, name=name, description=text or None, brand=brand)
-            found.append(Found(product, [Place(reading.url)]))
-    return found
+    """The site's products, in the order of their addresses.
+
+    `pages` is called twice and must give the same pages in the order of their URLs. `language`
+    picks the leading translation, `brand` overrules the pages, and `style` stands in for the
+    counted naming style. `review` sees every rescored reading, of rejected pages too, and the
+    choice is made on what it returns.
+    """
+    survey = Survey(pages(), redirects or {})
+    if not survey:
+        return []
+    rescorer = Rescorer(survey, style)
+    drafts = [draft for page in pages() for draft in _drafts(page, survey, rescorer, dead, review)]
+    preferred = [tag for tag in (language, survey.main_language) if tag]
+    found = [combine(group, preferred) for group in merge(drafts, survey, rescorer.names.tabs)]
+    _give_brand(found, brand)
+    return sorted(found, key=lambda one: (one.places[0].url, one.places[0].blocks or ()))
+
+
+def _drafts(
+    page: StoredPage, survey: Survey, rescorer: Rescorer, dead: Set[str], review: Review | None
+) -> Iterator[Draft]:
+    number = survey.numbers[page.reading.url]
+    whole = rescorer.rescore(number, page.reading)
+    files = frozenset(file.url for file in page.downloads.files)
+    parts = split(whole, page.downloads.files, rescorer.may_be_name) if rescorer.may_split(number) else []
+    shown = [(part.reading, part.blocks, part.files) for part in parts]
+    for at, (reading, blocks, own_files) in enumerate(shown or [(whole, None, files)]):
+        place = Place(whole.url, blocks)
+        if review:
+            reading = review(reading, place)
+        if reading.product_probability < 0.5 or not reading.names:
+            continue
+        product, address = choose(reading), survey.addresses[number]
+        neutral, marks = address.delocalised()
+        product.language = product.language or marked_language(marks)
+        yield Draft(
+            product=product,
+            place=place,
+            page=number,
+            part=(at, len(parts)) if parts else None,
+            address=address,
+            name=plain(product.name),
+            title=reading.title,
+            files=own_files,
+            canonical=live_canonical(reading.canonical, survey, dead),
+            translations=reading.translations,
+            neutral=neutral,
+            marks=marks,
+        )
+
+
+def _give_brand(found: list[Found], brand: str | None) -> None:
+    """A page that names no brand has the one that nearly all the others name."""
+    named = Counter(one.product.brand for one in found if one.product.brand)
+    usual = next((name for name, count in named.items() if count >= USUAL_BRAND_SHARE * named.total()), None)
+    for one in found:
+        one.product.brand = brand or one.product.brand or usual

@@ -1,0 +1,124 @@
+"""Which candidate is a page's name, given link texts, repetition and the names of its siblings."""
+
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+
+from cadscout.classifiers.style import NamingStyle, Style
+from cadscout.pipelines.settle.columns import Flags, Ints, Reals, expit, highest, logit, numbered, paired, plain, total
+from cadscout.pipelines.settle.survey import Survey
+
+# Evidence, in log odds.
+REPEATED = -1.0
+"""For each doubling of the pages on which a text is a candidate, beyond the page's own copies."""
+LINK_TEXT = 2.0
+PLACE = 3.0
+"""From a place that never holds the name on other pages to one that always does."""
+STYLE = 0.3
+"""For each unit of the style model's own log odds, up to `SUREST_STYLE`."""
+
+SUREST_STYLE = 3.0
+MOST_DOUBLINGS = 7
+CLOSE = 1.5
+"""A rival this near to the best candidate makes a name doubtful."""
+STYLE_SAMPLE = (8, 2_000)
+TAB_PARENTS = 3
+
+
+class Names:
+    """The scores of all candidates, and the leading one of each page."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey, self._candidates = survey, survey.names
+        self.scores: Reals = survey.names.logits + self._repetition() + LINK_TEXT * self._is_link_text()
+        self._lead()
+
+    def compare_siblings(self, products: Reals, style: Style | None) -> None:
+        """Let the likely products vote on the place and the style of a name."""
+        weights = products[self._candidates.pages]
+        self.scores = self.scores + self._place_votes(weights)
+        self.scores = self.scores + self._style_votes(weights >= 0.5, style)
+        self._lead()
+
+    def probabilities(self, page: int) -> list[float]:
+        return self._probabilities[self._candidates.of(page)].tolist()  # type: ignore[no-any-return]
+
+    @cached_property
+    def tabs(self) -> dict[int, int]:
+        """Pages such as /chair/downloads that belong to the page above them, with that page."""
+        addresses = self._survey.addresses
+        pages = {address: page for page, address in enumerate(addresses)}
+        slugs = Counter(address.slug for address in pages if address.parent in pages)
+        tabs = {}
+        for page, address in enumerate(addresses):
+            parent = pages.get(address.parent, page)
+            if parent != page and not address.parameters and slugs[address.slug] >= TAB_PARENTS:
+                name, above = plain(self.texts[page]), plain(self.texts[parent])
+                if above and f" {above} " in f" {name} ":
+                    tabs[page] = parent
+        return tabs
+
+    def _lead(self) -> None:
+        pages, size = self._candidates.pages, len(self._survey)
+        order = np.lexsort((-self.scores, pages))
+        named, firsts = np.unique(pages[order], return_index=True)
+        leaders = order[firsts]
+        self.hashes: Ints = np.arange(size)
+        self.hashes[named] = self._candidates.hashes[leaders]
+        self.numbers = numbered(self.hashes)
+        self.texts = [""] * size
+        for page, leader in zip(named.tolist(), leaders.tolist(), strict=True):
+            self.texts[page] = self._survey.name_texts[leader]
+        self._probabilities = self._normalised()
+
+    def _normalised(self) -> Reals:
+        """Different texts are rivals: together they cannot be more than certain."""
+        candidates = self._candidates
+        texts, odds = paired(candidates.pages, candidates.keys), np.exp(self.scores)
+        rivals = total(candidates.pages, (highest(texts, odds) / np.bincount(texts))[texts])
+        return np.round(odds / (1 + rivals[candidates.pages]), 4)
+
+    def _repetition(self) -> Reals:
+        candidates = self._candidates
+        texts = paired(candidates.pages, candidates.keys)
+        pages = total(candidates.keys, 1 / np.bincount(texts)[texts])[candidates.keys]
+        rarest = -highest(candidates.pages, -pages)[candidates.pages]
+        # Siblings may share a name, and a page may have copies that differ in their breadcrumbs.
+        return REPEATED * np.clip(np.log2(pages / rarest) - 1, 0, MOST_DOUBLINGS)
+
+    def _is_link_text(self) -> Flags:
+        """Copies of a page are alike here: a link to one names them all."""
+        survey, candidates = self._survey, self._candidates
+        slugs = np.array([hash(address.slug) for address in survey.addresses], dtype=np.int64)
+        known = survey.link_targets >= 0
+        linked = slugs[survey.link_targets[known]] ^ np.asarray(survey.links.texts, dtype=np.int64)[known]
+        return np.isin(slugs[candidates.pages] ^ candidates.hashes, linked)
+
+    def _place_votes(self, weights: Reals) -> Reals:
+        candidates = self._candidates
+        texts = paired(candidates.pages, candidates.keys)
+        best = highest(texts, self.scores)[texts]
+        wins = weights * expit(2 * (best - highest(candidates.pages, self.scores)[candidates.pages])) * 2
+        others = total(candidates.places, weights)[candidates.places] - weights
+        other_wins = total(candidates.places, wins)[candidates.places] - wins
+        return PLACE * ((other_wins + 1) / (others + 2) - 0.5)
+
+    def _style_votes(self, of_product: Flags, style: Style | None) -> Reals:
+        """The clear cases teach the style, and the doubtful ones are judged by it."""
+        pages, texts = self._candidates.pages, self._survey.name_texts
+        behind = highest(pages, self.scores)[pages] - self.scores
+        close = of_product & (behind < CLOSE)
+        doubtful = (total(pages, close) > 1)[pages]
+        votes = np.zeros(len(pages))
+        judged = np.flatnonzero(close & doubtful)
+        if len(judged) and style is None:
+            fewest, most = STYLE_SAMPLE
+            names = sorted({texts[at] for at in np.flatnonzero(close & ~doubtful)})
+            others = sorted({texts[at] for at in np.flatnonzero(of_product & ~close)}.difference(names))
+            if len(names) >= fewest:
+                style = NamingStyle.count(names[:: 1 + len(names) // most], others[:: 1 + len(others) // most])
+        if len(judged) and style is not None:
+            for batch in np.array_split(judged, 1 + len(judged) // STYLE_SAMPLE[1]):
+                votes[batch] = logit(style.probabilities([texts[at] for at in batch]))
+        return STYLE * np.clip(votes, -SUREST_STYLE, SUREST_STYLE)

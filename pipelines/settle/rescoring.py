@@ -1,0 +1,50 @@
+"""A page's scores, corrected by what only the whole site shows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cadscout.classifiers.style import Style
+from cadscout.pipelines.extract.records import Candidate, Reading
+from cadscout.pipelines.settle.columns import distinct, plain
+from cadscout.pipelines.settle.kinds import folder_evidence, product_probabilities
+from cadscout.pipelines.settle.naming import Names
+from cadscout.pipelines.settle.repeats import Repeats
+from cadscout.pipelines.settle.survey import Survey
+
+LABEL_PAGES = 3
+"""A heading on this many differently named pages is a label of the template, not a name."""
+
+
+class Rescorer:
+    def __init__(self, survey: Survey, style: Style | None) -> None:
+        self._survey = survey
+        self.names = Names(survey)
+        self._products = np.round(product_probabilities(survey, self.names), 4)
+        self.names.compare_siblings(self._products, style)
+        self._repeats = Repeats(survey, self.names, self._products)
+        self._product_names = {plain(self.names.texts[page]) for page in np.flatnonzero(self._products >= 0.5)}
+        labels = survey.labels
+        pages = distinct(labels.keys, self.names.numbers[labels.pages])
+        self._labels = set(labels.hashes[pages >= LABEL_PAGES].tolist())
+
+    def rescore(self, page: int, reading: Reading) -> Reading:
+        if len(self._survey) == 1:
+            return reading
+        names = zip(reading.names, self.names.probabilities(page), strict=True)
+        return replace(
+            reading,
+            product_probability=float(self._products[page]),
+            names=[Candidate(name.text, score, name.place, name.block) for name, score in names],
+            snippets=self._repeats.snippets(page, reading.snippets),
+            images=self._repeats.images(reading.images),
+            skus=self._repeats.skus(reading.skus),
+        )
+
+    def may_split(self, page: int) -> bool:
+        """News and references offer files under headings too."""
+        return folder_evidence(self._survey.addresses[page].segments) >= 0
+
+    def may_be_name(self, heading: str) -> bool:
+        """Not a label, and not a product that has a page of its own."""
+        return hash(heading) not in self._labels and plain(heading) not in self._product_names

@@ -1,0 +1,137 @@
+"""The first pass over a site: what its pages have in common, small enough to keep in memory."""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from cadscout.pipelines.settle.addresses import Address
+from cadscout.pipelines.settle.columns import Bags, Candidates, Ints, numbered, plain
+from cadscout.pipelines.settle.records import StoredPage
+
+OPENING = 48
+"""Characters by which a text is known again, even where a teaser cuts it short."""
+SHORTEST_SENTENCE = 12
+MOST_REDIRECTS = 10
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE.findall(text)
+
+
+class Links:
+    """Who links to whom. A link, with its text, is stored once however many pages carry it."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[int, int] = {}
+        self._carried = array("i")
+        self._starts = [0]
+        self.targets = array("q")
+        self.texts = array("q")
+
+    def add(self, links: list[tuple[str, str]]) -> None:
+        numbers, keys = self._numbers, list(map(hash, links))
+        carried = list(map(numbers.get, keys))
+        if None in carried:
+            for at in [at for at, number in enumerate(carried) if number is None]:
+                carried[at] = numbers[keys[at]] = len(self.targets)
+                self.targets.append(hash(links[at][0]))
+                self.texts.append(hash(plain(links[at][1])))
+        self._carried.extend(carried)  # type: ignore[arg-type]
+        self._starts.append(len(self._carried))
+
+    @cached_property
+    def carriers(self) -> Ints:
+        """For each link, the number of pages that carry it."""
+        counts = np.zeros(len(self.targets), dtype=np.int64)
+        np.add.at(counts, np.frombuffer(self._carried, dtype=np.int32), 1)
+        return counts
+
+    def carried_by_at_most(self, pages: float) -> tuple[Ints, Ints]:
+        """The source page and the link of each occurrence."""
+        carried = np.frombuffer(self._carried, dtype=np.int32)
+        kept = np.flatnonzero((self.carriers <= pages)[carried])
+        return np.searchsorted(self._starts, kept, side="right") - 1, carried[kept].astype(np.int64)
+
+
+class Survey:
+    """Pages are numbered in the order of their URLs."""
+
+    def __init__(self, pages: Iterable[StoredPage], redirects: Mapping[str, str]) -> None:
+        self.redirects = redirects
+        self.numbers: dict[str, int] = {}
+        self.addresses: list[Address] = []
+        self.languages: list[str | None] = []
+        self.priors: list[float] = []
+        self.links = Links()
+        self.names, self.snippets = Candidates(), Candidates()
+        self.name_texts: list[str] = []
+        self.snippet_lengths = array("i")
+        self.templates, self.labels, self.ancestors, self.translations = Bags(), Bags(), Bags(), Bags()
+        self.sentences, self.files, self.images, self.skus = Bags(), Bags(), Bags(), Bags()
+        self.repeated_sentences: dict[int, str] = {}
+        self._seen_sentences: set[int] = set()
+        for page in pages:
+            self._add(page)
+        self._seen_sentences.clear()
+
+    def __len__(self) -> int:
+        return len(self.addresses)
+
+    def final(self, url: str) -> str:
+        """Where an address ends up after its redirects."""
+        for _ in range(MOST_REDIRECTS):
+            if url in self.numbers or url not in self.redirects:
+                break
+            url = self.redirects[url]
+        return url
+
+    @cached_property
+    def link_targets(self) -> Ints:
+        """The page that each link leads to, or -1."""
+        pages = {hash(url): self.numbers.get(self.final(url), -1) for url in (*self.redirects, *self.numbers)}
+        return np.array([pages.get(target, -1) for target in self.links.targets], dtype=np.int64)
+
+    @cached_property
+    def language_numbers(self) -> Ints:
+        return numbered([hash(language) for language in self.languages])
+
+    @cached_property
+    def main_language(self) -> str | None:
+        """That of the root page or, without one, of most pages."""
+        pages = zip(self.addresses, self.languages, strict=True)
+        roots = [language for address, language in pages if not address.slug and language]
+        counts = Counter(roots[:1] or filter(None, self.languages))
+        return max(sorted(counts), key=counts.__getitem__, default=None)
+
+    def _add(self, page: StoredPage) -> None:
+        reading = page.reading
+        self.numbers[reading.url] = len(self)
+        self.addresses.append(Address.parse(reading.url))
+        self.languages.append(reading.language and reading.language.partition("-")[0].lower())
+        self.priors.append(reading.product_probability)
+        self.links.add(page.links)
+        self.names.add_scored([plain(name.text) for name in reading.names], reading.names)
+        self.name_texts += [name.text for name in reading.names]
+        self.snippets.add_scored([snippet.text[:OPENING] for snippet in reading.snippets], reading.snippets)
+        self.snippet_lengths.extend([len(snippet.text) for snippet in reading.snippets])
+        self.templates.add(reading.template)
+        self.labels.add(dict.fromkeys([*(heading.text for heading in reading.headings), *reading.attributes]))
+        self.ancestors.add(map(plain, reading.breadcrumb[:-1]))
+        versions = frozenset(reading.translations.values())
+        self.translations.add([versions] if len(versions) > 1 and reading.url in versions else [])
+        self.files.add(dict.fromkeys(file.url for file in page.downloads.files))
+        self.images.add(reading.images)
+        self.skus.add(reading.skus)
+        self._add_sentences("\n".join([snippet.text for snippet in reading.snippets]))
+
+    def _add_sentences(self, text: str) -> None:
+        found = {hash(sentence): sentence for sentence in sentences(text) if len(sentence) >= SHORTEST_SENTENCE}
+        self.sentences.add(found.values())
+        for key in self._seen_sentences.intersection(found):
+            self.repeated_sentences.setdefault(key, found[key])
+        self._seen_sentences.update(found)
