@@ -1,0 +1,143 @@
+import pytest
+
+from cadscout.pipelines.items import Alternate
+from cadscout.pipelines.settle.addresses import Address, marked_language
+from tests.pipelines.settle.readings import NAMES, SITE, about, found, others, page, products
+
+SAME = about("It")
+
+
+def groups(*pages, **options):
+    """The paths of each product made of `pages`, the leading one first."""
+    urls = {stored.reading.url for stored in pages}
+    merged = [one.places for one in found([*pages, *others()], **options) if one.places[0].url in urls]
+    return [[place.url.removeprefix(SITE) for place in places] for places in merged]
+
+
+def test_one_page_under_several_folders_is_one_product():
+    paths = ["/p/chair", "/sale/p/chair", "/seats/p/chair.html"]
+    assert groups(*(page(path, "Chair", title=path) for path in paths)) == [paths]
+
+
+def test_namesakes_in_different_folders_stay_apart():
+    pages = [page(f"/{kind}/cable", "Cable", text=about(kind)) for kind in ("led", "xenon")]
+    assert len(groups(*pages)) == 2
+
+
+def test_a_copy_under_another_name_is_merged():
+    assert groups(page("/p/chair", "Chair"), page("/node/1234", "Chair")) == [["/p/chair", "/node/1234"]]
+
+
+@pytest.mark.parametrize(
+    "difference",
+    [
+        lambda n: {"name": f"Chair {n}"},
+        lambda n: {"skus": [n]},
+        lambda n: {"images": [f"/{n}.jpg"]},
+        lambda n: {"images": [f"/picture.php?id={n}"]},
+        lambda n: {"attributes": {"Colour": n}},
+        lambda n: {"canonical": f"/p/{n}"},
+        lambda n: {"files": [f"/{n}.dwg"]},
+    ],
+)
+def test_colours_that_share_a_description_stay_apart(difference):
+    pages = [page(f"/p/{n}", **{"name": "Chair", "text": SAME} | difference(n)) for n in ("red", "blue")]
+    assert len(groups(*pages)) == 2
+
+
+def test_variants_of_a_page_are_merged_and_their_numbers_kept():
+    variants = [page(f"/p/chair?variant={n}", f"Chair {n}", text=SAME, skus=[f"C{n}"]) for n in (1, 2)]
+    site = products([page("/p/chair", "Chair", text=SAME, skus=["C1"]), *variants])
+    assert [(path, one.sku, one.variant_skus) for path, one in site.items()] == [("/p/chair", "C1", ["C2"])]
+
+
+def test_variants_are_merged_without_a_bare_page_when_the_site_makes_a_habit_of_them():
+    pages = [page(f"/p/{name}?c={n}", name, skus=[f"{name}{n}"]) for name in ("Sofa", "Bed") for n in (1, 2)]
+    assert len(groups(*pages)) == 2
+
+
+def test_a_parameter_that_identifies_products_is_kept_even_for_namesakes():
+    names = ["Valve", "Valve", "Valve large", "Pump"]
+    pages = [page(f"/show.php?item={n}", name, text=SAME, skus=[f"V{n}"]) for n, name in enumerate(names)]
+    assert len(groups(*pages)) == 4
+    assert len(groups(*pages[:2])) == 2
+
+
+def test_the_canonical_page_leads():
+    pages = [page(path, "Chair", text=about(path), canonical="/p/long-name") for path in ("/p/a", "/p/long-name")]
+    assert groups(*pages) == [["/p/long-name", "/p/a"]]
+
+
+@pytest.mark.parametrize("canonical", ["/", "/de/", "/index.html", "/gone"])
+def test_a_canonical_link_that_is_dead_or_the_home_page_is_ignored(canonical):
+    pages = [page(f"/p/{n}", "Chair", text=about(n), canonical=canonical) for n in "ab"]
+    assert len(groups(*pages, dead={f"{SITE}/gone"})) == 2
+
+
+def test_one_canonical_link_for_all_pages_merges_nothing():
+    assert len(groups(*(page(f"/p/{n}", f"Model {n}", canonical="/p/a") for n in "abc"))) == 3
+
+
+def test_the_tabs_of_a_product_belong_to_it():
+    pages = [page(f"/r/{n}{tab}", f"{n} {tab[1:]}".strip()) for n in NAMES[:3] for tab in ("", "/data", "/sizes", "/care")]
+    assert [group[0] for group in groups(*pages)] == [f"/r/{name}" for name in NAMES[:3]]
+
+
+def test_translations_are_kept_as_alternates_and_the_language_picks_the_leader():
+    versions = {"en": "/en/chair", "de": "/de/stuhl"}
+    pages = [page("/en/chair", "Chair", translations=versions), page("/de/stuhl", "Stuhl", language="de", translations=versions)]
+    english, german = (products(pages + others(), language=language) for language in (None, "de-AT"))
+    assert english["/en/chair"].alternates == [Alternate(f"{SITE}/de/stuhl", "de", "Stuhl", about("Stuhl"))]
+    assert german["/de/stuhl"].alternates == [Alternate(f"{SITE}/en/chair", "en", "Chair", about("Chair"))]
+    assert len(english) == len(german) == 7
+
+
+def test_a_region_can_be_asked_for():
+    versions = {"en-gb": "/chair", "en-us": "/en-us/chair"}
+    pages = [page(path, "Chair", translations=versions) for path in versions.values()]
+    assert groups(*pages) == [["/chair", "/en-us/chair"]]
+    assert groups(*pages, language="en-US") == [["/en-us/chair", "/chair"]]
+
+
+def test_a_fallback_translation_merges_nothing():
+    pages = [page(f"/p/{n}", f"Model {n}", translations={"de": "/de/x"}) for n in "abc"]
+    assert len(groups(*pages, page("/de/x", "Stuhl", language="de"))) == 4
+
+
+@pytest.mark.parametrize(
+    ("path", "english", "german"),
+    [
+        ("/de/p/chair", {}, {}),
+        ("/p/chair_de.html", {}, {}),
+        ("/p/chair?lang=de", {}, {}),
+        ("/stuhl", {"skus": ["C1"]}, {"skus": ["C1"]}),
+        ("/stuhl", {"images": ["/c.jpg?w=1"]}, {"images": ["/c.jpg?w=2"]}),
+        ("/stuhl", {"files": ["/c.dwg"]}, {"files": ["/c.dwg"]}),
+        ("/stuhl", {"links": [("/stuhl", "DE")]}, {"links": [("/p/chair", "EN")]}),
+    ],
+)
+def test_evident_translations_are_merged_without_hreflang(path, english, german):
+    pages = page("/p/chair", "Chair", **english), page(path, "Stuhl", language="de", **german)
+    assert groups(*pages) == [["/p/chair", path]]
+
+
+def test_a_picture_that_siblings_share_makes_no_translation():
+    pages = [page(f"/p/{n}", f"Chair {n}", images=["/series.jpg"]) for n in "ab"]
+    assert len(groups(*pages, page("/stuhl", "Stuhl", language="de", images=["/series.jpg"]))) == 3
+
+
+def test_equal_addresses_in_two_languages_stay_apart_when_their_numbers_differ():
+    assert len(groups(page("/en/p/7", "Chair", skus=["A"]), page("/de/p/7", "Tisch", language="de", skus=["B"]))) == 2
+
+
+def test_short_folders_are_not_all_languages():
+    assert len(groups(page("/ac/motor", "AC motor"), page("/dc/motor", "DC motor"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("url", "language"),
+    [("https://x.example/ch/fr/a", "fr"), ("https://jp.x.example/a", "ja"), ("https://x.example/a?hl=pt-br", "pt"), ("https://x.example/a", None)],
+)
+def test_an_address_may_name_its_language(url, language):
+    neutral, marks = Address.parse(url).delocalised()
+    assert (neutral, marked_language(marks)) == (Address("x.example", ("a",), ()), language)
