@@ -9,6 +9,7 @@ from cadscout import __version__
 
 MODULES: tuple[str, ...] = (
     # One a line, in the order of the help page.
+    "demo",
     "crawl",
     "catalog",
     "web",

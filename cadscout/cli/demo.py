@@ -41,7 +41,9 @@ def _show(products: "list[Product]") -> None:
         console.print(Text.assemble((product.name, "bold"), "  ", (" · ".join(filter(None, facts)), "dim")))
         files = Table.grid("file", "confidence", "evidence", padding=(0, 2))
         for file in product.cad_files:
-            files.add_row(Text(_file_name(file), "cyan"), f"{file.confidence:.2f}", Text(file.evidence, "dim"))
+            files.add_row(
+                Text(_file_name(file), "cyan"), f"{file.confidence:.2f}", Text(file.evidence, "dim")
+            )
         description = " ".join((product.description or "No description.").split())
         doubts = [Text(f"To review: {reason}", "yellow") for reason in product.review_reasons]
         for part in (description, files if product.cad_files else Text("No CAD files.", "dim"), *doubts):

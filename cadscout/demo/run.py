@@ -1,5 +1,6 @@
 """The real spider on the sample site."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,9 +24,23 @@ class Demo:
 @contextmanager
 def crawled_demo(on_start: Callable[[str], object] | None = None) -> Iterator[Demo]:
     """Serve and crawl the sample site. The site and its scratch catalogue last until the block ends."""
-    with serving() as url, TemporaryDirectory(prefix="cadscout-demo-") as scratch:
+    with serving() as url, TemporaryDirectory(prefix="cadscout-demo-") as scratch, _without_proxy():
         if on_start:
             on_start(url)
         catalog, products = Path(scratch, "demo.db"), list[Product]()
         (report,) = crawl(url, products.append, catalog=catalog, delay=0)
         yield Demo(url, catalog, report, sorted(products, key=lambda product: product.name))
+
+
+@contextmanager
+def _without_proxy() -> Iterator[None]:
+    """An office proxy cannot reach this machine's loopback."""
+    before = os.environ.get("no_proxy")
+    os.environ["no_proxy"] = ",".join(filter(None, [before or os.environ.get("NO_PROXY"), "127.0.0.1"]))
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["no_proxy"]
+        else:
+            os.environ["no_proxy"] = before

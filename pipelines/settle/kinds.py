@@ -7,7 +7,17 @@ from functools import lru_cache
 import numpy as np
 
 from cadscout.pipelines.settle.addresses import Address
-from cadscout.pipelines.settle.columns import Bags, Ints, Reals, distinct, expit, highest, logit, paired, total
+from cadscout.pipelines.settle.columns import (
+    Bags,
+    Ints,
+    Reals,
+    distinct,
+    expit,
+    highest,
+    logit,
+    paired,
+    total,
+)
 from cadscout.pipelines.settle.naming import Names
 from cadscout.pipelines.settle.pooling import Traits, pool
 from cadscout.pipelines.settle.sections import sections
@@ -78,7 +88,12 @@ def _traits(survey: Survey, sources: Ints, targets: Ints) -> list[Traits]:
     shapes = Bags()
     for address in survey.addresses:
         shapes.add(_shapes(address))
-    bags = {shapes: ADDRESS, survey.templates: TEMPLATE, survey.labels: LABELS, survey.translations: TRANSLATION}
+    bags = {
+        shapes: ADDRESS,
+        survey.templates: TEMPLATE,
+        survey.labels: LABELS,
+        survey.translations: TRANSLATION,
+    }
     traits = [Traits(bag.pages, bag.keys, variance) for bag, variance in bags.items()]
     return [*traits, Traits(targets, sources, LISTERS)]
 
@@ -88,7 +103,11 @@ def _shapes(address: Address) -> list[object]:
     keys = tuple(parameter.partition("=")[0] for parameter in address.parameters)
     folder = address.parent.segments
     depth = len(folder), keys
-    return [(depth, "first", folder[:1]), (depth, "last", folder[-1:]), (keys, _DIGITS.sub("", "/".join(folder)))]
+    return [
+        (depth, "first", folder[:1]),
+        (depth, "last", folder[-1:]),
+        (keys, _DIGITS.sub("", "/".join(folder))),
+    ]
 
 
 def _address_evidence(survey: Survey) -> Reals:

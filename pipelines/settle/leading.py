@@ -12,7 +12,9 @@ def combine(group: list[Draft], preferred: list[str]) -> Found:
     if len(group) == 1:
         return Found(group[0].product, [group[0].place])
     canonicals = {draft.canonical for draft in group}
-    tags = {url: tag for draft in group for tag, url in sorted(draft.translations.items()) if tag != "x-default"}
+    tags = {
+        url: tag for draft in group for tag, url in sorted(draft.translations.items()) if tag != "x-default"
+    }
 
     def tag(draft: Draft) -> str | None:
         return tags.get(draft.place.url, draft.product.language)

@@ -6,12 +6,25 @@ from functools import cached_property
 import numpy as np
 
 from cadscout.classifiers.style import NamingStyle, Style
-from cadscout.pipelines.settle.columns import Flags, Ints, Reals, expit, highest, logit, numbered, paired, plain, total
+from cadscout.pipelines.settle.columns import (
+    Flags,
+    Ints,
+    Reals,
+    expit,
+    highest,
+    logit,
+    numbered,
+    paired,
+    plain,
+    total,
+)
 from cadscout.pipelines.settle.survey import Survey
 
 # Evidence, in log odds.
 REPEATED = -1.0
 """For each doubling of the pages on which a text is a candidate, beyond the page's own copies."""
+EVERYWHERE = -3.0
+"""For a text of most pages, such as the maker's name."""
 LINK_TEXT = 2.0
 PLACE = 3.0
 """From a place that never holds the name on other pages to one that always does."""
@@ -85,7 +98,8 @@ class Names:
         pages = total(candidates.keys, 1 / np.bincount(texts)[texts])[candidates.keys]
         rarest = -highest(candidates.pages, -pages)[candidates.pages]
         # Siblings may share a name, and a page may have copies that differ in their breadcrumbs.
-        return REPEATED * np.clip(np.log2(pages / rarest) - 1, 0, MOST_DOUBLINGS)
+        doublings = np.clip(np.log2(pages / rarest) - 1, 0, MOST_DOUBLINGS)
+        return REPEATED * doublings + EVERYWHERE * (doublings > 0.5) * (2 * pages > len(self._survey))
 
     def _is_link_text(self) -> Flags:
         """Copies of a page are alike here: a link to one names them all."""
@@ -117,7 +131,9 @@ class Names:
             names = sorted({texts[at] for at in np.flatnonzero(close & ~doubtful)})
             others = sorted({texts[at] for at in np.flatnonzero(of_product & ~close)}.difference(names))
             if len(names) >= fewest:
-                style = NamingStyle.count(names[:: 1 + len(names) // most], others[:: 1 + len(others) // most])
+                style = NamingStyle.count(
+                    names[:: 1 + len(names) // most], others[:: 1 + len(others) // most]
+                )
         if len(judged) and style is not None:
             for batch in np.array_split(judged, 1 + len(judged) // STYLE_SAMPLE[1]):
                 votes[batch] = logit(style.probabilities([texts[at] for at in batch]))

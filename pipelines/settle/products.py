@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 
 from cadscout.classifiers.style import Style
-from cadscout.pipelines.extract.choice import choose
+from cadscout.pipelines.extract.choice import choose, is_product
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.settle.addresses import marked_language
 from cadscout.pipelines.settle.columns import plain
@@ -60,7 +60,7 @@ def _drafts(
         place = Place(whole.url, blocks)
         if review:
             reading = review(reading, place)
-        if reading.product_probability < 0.5 or not reading.names:
+        if not is_product(reading):
             continue
         product, address = choose(reading), survey.addresses[number]
         neutral, marks = address.delocalised()

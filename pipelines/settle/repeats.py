@@ -5,7 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from cadscout.pipelines.extract.records import Candidate
-from cadscout.pipelines.settle.columns import Bags, Flags, Reals, distinct, expit, highest, numbered, paired, plain, total
+from cadscout.pipelines.settle.columns import (
+    Bags,
+    Flags,
+    Reals,
+    distinct,
+    expit,
+    highest,
+    numbered,
+    paired,
+    plain,
+    total,
+)
 from cadscout.pipelines.settle.naming import Names
 from cadscout.pipelines.settle.survey import SHORTEST_SENTENCE, Survey, sentences
 
@@ -88,7 +99,9 @@ class Repeats:
         found, texts = self._survey.sentences, self._survey.repeated_sentences
         others = distinct(found.keys, self._names.numbers[found.pages], ~self._is_product[found.pages])
         all_others = len(np.unique(self._names.numbers[~self._is_product]))
-        standing = (self._sharers(found) >= FEWEST_SHARERS) & (others >= max(2, OTHER_PAGES_SHARE * all_others))
+        standing = (self._sharers(found) >= FEWEST_SHARERS) & (
+            others >= max(2, OTHER_PAGES_SHARE * all_others)
+        )
 
         series = numbered([hash(plain(name).partition(" ")[0]) for name in self._names.texts])
         sharing_series = distinct(found.keys, series[found.pages], self._is_product[found.pages])
@@ -110,7 +123,7 @@ class Repeats:
         trust = np.maximum(products - 1, 0) / (products + FEWEST_SHARERS)
 
         # A teaser is a text that another product has in a better place.
-        standing_at = np.where(counted, mean, -np.inf)
+        standing_at = np.where(self._is_product[snippets.pages], mean, -np.inf)
         on_page = paired(snippets.pages, snippets.keys)
         borrowed = highest(on_page, standing_at)[on_page] < highest(snippets.keys, standing_at)[snippets.keys]
         outranked = mean < highest(snippets.pages, standing_at)[snippets.pages]

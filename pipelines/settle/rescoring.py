@@ -23,7 +23,9 @@ class Rescorer:
         self._products = np.round(product_probabilities(survey, self.names), 4)
         self.names.compare_siblings(self._products, style)
         self._repeats = Repeats(survey, self.names, self._products)
-        self._product_names = {plain(self.names.texts[page]) for page in np.flatnonzero(self._products >= 0.5)}
+        self._product_names = {
+            plain(self.names.texts[page]) for page in np.flatnonzero(self._products >= 0.5)
+        }
         labels = survey.labels
         pages = distinct(labels.keys, self.names.numbers[labels.pages])
         self._labels = set(labels.hashes[pages >= LABEL_PAGES].tolist())

@@ -48,7 +48,10 @@ def _sections(headings: list[Heading]) -> list[tuple[Heading, int]]:
 
 
 def _parts(
-    reading: Reading, run: list[tuple[Heading, int]], files: list[FileLink], may_be_name: Callable[[str], bool]
+    reading: Reading,
+    run: list[tuple[Heading, int]],
+    files: list[FileLink],
+    may_be_name: Callable[[str], bool],
 ) -> list[Part]:
     file_blocks = [file.block for file in files]
     snippets = sorted(

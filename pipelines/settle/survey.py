@@ -130,7 +130,9 @@ class Survey:
         self._add_sentences("\n".join([snippet.text for snippet in reading.snippets]))
 
     def _add_sentences(self, text: str) -> None:
-        found = {hash(sentence): sentence for sentence in sentences(text) if len(sentence) >= SHORTEST_SENTENCE}
+        found = {
+            hash(sentence): sentence for sentence in sentences(text) if len(sentence) >= SHORTEST_SENTENCE
+        }
         self.sentences.add(found.values())
         for key in self._seen_sentences.intersection(found):
             self.repeated_sentences.setdefault(key, found[key])

@@ -61,7 +61,10 @@ def test_an_overview_in_the_products_template_is_no_product(tie):
 
 
 def test_related_products_make_no_overview():
-    range_ = [page(f"/p/{name}", name, links=[(f"/p/{to}", to) for to in NAMES[:at][-4:]]) for at, name in enumerate(NAMES)]
+    range_ = [
+        page(f"/p/{name}", name, links=[(f"/p/{to}", to) for to in NAMES[:at][-4:]])
+        for at, name in enumerate(NAMES)
+    ]
     assert set(products(range_ + surroundings())) == paths(range_)
 
 
@@ -86,4 +89,6 @@ def test_pooling_equals_the_direct_solution():
     features = np.zeros((30, 12))
     features[pages, keys] = _weights(traits, 30)
     kernel = features @ features.T
-    assert pool(scores, [traits], 3.0) == pytest.approx(kernel @ np.linalg.solve(kernel + 3 * np.eye(30), scores), abs=0.1)
+    assert pool(scores, [traits], 3.0) == pytest.approx(
+        kernel @ np.linalg.solve(kernel + 3 * np.eye(30), scores), abs=0.1
+    )

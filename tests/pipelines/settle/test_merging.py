@@ -64,7 +64,9 @@ def test_a_parameter_that_identifies_products_is_kept_even_for_namesakes():
 
 
 def test_the_canonical_page_leads():
-    pages = [page(path, "Chair", text=about(path), canonical="/p/long-name") for path in ("/p/a", "/p/long-name")]
+    pages = [
+        page(path, "Chair", text=about(path), canonical="/p/long-name") for path in ("/p/a", "/p/long-name")
+    ]
     assert groups(*pages) == [["/p/long-name", "/p/a"]]
 
 
@@ -79,13 +81,20 @@ def test_one_canonical_link_for_all_pages_merges_nothing():
 
 
 def test_the_tabs_of_a_product_belong_to_it():
-    pages = [page(f"/r/{n}{tab}", f"{n} {tab[1:]}".strip()) for n in NAMES[:3] for tab in ("", "/data", "/sizes", "/care")]
+    pages = [
+        page(f"/r/{n}{tab}", f"{n} {tab[1:]}".strip())
+        for n in NAMES[:3]
+        for tab in ("", "/data", "/sizes", "/care")
+    ]
     assert [group[0] for group in groups(*pages)] == [f"/r/{name}" for name in NAMES[:3]]
 
 
 def test_translations_are_kept_as_alternates_and_the_language_picks_the_leader():
     versions = {"en": "/en/chair", "de": "/de/stuhl"}
-    pages = [page("/en/chair", "Chair", translations=versions), page("/de/stuhl", "Stuhl", language="de", translations=versions)]
+    pages = [
+        page("/en/chair", "Chair", translations=versions),
+        page("/de/stuhl", "Stuhl", language="de", translations=versions),
+    ]
     english, german = (products(pages + others(), language=language) for language in (None, "de-AT"))
     assert english["/en/chair"].alternates == [Alternate(f"{SITE}/de/stuhl", "de", "Stuhl", about("Stuhl"))]
     assert german["/de/stuhl"].alternates == [Alternate(f"{SITE}/en/chair", "en", "Chair", about("Chair"))]
@@ -127,7 +136,10 @@ def test_a_picture_that_siblings_share_makes_no_translation():
 
 
 def test_equal_addresses_in_two_languages_stay_apart_when_their_numbers_differ():
-    assert len(groups(page("/en/p/7", "Chair", skus=["A"]), page("/de/p/7", "Tisch", language="de", skus=["B"]))) == 2
+    assert (
+        len(groups(page("/en/p/7", "Chair", skus=["A"]), page("/de/p/7", "Tisch", language="de", skus=["B"])))
+        == 2
+    )
 
 
 def test_short_folders_are_not_all_languages():
@@ -136,7 +148,12 @@ def test_short_folders_are_not_all_languages():
 
 @pytest.mark.parametrize(
     ("url", "language"),
-    [("https://x.example/ch/fr/a", "fr"), ("https://jp.x.example/a", "ja"), ("https://x.example/a?hl=pt-br", "pt"), ("https://x.example/a", None)],
+    [
+        ("https://x.example/ch/fr/a", "fr"),
+        ("https://jp.x.example/a", "ja"),
+        ("https://x.example/a?hl=pt-br", "pt"),
+        ("https://x.example/a", None),
+    ],
 )
 def test_an_address_may_name_its_language(url, language):
     neutral, marks = Address.parse(url).delocalised()

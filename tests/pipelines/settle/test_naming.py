@@ -17,7 +17,10 @@ def test_the_link_text_tells_the_name_from_a_slogan():
 
 
 def test_a_link_text_counts_through_a_redirect():
-    pages = [page("/p/a", [("Aalto", 0.3, TITLE), ("Sit well", 0.6, H1)]), page("/all", "All", 0.02, links=[("/old", "Aalto")])]
+    pages = [
+        page("/p/a", [("Aalto", 0.3, TITLE), ("Sit well", 0.6, H1)]),
+        page("/all", "All", 0.02, links=[("/old", "Aalto")]),
+    ]
     assert names(pages, redirects={"https://maker.example/old": "https://maker.example/p/a"}) == ["Aalto"]
 
 
@@ -27,7 +30,10 @@ def test_the_name_stands_where_it_stands_on_the_siblings():
 
 
 def test_the_makers_style_decides_a_tie():
-    range_ = [page(f"/p/{n}", [(f"KDX-{n}0 series", 0.9, H1), (f"Light for room {n}", 0.05, TITLE)]) for n in range(9)]
+    range_ = [
+        page(f"/p/{n}", [(f"KDX-{n}0 series", 0.9, H1), (f"Light for room {n}", 0.05, TITLE)])
+        for n in range(9)
+    ]
     tied = page("/p/z", [("Light for halls", 0.45, 7), ("KDX-95 series", 0.4, 8)])
     assert names([*range_, tied])[-1] == "KDX-95 series"
 

@@ -24,12 +24,16 @@ def test_a_footer_run_into_the_description_is_cut_off(stop):
 
 
 def test_the_sites_own_blurb_is_no_description_even_where_there_is_no_other():
-    site = [page(f"/p/{n}", n, text=FOOTER) for n in NAMES] + [page(f"/{n}", f"Page {n}", 0.02, text=FOOTER) for n in range(4)]
+    site = [page(f"/p/{n}", n, text=FOOTER) for n in NAMES] + [
+        page(f"/{n}", f"Page {n}", 0.02, text=FOOTER) for n in range(4)
+    ]
     assert descriptions(site) == [None] * len(NAMES)
 
 
 def test_colours_keep_their_shared_description_though_they_are_the_whole_site():
-    assert descriptions([page(f"/p/{n}", f"Chair {n}", text=about("It")) for n in NAMES]) == [about("It")] * 10
+    assert (
+        descriptions([page(f"/p/{n}", f"Chair {n}", text=about("It")) for n in NAMES]) == [about("It")] * 10
+    )
 
 
 def test_a_series_keeps_its_shared_paragraph():
@@ -56,7 +60,10 @@ def test_rotating_teasers_do_not_change_a_product(seed):
 
 
 def test_a_doubted_paragraph_follows_its_place_on_the_siblings():
-    range_ = [page(f"/p/{n}", n, text=[(about(n), 0.9, BODY), (f"{n} stacks.", 0.9 if at else 0.3, ASIDE)]) for at, n in enumerate(NAMES)]
+    range_ = [
+        page(f"/p/{n}", n, text=[(about(n), 0.9, BODY), (f"{n} stacks.", 0.9 if at else 0.3, ASIDE)])
+        for at, n in enumerate(NAMES)
+    ]
     assert "Aalto stacks." in descriptions(range_)[0]
 
 

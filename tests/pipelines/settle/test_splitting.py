@@ -2,7 +2,7 @@ import pytest
 
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.extract.records import Heading
-from tests.pipelines.settle.readings import BODY, NAMES, SITE, about, found, others, page
+from tests.pipelines.settle.readings import NAMES, SITE, about, found, others, page
 
 
 def several(headings, path="/range", product=0.1, text=0.3, file="{}.dwg", neighbour=None, **fields):
@@ -13,8 +13,10 @@ def several(headings, path="/range", product=0.1, text=0.3, file="{}.dwg", neigh
         "Our range",
         product,
         headings=[Heading("Our range", 1, 1, 5), *(Heading(name, 2, 7, at) for name, at in shown)],
-        text=[(about(name), text, BODY, at + 1) for name, at in shown] + [(about("The footer"), 0.3, 9, 90)],
-        files=[FileLink(f"{SITE}/{file.format(name)}", block=at + 3, neighbour=neighbour) for name, at in shown],
+        text=[(about(name), text, 8, at + 1) for name, at in shown] + [(about("The footer"), 0.3, 9, 90)],
+        files=[
+            FileLink(f"{SITE}/{file.format(name)}", block=at + 3, neighbour=neighbour) for name, at in shown
+        ],
         **fields,
     )
 
@@ -25,13 +27,20 @@ def on_page(*pages):
 
 def test_each_heading_with_its_own_text_and_download_is_a_product():
     parts = on_page(several(NAMES[:3]))
-    assert [(one.product.name, one.product.description) for one in parts] == [(n, about(n)) for n in NAMES[:3]]
+    assert [(one.product.name, one.product.description) for one in parts] == [
+        (n, about(n)) for n in NAMES[:3]
+    ]
     assert [one.places[0].blocks for one in parts] == [(10, 15), (15, 20), (20, 30)]
 
 
 def test_the_parts_of_a_translated_page_are_merged_in_order():
-    parts = on_page(several(["Hook", "Rail"], "/en/range"), several(["Haken", "Stange"], "/de/range", language="de"))
-    assert [(one.product.name, one.product.alternates[0].name) for one in parts] == [("Hook", "Haken"), ("Rail", "Stange")]
+    parts = on_page(
+        several(["Hook", "Rail"], "/en/range"), several(["Haken", "Stange"], "/de/range", language="de")
+    )
+    assert [(one.product.name, one.product.alternates[0].name) for one in parts] == [
+        ("Hook", "Haken"),
+        ("Rail", "Stange"),
+    ]
 
 
 @pytest.mark.parametrize(
