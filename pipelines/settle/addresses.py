@@ -46,7 +46,7 @@ class Address(NamedTuple):
         label, _, domain = self.host.partition(".")
         marks = [label] if _is_locale(label) else []
         host = domain if marks else self.host
-        segments, parameters = [], []
+        segments, parameters = list[str](), list[str]()
         for depth, segment in enumerate(self.segments):
             (marks if depth < LOCALE_DEPTH and _is_locale(segment) else segments).append(segment)
         if segments and (suffix := _LOCALE_SUFFIX.fullmatch(segments[-1])) and _languages().get(suffix[2]):

@@ -25,11 +25,17 @@ def plain(text: str) -> str:
 
 def logit(probabilities: ArrayLike) -> Reals:
     bounded = np.clip(np.asarray(probabilities, dtype=np.float64), 1 - SUREST, SUREST)
-    return np.log(bounded / (1 - bounded))
+    return np.log(bounded) - np.log1p(-bounded)
 
 
 def expit(logits: Reals) -> Reals:
     return 1 / (1 + np.exp(-logits))
+
+
+def doublings(ratios: ArrayLike, most: float) -> Reals:
+    """How often 1 must be doubled to reach each ratio, from 0 to `most`."""
+    counts: Reals = np.log2(np.clip(ratios, 1, 2**most))
+    return counts
 
 
 def numbered(keys: ArrayLike) -> Ints:

@@ -12,6 +12,7 @@ from cadscout.pipelines.settle.columns import (
     Ints,
     Reals,
     distinct,
+    doublings,
     expit,
     highest,
     logit,
@@ -41,6 +42,7 @@ OWN_SAY = 0.25
 
 FULL_FAMILY = 3
 NAMESAKES = 4
+MOST_DOUBLINGS = 3
 FILE_SHARERS = 3
 MOST_OWN_FILES = 12
 MENU_PAGES = 50
@@ -137,7 +139,7 @@ def _file_evidence(survey: Survey, names: Names) -> Reals:
     files = survey.files
     sharers = distinct(files.keys, names.numbers[files.pages])
     own = total(files.pages, sharers <= FILE_SHARERS, len(survey))
-    return OWN_FILE * ((own > 0) & (own <= MOST_OWN_FILES))
+    return np.where((own > 0) & (own <= MOST_OWN_FILES), OWN_FILE, 0.0)
 
 
 def _name_evidence(survey: Survey, names: Names) -> Reals:
@@ -145,7 +147,7 @@ def _name_evidence(survey: Survey, names: Names) -> Reals:
     snippets = survey.snippets
     described = highest(snippets.pages, snippets.logits, len(survey)) > 0
     namesakes = total(names.numbers, ~described)[names.numbers]
-    return SHARED_NAME * np.clip(np.log2(np.maximum(namesakes, 1) / NAMESAKES), 0, 3) * ~described
+    return np.where(described, 0.0, SHARED_NAME * doublings(namesakes / NAMESAKES, MOST_DOUBLINGS))
 
 
 def _parent_evidence(survey: Survey, names: Names, probabilities: Reals) -> Reals:
@@ -174,4 +176,4 @@ def _listing_evidence(sources: Ints, targets: Ints, exposure: Reals, probabiliti
     listed = total(sources, (highest(pairs, exposure) / np.bincount(pairs))[pairs], len(probabilities))
     likely = probabilities >= min(0.5, probabilities.max())
     usual = np.median(listed[likely])
-    return LISTING * np.clip(np.log2((listed + 1) / (usual + 2)), 0, 3)
+    return LISTING * doublings((listed + 1) / (usual + 2), MOST_DOUBLINGS)

@@ -10,6 +10,7 @@ from cadscout.pipelines.settle.columns import (
     Flags,
     Ints,
     Reals,
+    doublings,
     expit,
     highest,
     logit,
@@ -98,8 +99,8 @@ class Names:
         pages = total(candidates.keys, 1 / np.bincount(texts)[texts])[candidates.keys]
         rarest = -highest(candidates.pages, -pages)[candidates.pages]
         # Siblings may share a name, and a page may have copies that differ in their breadcrumbs.
-        doublings = np.clip(np.log2(pages / rarest) - 1, 0, MOST_DOUBLINGS)
-        return REPEATED * doublings + EVERYWHERE * (doublings > 0.5) * (2 * pages > len(self._survey))
+        excess = doublings(pages / rarest / 2, MOST_DOUBLINGS)
+        return REPEATED * excess + np.where((excess > 0.5) & (2 * pages > len(self._survey)), EVERYWHERE, 0.0)
 
     def _is_link_text(self) -> Flags:
         """Copies of a page are alike here: a link to one names them all."""

@@ -131,4 +131,4 @@ class Repeats:
 
         own = (total(places, weights / np.maximum(self._sharers(snippets), 1)) / weight)[places]
         evidence = np.where(teasers, TEASER_PLACE, OWN_PLACE * (2 * own - 1) * counted)
-        return scores + trust * (PLACE_SAY * (mean - scores) + evidence)  # type: ignore[no-any-return]
+        return scores + trust * (PLACE_SAY * (mean - scores) + evidence)

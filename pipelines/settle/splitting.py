@@ -59,7 +59,7 @@ def _parts(
         key=lambda snippet: snippet.block,
     )
     snippet_blocks = [snippet.block for snippet in snippets]
-    parts, taken = [], set[str]()
+    parts, taken = list[Part](), set[str]()
     for heading, end in run:
         first, last = bisect_left(file_blocks, heading.block), bisect_left(file_blocks, end)
         own = frozenset(file.url for file in files[first:last]) - taken
