@@ -14,6 +14,7 @@ from cadscout.pipelines.cad.surroundings import Surroundings
 from cadscout.pipelines.cad.wording import (
     cad_words,
     format_named,
+    is_cad_link,
     is_portal,
     promises_cad,
     says_cad,
@@ -32,7 +33,10 @@ MAX_LABEL = 80
 Offer = tuple[str, str, LexborNode]
 """An address as written, its label, and the element that holds it."""
 
-_CONTROLS = "[onclick], [data-url], [data-href], [data-download], [data-file], [data-link], option[value*='/'], option[value*='?']"
+_CONTROLS = (
+    "[onclick], [data-url], [data-href], [data-download], [data-file], [data-link], "
+    "option[value*='/'], option[value*='?']"
+)
 _TAG = re.compile(rb"<([a-zA-Z][\w-]*)")
 _NAMES_ONE_THING = re.compile(r"\?.*=|\d{2}|/\d+(/|$)|[0-9a-f]{8}")
 _PAGE_EXTENSION = re.compile(r"\.html?$", re.IGNORECASE)
@@ -63,15 +67,7 @@ def find_downloads(page: Page) -> Downloads:
 
 def cad_links(downloads: Downloads) -> list[FileLink]:
     """The links that lead to CAD data as far as their page shows, each address once."""
-    chosen: dict[str, FileLink] = {}
-    for link in downloads.files:
-        promise = promises_cad(link)
-        name = name_in(link.url)
-        if promise and (
-            format_of(name) or archive_of(name) or says_download(link.url) or format_named(link.text)
-        ):
-            chosen.setdefault(link.url, link)
-    return list(chosen.values())
+    return list({link.url: link for link in downloads.files if is_cad_link(link)}.values())
 
 
 def _may_be_file(url: str, text: str, node: LexborNode) -> bool:

@@ -23,7 +23,8 @@ _ARCHIVE_SIGNATURE = re.compile(
     re.DOTALL,
 )
 _HTML = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html|head|body|meta|script|title|h1|div|form|p>)",
+    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+"
+    rb"<(!doctype html|html|head|body|meta|script|title|h1|div|form|p>)",
     re.DOTALL | re.IGNORECASE,
 )
 _OTHER_SIGNATURE = re.compile(

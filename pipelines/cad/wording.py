@@ -13,6 +13,7 @@ from cadscout.pipelines.cad.formats import (
     other_extensions,
 )
 from cadscout.pipelines.cad.records import FileLink
+from cadscout.pipelines.linking.names import says_something
 from cadscout.pipelines.wordlists import load_words
 
 # Extensions that are everyday words or abbreviations too; they count in capitals only, or not at all.
@@ -110,3 +111,19 @@ def promises_cad(link: FileLink) -> bool | None:
         if says_other(text):
             return False
     return None
+
+
+def is_cad_link(link: FileLink, *, was_refused: bool = False) -> bool:
+    """Whether its page shows that a link leads to a CAD file, and not to a page about CAD.
+
+    `was_refused` says that the server asked for a login or had nothing there.
+    """
+    name = name_in(link.url)
+    if format_of(name) or archive_of(name):
+        return bool(promises_cad(link))
+    is_download = (
+        was_refused
+        or says_download(link.url)
+        or bool(format_named(link.text) and not says_something(link.text))
+    )
+    return is_download and (says_cad(link.text) or (says_download(link.url) and bool(promises_cad(link))))

@@ -1,3 +1,109 @@
+"""Cuts names into words, so that "AeroLoungeSessel_3D" and "Aero lounge armchair" come out alike."""
+
 import re
+import unicodedata
+from functools import cache, lru_cache
+
+from cadscout.pipelines.cad.formats import ARCHIVE_EXTENSIONS, cad_extensions, extension_of
+from cadscout.pipelines.wordlists import load_words
+
+GLUE = "\0"
+"""Stands between the parts of a word that mixes letters and digits, such as "RX8"."""
+_LETTERS = str.maketrans(
+    {"ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_DROPPED = re.compile(r"[™®©\xad]|(?<=\w)['’](?=s\b)")
+_CHUNK = re.compile(r"[^\W_]+(?:(?<=[vV]\d)(?:\.\d+)+)?|\+")
+_PART = re.compile(
+    r"(?<![\d])[23][dD](?![a-z]|[A-Z]+\b|\d)|(?<![A-Z])[vV]\d{1,2}(?:\.\d+)*(?!\d)|\d+"
+    r"|[\u3400-\u9fff]|[\u3040-\u309f]+|[\u30a0-\u30ff]+|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z\u3040-\u9fff]+|\+"
+)
+_VERSION = re.compile(r"v\d")
+_SIZE = re.compile(r"\d[\d.,]*\s?(?:[kmg]i?[bo]|bytes)\b|\b\d{1,4}[./-]\d\d?[./-]\d{2,4}\b", re.IGNORECASE)
+
+
+def words_of(text: str) -> list[str]:
+    """Folded words and numbers, with `GLUE` where two were written as one."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _DROPPED.sub("", text))
+    elif "'" in text:
+        text = _DROPPED.sub("", text)
+    return [word for chunk in _CHUNK.findall(text) for word in _parts(chunk)]
+
+
+@lru_cache(maxsize=1 << 16)
+def _parts(chunk: str) -> tuple[str, ...]:
+    if not chunk.isascii():
+        chunk = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", chunk)))
+    words: list[str] = []
+    for part in _PART.findall(chunk):
+        word = "plus" if part == "+" else fold(part)
+        if word in ("2d", "3d"):
+            continue
+        if words and word.isdigit() != words[-1].isdigit():
+            words.append(GLUE)
+        words.append(word)
+    return tuple(words)
+
+
+def fold(word: str) -> str:
+    word = word.lower()
+    if not word.isascii():
+        bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word.translate(_LETTERS)))
+        word = unicodedata.normalize("NFC", bare)
+    return (word.lstrip("0") or "0") if word.isdigit() else word
+
+
+def singular(word: str) -> str:
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("ches", "shes", "xes", "sses")) else word[:-1]
+
+
+def without_umlaut_spelling(word: str) -> str:
+    """ "Moebel" and "Möbel" both give "mobel"."""
+    return word.replace("ae", "a").replace("oe", "o").replace("ue", "u").replace("aa", "a")
+
+
+@cache
+def glossary() -> dict[str, tuple[str, ...]]:
+    rows = (line.split() for line in load_words("cadscout.pipelines.linking", "glossary.txt"))
+    known = {word: tuple(english) for word, *english in rows}
+    spelt_out = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa"})
+    return {
+        fold(form): english for word, english in known.items() for form in (word, word.translate(spelt_out))
+    }
+
+
+@cache
+def _filler() -> frozenset[str]:
+    listed = (singular(fold(word)) for word in load_words("cadscout.pipelines.linking", "filler.txt"))
+    return frozenset([*listed, *cad_extensions(), *ARCHIVE_EXTENSIONS])
+
+
+def is_filler(word: str) -> bool:
+    return word in _filler() or bool(_VERSION.match(word))
+
+
+def without_extension(name: str) -> str:
+    extension = extension_of(name)
+    if extension in cad_extensions() or extension in ARCHIVE_EXTENSIONS:
+        return name[: name.lower().rfind(f".{extension}")]
+    return name
+
+
+def plain_label(text: str) -> str:
+    """A link's or a row's text without file sizes and dates, and not to be taken for a path."""
+    return _SIZE.sub(" ", text).replace("/", " ").replace("\\", " ")
+
+
+@lru_cache(maxsize=4096)
 def says_something(text: str) -> bool:
-    return bool(re.search(r"(?i)\b(?!download|zip|cad|dwg|dxf)[^\W\d]{3}|\d{4}", text))
+    """Whether a label holds more than "Download ZIP, 2 MB"."""
+    return (
+        any(len(word) > 1 and not is_filler(singular(word)) for word in words_of(plain_label(text)))
+        or not text.isascii()
+    )

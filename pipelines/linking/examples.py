@@ -1,0 +1,176 @@
+"""Catalogues to learn from: the real ones, and made-up ones with the habits that those lack."""
+
+import gzip
+import json
+import random
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from cadscout.errors import InputError
+from cadscout.pipelines.linking.records import Names
+
+_SPELLINGS: list[Callable[[list[str]], str]] = [
+    "_".join,
+    " ".join,
+    lambda words: "-".join(words).lower(),
+    lambda words: "".join(word.capitalize() for word in words),
+    lambda words: "_".join(words).upper(),
+]
+_VARIANTS = (
+    "Lounge",
+    "High",
+    "Low",
+    "Mini",
+    "XL",
+    "Outdoor",
+    "with arms",
+    "2",
+    "120",
+    "160",
+    "Plus",
+    "Wall",
+    "Soft",
+)
+_SUFFIXES = (
+    "",
+    "",
+    "_3D",
+    "_2D",
+    "_v2",
+    "_2021",
+    "_oak",
+    "_black",
+    "_plan",
+    "_front",
+    "_rev3",
+    "_80x60",
+    " (1)",
+    "_LOD2",
+)
+_STRAYS = (
+    "north_arrow",
+    "materials",
+    "title block",
+    "template_A3",
+    "logo",
+    "scale figure",
+    "textures",
+    "overview",
+)
+_SKU_SHAPES = ("A######", "#####", "###.###.##", "AA-####", "AA###-##", "####-AA", "AAA##A", "########")
+
+
+@dataclass(slots=True)
+class Catalogue:
+    name: str
+    products: list[Names]
+    paths: list[str]
+    links: set[tuple[int, int]]
+    """(product, path), by position."""
+
+
+def real_catalogues(data: Path) -> list[Catalogue]:
+    catalogues = []
+    for path in sorted((data / "linking").glob("*.json")):
+        source = json.loads(path.read_text("utf-8"))
+        products, files = (
+            {row["id"]: at for at, row in enumerate(source[key])} for key in ("products", "files")
+        )
+        names = [Names([row["name"]], [row["sku"]] if row.get("sku") else []) for row in source["products"]]
+        links = {(products[product], files[file]) for product, file in source["links"]}
+        catalogues.append(Catalogue(path.stem, names, [row["path"] for row in source["files"]], links))
+    if len(catalogues) < 2:
+        raise InputError(f"{data / 'linking'}: found fewer than two catalogues to train the linker on")
+    return catalogues
+
+
+def made_up_catalogues(data: Path, count: int) -> Iterator[Catalogue]:
+    """Real product titles under invented file names."""
+    corpora = []
+    for path in sorted((data / "text" / "products").glob("*.jsonl.gz")):
+        with gzip.open(path, "rt", encoding="utf-8") as lines:
+            rows = map(json.loads, lines)
+            titles = {(row.get("title") or row.get("name") or "").split(",")[0].strip() for row in rows}
+        if len(short := sorted(title for title in titles if 0 < len(_words(title)) <= 7)) >= 150:
+            corpora.append(short)
+    for seed in range(count if corpora else 0):
+        yield _Maker(random.Random(seed)).catalogue(corpora[seed % len(corpora)])
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name)
+
+
+class _Maker:
+    """One maker's habits of naming."""
+
+    def __init__(self, chance: random.Random) -> None:
+        self.chance = chance
+        self.spell = chance.choice(_SPELLINGS)
+        self.prefix = chance.choice(["", "", self._code("AAA_")])
+        self.sku_shape = chance.choice(_SKU_SHAPES)
+        self.by_sku = chance.choice([0, 0, 0, 0.3, 1])
+        self.with_sku = chance.random() < 0.15
+        self.folders = chance.choice(["", "", "", "series", "format", "product"])
+        self.suffixes = chance.sample(_SUFFIXES, chance.choice([1, 2, 4]))
+        self.careless = chance.choice([0, 0, 0.2, 0.5])
+
+    def catalogue(self, titles: list[str]) -> Catalogue:
+        chance, made = self.chance, Catalogue("made up", [], [], set())
+        size = chance.choice([3, 8, 20, 40, 80])
+        start = chance.randrange(len(titles) - size)
+        names = titles[start : start + size] if chance.random() < 0.3 else chance.sample(titles, size)
+        names += [f"{name} {chance.choice(_VARIANTS)}" for name in names if chance.random() < 0.15]
+        series: dict[str, list[int]] = {}
+        for name in {" ".join(sorted(_words(name.lower()))): name for name in names}.values():
+            sku, is_listed = self._code(self.sku_shape), chance.random() < 0.85
+            if is_listed:
+                series.setdefault(_words(name)[0], []).append(len(made.products))
+                made.products.append(Names([name], [sku]))
+            for path in self._paths(name, sku) if chance.random() < 0.85 else ():
+                made.links |= {(len(made.products) - 1, len(made.paths))} if is_listed else set()
+                made.paths.append(path)
+        for word, members in series.items():
+            is_distinct = all(len(_words(made.products[member].names[0])) > 1 for member in members)
+            if (
+                1 < len(members) < max(4, size // 4)
+                and is_distinct
+                and len(word) > 3
+                and chance.random() < 0.4
+            ):
+                made.links |= {(member, len(made.paths)) for member in members}
+                made.paths.append(self.prefix + self.spell([word, chance.choice(["", "series"])]) + ".dwg")
+        made.paths += [f"{self.prefix}{stray}.dwg" for stray in chance.sample(_STRAYS, 2)]
+        return made
+
+    def _paths(self, name: str, sku: str) -> Iterator[str]:
+        words = _words(name)
+        if len(words) > 2 and self.chance.random() < self.careless:
+            at = self.chance.randrange(1, len(words))
+            words = self.chance.choice(
+                [
+                    words[:-1],
+                    [words[at], *words[:at], *words[at + 1 :]],
+                    [*words[:at], words[at][:4], *words[at + 1 :]],
+                ]
+            )
+        stem = self.spell(words)
+        if self.chance.random() < self.by_sku:
+            stem = sku
+        elif self.with_sku:
+            stem = f"{sku}_{self.spell(words[:2])}"
+        folder = {
+            "series": f"Range/{words[0]}/",
+            "format": "CAD/DWG/",
+            "product": f"Library/{name.replace('/', ' ')}/",
+        }
+        if self.folders == "product" and self.chance.random() < 0.6:
+            stem = self.chance.choice(["model", "top", self._code("A#####")])
+        for suffix in self.suffixes:
+            yield f"{folder.get(self.folders, '')}{self.prefix}{stem}{suffix}.dwg"
+
+    def _code(self, shape: str) -> str:
+        options = {"#": "0123456789", "A": "ABCEFGHKLMNPRSTW"}
+        return "".join(self.chance.choice(options.get(mark, mark)) for mark in shape)

@@ -1,0 +1,91 @@
+"""Which products a file's path, or a label, names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from cadscout.classifiers.trees import Trees
+from cadscout.pipelines.linking.comparison import Column, Comparison
+from cadscout.pipelines.linking.records import Names
+from cadscout.pipelines.linking.rivalry import rivalry
+
+LINKED_FROM = 0.5
+WORTH_SHOWING = 0.1
+MAX_CONFIDENCE = 0.995
+WEIGHTS = "linker.npz"
+
+
+class Match(NamedTuple):
+    product: int
+    confidence: float
+    finding: str
+    """The end of a sentence that begins "The file name" or "Its row"."""
+
+
+@dataclass(slots=True)
+class Pairs:
+    """The pairs of a file row and a name row that are worth scoring."""
+
+    comparison: Comparison
+    columns: dict[str, Column]
+
+    @classmethod
+    def of(cls, products: Sequence[Names], paths: Sequence[str]) -> "Pairs":
+        comparison = Comparison(products, paths)
+        measures = comparison.measure()
+        product = comparison.products[comparison.name]
+        return cls(comparison, measures | rivalry(measures, comparison.file, product) if measures else {})
+
+    def table(self, rows: slice = slice(None)) -> Column:
+        return np.array([column[rows] for column in self.columns.values()], np.float32).T
+
+    def matches(self, model: Trees, least: float) -> list[list[Match]]:
+        """For each path, the products of at least that confidence, the likeliest first."""
+        comparison, step = self.comparison, 1 << 14
+        by_row: list[list[Match]] = [[] for _ in range(len(comparison.files.words))]
+        parts = [
+            model.probabilities(self.table(slice(at, at + step)))
+            for at in range(0, len(comparison.file), step)
+        ]
+        scores = np.minimum(np.concatenate([*parts, []]), MAX_CONFIDENCE).round(3)
+        kept = np.flatnonzero(scores >= least)
+        kept = kept[np.argsort(-scores[kept], kind="stable")]
+        names = comparison.name[kept]
+        columns = comparison.file[kept], names, comparison.products[names], scores[kept], kept
+        for file, name, product, score, pair in zip(*(column.tolist() for column in columns), strict=True):
+            if all(match.product != product for match in by_row[file]):
+                by_row[file].append(Match(product, score, self._finding(pair, file, name)))
+        return [by_row[row] for row in comparison.row_of_path]
+
+    def _finding(self, pair: int, file: int, name: int) -> str:
+        comparison = self.comparison
+        what = f"the {'article number' if comparison.is_sku[name] else 'name'} “{comparison.texts[name]}”"
+        if self.columns["coverage"][pair] > 0.999:
+            return f"{'has' if self.columns['exact_coverage'][pair] > 0.999 else 'abbreviates or respells'} {what}"
+        present = set(comparison.files.words[file].tolist())
+        shared = dict.fromkeys(
+            comparison.words[w] for w in comparison.names.words[name].tolist() if w and w in present
+        )
+        return f"shares “{' '.join(shared)}” with {what}"
+
+
+@cache
+def load_model() -> Trees:
+    with (
+        files("cadscout.pipelines.linking").joinpath("data", WEIGHTS).open("rb") as file,
+        np.load(file) as arrays,
+    ):
+        return Trees.from_arrays(arrays, "names")
+
+
+def match_names(
+    products: Sequence[Names], paths: Sequence[str], least: float = WORTH_SHOWING
+) -> list[list[Match]]:
+    """For each path, the products that it may name, the likeliest first."""
+    return (
+        Pairs.of(products, paths).matches(load_model(), least) if products and paths else [[] for _ in paths]
+    )

@@ -1,0 +1,128 @@
+"""Whose a download is by where it hangs: its page, its row, its heading, and the link beside it.
+
+No labelled sites exist to learn these odds from, so they are set by judgement, here and nowhere else.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from cadscout.pipelines.cad.records import FileLink
+from cadscout.pipelines.linking.matching import LINKED_FROM, Match
+from cadscout.pipelines.linking.names import is_filler, plain_label, says_something, singular, words_of
+from cadscout.pipelines.settle.records import Found
+
+OWN_PAGE = 0.95
+BESIDE_ITS_LINK = 0.93
+SERIES_PAGES = 0.88
+"""On the pages of several products that share a word of their names."""
+FEW_PAGES = 0.65
+MANY_PAGES = 0.2
+UNDER_HEADING = 0.9
+"""What is left of a name's confidence when it stands in the heading and not in the row."""
+DISPLACES = 0.8
+"""A label that names another product this surely takes a download from the page's own."""
+FEW = 5
+SITE_WIDE_SHARE = 0.6
+MAX_ROW = 160
+"""A longer row is prose, which may mention any product."""
+
+Claims = dict[int, tuple[float, str]]
+"""Confidence and evidence, by product."""
+
+
+@dataclass(slots=True)
+class Placement:
+    claims: Claims = field(default_factory=dict)
+    is_site_wide: bool = False
+
+    def claim(self, product: int, confidence: float, evidence: str) -> None:
+        if confidence > self.claims.get(product, (0, ""))[0]:
+            self.claims[product] = confidence, evidence
+
+
+def labels_of(link: FileLink) -> list[tuple[str, str, float]]:
+    """(text, how evidence calls it, trust), the nearest first. A heading speaks for rows that say nothing."""
+    near = [(link.text, "The link", 1.0), (link.row if len(link.row) <= MAX_ROW else "", "Its row", 1.0)]
+    labels = [
+        label for label in [*near, (link.heading, "Its heading", UNDER_HEADING)] if says_something(label[0])
+    ]
+    if labels and says_something(link.heading) and labels[0][0] != link.heading:
+        # "Aero" above and "Lounge chair" in the row name one product between them.
+        labels.insert(-1, (f"{link.heading} {labels[-2][0]}", "Its heading and row", UNDER_HEADING))
+    return labels
+
+
+class Placer:
+    def __init__(self, found: Sequence[Found], named: Mapping[str, list[Match]]) -> None:
+        """`named` has the products that each label names, by `plain_label`."""
+        self.named, self.count = named, len(found)
+        self.places: dict[str, list[tuple[int, tuple[int, int] | None]]] = {}
+        for number, each in enumerate(found):
+            for place in each.places:
+                self.places.setdefault(place.url, []).append((number, place.blocks))
+        self.words = [
+            {singular(word) for word in words_of(each.product.name) if len(word) > 1 and not is_filler(word)}
+            for each in found
+        ]
+
+    def place(self, links: Sequence[tuple[str, FileLink]]) -> Placement:
+        placement, hosts, other_pages = Placement(), set(), set()
+        for page, link in links:
+            own = self._owners(page, link.block)
+            pointed = self._pointed_at(link, own)
+            for product, (confidence, evidence) in pointed.items():
+                placement.claim(product, confidence, evidence)
+            if not own:
+                other_pages.add(page)
+            elif own & pointed.keys() or not pointed:
+                hosts |= own & pointed.keys() or own
+        is_series = self.are_kin(hosts)
+        is_everywhere = len(hosts) >= SITE_WIDE_SHARE * self.count and len(hosts) > 1
+        if is_everywhere and (len(other_pages) > 1 or (len(hosts) > FEW and not is_series)):
+            placement.is_site_wide = True
+            return placement
+        confidence = SERIES_PAGES if is_series else FEW_PAGES if len(hosts) <= FEW else MANY_PAGES
+        for product in sorted(hosts):
+            if len(hosts) == 1:
+                placement.claim(product, OWN_PAGE, "The product's own page offers it")
+            else:
+                placement.claim(
+                    product, confidence, f"It is offered with this product and {len(hosts) - 1} more"
+                )
+        return placement
+
+    def are_kin(self, products: set[int]) -> bool:
+        return bool(products and set.intersection(*(self.words[product] for product in products)))
+
+    def _owners(self, page: str, block: int) -> set[int]:
+        places = self.places.get(page, ())
+        return {product for product, run in places if run is None or run[0] <= block < run[1]}
+
+    def _pointed_at(self, link: FileLink, own: set[int]) -> Claims:
+        """The products that the link's surroundings name or lead to."""
+        beside = {product for product, _ in self.places.get(link.neighbour or "", ())}
+        if len(beside) == 1 and not beside & own and len(link.row) <= MAX_ROW * (1 if own else 2):
+            return {beside.pop(): (BESIDE_ITS_LINK, "It stands beside a link to the product's page")}
+        doubtful: Claims = {}
+        for text, where, trust in labels_of(link):
+            matches = self.named[plain_label(text)]
+            if own & {match.product for match in matches if match.confidence >= LINKED_FROM}:
+                matches = [match for match in matches if match.product in own]
+            elif own:
+                # "Aero CAD" on the page of Aero Lounge is still that page's own.
+                matches = [
+                    match
+                    for match in matches
+                    if match.confidence >= DISPLACES
+                    and not any(self.words[match.product] <= self.words[o] for o in own)
+                ]
+            claims = {
+                m.product: (m.confidence * trust, f"{where} “{text[:80]}” {m.finding}") for m in matches
+            }
+            if any(confidence >= LINKED_FROM for confidence, _ in claims.values()):
+                return claims
+            if not own and doubtful and trust < 1:
+                # The row names something that is not listed; the heading must not claim it.
+                break
+            doubtful = doubtful or claims
+        return {} if own else doubtful

@@ -1,0 +1,113 @@
+"""Trains the model that says whether a file name names a product."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from cadscout.classifiers.trees import Trees
+from cadscout.pipelines.linking.comparison import Column
+from cadscout.pipelines.linking.examples import Catalogue, made_up_catalogues, real_catalogues
+from cadscout.pipelines.linking.matching import LINKED_FROM, WEIGHTS, Pairs
+
+MADE_UP = 120
+MADE_UP_WEIGHT = 0.06
+"""Of a made-up catalogue, beside 1 for a real one."""
+CONFIDENT = 0.9
+SETTINGS = {
+    "num_iterations": 150,
+    "learning_rate": 0.1,
+    "feature_fraction": 0.35,
+    "lambda_l2": 30,
+    "min_sum_hessian_in_leaf": 10,
+}
+# With so few catalogues, common sense about directions keeps the trees from learning their quirks.
+_RISING = (
+    "coverage",
+    "likeness",
+    "_lead",
+    "shared",
+    "shared_letters",
+    "longest_number",
+    "leading_share",
+    "in_order",
+    "last_found",
+    "whole_codes",
+)
+_FALLING = ("missing", "extra", "clash", "cut_in", "behind", "rival_in_full")
+
+
+@dataclass(slots=True)
+class _Example:
+    catalogue: Catalogue
+    pairs: Pairs
+    labels: Column
+    weights: Column
+
+
+def train(data: Path, out: Path) -> dict[str, float]:
+    """Write weights fitted on all catalogues to the folder `out`. The figures leave one out at a time."""
+    real = [_example(catalogue, 1) for catalogue in real_catalogues(data)]
+    made_up = [_example(catalogue, MADE_UP_WEIGHT) for catalogue in made_up_catalogues(data, MADE_UP)]
+    figures = []
+    for held in real:
+        # Two catalogues of one maker share files, so they are left out together.
+        others = [example for example in real if not set(example.catalogue.paths) & set(held.catalogue.paths)]
+        figures.append(_figures(held, _fit(others + made_up)))
+    out.mkdir(parents=True, exist_ok=True)
+    np.savez_compressed(out / WEIGHTS, allow_pickle=False, **_fit(real + made_up).arrays("names"))
+    names = dict.fromkeys(name for row in figures for name in row)
+    return {name: round(fmean(row[name] for row in figures if name in row), 3) for name in names}
+
+
+def _example(catalogue: Catalogue, weight: float) -> _Example:
+    pairs = Pairs.of(catalogue.products, catalogue.paths)
+    comparison = pairs.comparison
+    right = {(product, comparison.row_of_path[path]) for product, path in catalogue.links}
+    product = comparison.products[comparison.name]
+    labels = np.array(
+        [pair in right for pair in zip(product.tolist(), comparison.file.tolist(), strict=True)]
+    )
+    # A right product is named by its closest name or number; its others teach nothing.
+    shared = pairs.columns.get("shared", np.zeros(0)) * pairs.columns.get("coverage", 0)
+    _, group = np.unique(comparison.file * len(catalogue.products) + product, return_inverse=True)
+    best = np.zeros(len(group), np.float32)
+    np.maximum.at(best, group, shared)
+    counts = ~labels.astype(bool) | (shared >= best[group])
+    return _Example(catalogue, pairs, labels, counts * weight * 200 / max(20, len(right)))
+
+
+def _fit(examples: list[_Example]) -> Trees:
+    examples = [example for example in examples if len(example.labels)]
+    directions = [
+        -1
+        if any(part in name for part in _FALLING)
+        else int(name.endswith(_RISING) and not name.startswith("best"))
+        for name in examples[0].pairs.columns
+    ]
+    return Trees.fit(
+        np.vstack([example.pairs.table() for example in examples]),
+        np.concatenate([example.labels for example in examples]).astype(np.float32),
+        np.concatenate([example.weights for example in examples]),
+        monotone_constraints=directions,
+        **SETTINGS,
+    )
+
+
+def _figures(example: _Example, model: Trees) -> dict[str, float]:
+    matches = example.pairs.matches(model, LINKED_FROM)
+    found = {(match.product, path): match.confidence for path, row in enumerate(matches) for match in row}
+    right, sure = (
+        example.catalogue.links,
+        {pair for pair, confidence in found.items() if confidence >= CONFIDENT},
+    )
+    hits = len(right & found.keys())
+    figures = {
+        "f1": 2 * hits / (len(right) + len(found)),
+        "recall": hits / len(right),
+        "confident_recall": len(sure & right) / len(right),
+    }
+    if found:
+        figures |= {"precision": hits / len(found), "mean_confidence": fmean(found.values())}
+    return figures | ({"confident_precision": len(sure & right) / len(sure)} if sure else {})

@@ -1,0 +1,144 @@
+"""Turns the names of products and the paths of files into rows of word numbers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cadscout.pipelines.linking.names import (
+    GLUE,
+    glossary,
+    singular,
+    without_extension,
+    without_umlaut_spelling,
+    words_of,
+)
+
+MAX_WORDS = 24
+MAX_COMPOUND = 60
+MIN_PIECE = 3
+GLUED, IN_FOLDER = 1, 2
+_FLAG_BITS = 2
+
+Ints = NDArray[np.int32]
+
+
+@dataclass(slots=True)
+class Rows:
+    """One text a row. Word 0 pads."""
+
+    words: Ints
+    glued: NDArray[np.bool_]
+    """The word is written as one with the word before."""
+    in_folder: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, texts: Sequence[Sequence[int]]) -> "Rows":
+        lengths = np.fromiter(map(len, texts), np.int32, len(texts))
+        codes = np.zeros((len(texts), max(2, lengths.max(initial=0))), np.int32)
+        codes[np.arange(codes.shape[1]) < lengths[:, None]] = np.fromiter(
+            chain.from_iterable(texts), np.int32
+        )
+        return cls(codes >> _FLAG_BITS, codes & GLUED > 0, codes & IN_FOLDER > 0)
+
+    def take(self, rows: NDArray[np.intp]) -> "Rows":
+        """Those rows, no wider than they need."""
+        words = self.words[rows]
+        width = max(2, int(words.any(axis=0).sum()))
+        return Rows(words[:, :width], self.glued[rows, :width], self.in_folder[rows, :width])
+
+
+class Vocabulary:
+    """The products' own spelling leads: a file's words are split, and respelt, to meet it."""
+
+    def __init__(self, names: Iterable[str], stems: Iterable[str]) -> None:
+        self.words = [""]
+        self.numbers = {"": 0}
+        self._readings: dict[str, tuple[int, ...]] = {}
+        self._folders: dict[str, list[int]] = {}
+        cut = [words_of(name) for name in names]
+        self._known = {singular(word) for words in cut for word in words if word.isalpha()}
+        self._respelt = {without_umlaut_spelling(word): word for word in sorted(self._known)}
+        # "Toolboard" is two words if anyone writes "Tool Board".
+        pairs = {pair for words in chain(cut, map(words_of, stems)) for pair in pairwise(words)}
+        joined = (
+            (singular(first + second), (first, second))
+            for first, second in sorted(p for p in pairs if p[0].isalpha() and p[1].isalpha())
+        )
+        self._halves = {
+            whole: halves for whole, halves in joined if len(whole) > max(MIN_PIECE, *map(len, halves))
+        }
+
+    def name(self, text: str) -> tuple[int, ...]:
+        """Word numbers, shifted to make room for flags."""
+        return tuple(self._codes(text)[:MAX_WORDS])
+
+    def path(self, text: str) -> tuple[int, ...]:
+        """The words of its folders that the file name lacks, then those of the file name."""
+        folder, stem = split_path(text)
+        codes = self._codes(stem)[:MAX_WORDS]
+        if not folder:
+            return tuple(codes)
+        if folder not in self._folders:
+            parts = [self._codes(without_extension(part)) for part in folder.split("/")]
+            self._folders[folder] = list(dict.fromkeys(code | IN_FOLDER for part in parts for code in part))
+        own = {code >> _FLAG_BITS for code in codes}
+        return (*(code for code in self._folders[folder] if code >> _FLAG_BITS not in own), *codes)[
+            -MAX_WORDS:
+        ]
+
+    def _codes(self, text: str) -> list[int]:
+        codes: list[int] = []
+        glued = False
+        for word in words_of(text):
+            if word == GLUE:
+                glued = True
+                continue
+            reading = self._readings.get(word) or self._learn(word)
+            codes += reading
+            if glued:
+                codes[-len(reading)] |= GLUED
+                glued = False
+        return codes
+
+    def _learn(self, word: str) -> tuple[int, ...]:
+        for part in (parts := self._read(word)):
+            if part not in self.numbers:
+                self.numbers[part] = len(self.words)
+                self.words.append(part)
+        self._readings[word] = tuple(self.numbers[part] << _FLAG_BITS for part in parts)
+        return self._readings[word]
+
+    def _read(self, word: str) -> tuple[str, ...]:
+        if not word.isalpha():
+            return (word,)
+        base = singular(word)
+        if english := glossary().get(word) or glossary().get(base):
+            return english
+        if halves := self._halves.get(base):
+            return (*self._read(halves[0]), *self._read(halves[1]))
+        if base in self._known:
+            return (base,)
+        if respelt := self._respelt.get(without_umlaut_spelling(base)):
+            return self._read(respelt)
+        pieces = self._pieces(word) if len(word) <= MAX_COMPOUND else None
+        return tuple(part for piece in pieces for part in self._read(piece)) if pieces else (base,)
+
+    def _pieces(self, word: str) -> list[str] | None:
+        """The fewest known words that spell "aeroloungechair"."""
+        best: dict[int, list[str]] = {0: []}
+        for start in range(len(word)):
+            for end in range(start + MIN_PIECE, len(word) + 1) if start in best else ():
+                piece = word[start:end]
+                is_known = singular(piece) in self._known or piece in glossary()
+                if is_known and (end not in best or len(best[start]) + 1 < len(best[end])):
+                    best[end] = [*best[start], piece]
+        return best.get(len(word))
+
+
+def split_path(path: str) -> tuple[str, str]:
+    """The folders, and the file name without its extension."""
+    folder, _, name = path.replace("\\", "/").rpartition("/")
+    return folder, without_extension(name)
