@@ -65,7 +65,8 @@ class Pairs:
         comparison = self.comparison
         what = f"the {'article number' if comparison.is_sku[name] else 'name'} “{comparison.texts[name]}”"
         if self.columns["coverage"][pair] > 0.999:
-            return f"{'has' if self.columns['exact_coverage'][pair] > 0.999 else 'abbreviates or respells'} {what}"
+            is_exact = self.columns["exact_coverage"][pair] > 0.999
+            return f"has {what}" if is_exact else f"abbreviates or respells {what}"
         present = set(comparison.files.words[file].tolist())
         shared = dict.fromkeys(
             comparison.words[w] for w in comparison.names.words[name].tolist() if w and w in present
