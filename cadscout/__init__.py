@@ -13,6 +13,7 @@ _HOMES = {
     "Catalog": "cadscout.pipelines.catalog.catalog",
     "crawl": "cadscout.crawling",
     "export": "cadscout.exporting",
+    "extract": "cadscout.extraction",
     "settle": "cadscout.pipelines.settle.site",
     "Product": "cadscout.pipelines.items",
 }

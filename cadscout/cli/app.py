@@ -11,6 +11,7 @@ MODULES: tuple[str, ...] = (
     # One a line, in the order of the help page.
     "demo",
     "crawl",
+    "extract",
     "catalog",
     "web",
 )

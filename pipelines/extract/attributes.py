@@ -18,11 +18,9 @@ MIN_ROWS = 3
 """So many like boxes of two blocks make a table, though it be built of other elements."""
 _LINE = re.compile(rf"([^\W\d][^:：.!?]{{0,{MAX_LABEL}}}\.?) ?(?:: |：)(.+)")
 _NO_LABELS = int(Cue.PURCHASE | Cue.REVIEW | Cue.LISTING | Cue.COMPANY | Cue.RELATED | Cue.DESCRIPTION)
+_CREDITS = int(Cue.BRAND | Cue.DESIGNER)
 _TRIM = " :：\u200e\u200f"
 _NAME_LIKE = re.compile(r"[^\W\d_][^.:!?]{1,40}\.?")
-_CREDIT = re.compile(
-    r"(?:[Dd]esign(?:ed)?(?: by|:)|DESIGN(?:ED)? BY|Design) ([^\W\d_a-z][^\d:!?|]{3,50}?)[, ]*(?:\d{4})?"
-)
 
 
 def find_attributes(draft: Draft, region: Region) -> dict[str, str]:
@@ -72,7 +70,7 @@ def _rows(outline: Outline) -> Iterator[tuple[int, str, str]]:
     fits &= np.where(in_row[:-1], is_two[:-1], kinds[left] == Kind.TERM) & (spans[left] <= 2)
     for label, value in zip(left[fits].tolist(), right[fits].tolist(), strict=True):
         start, middle, end = starts[label], starts[value], outline.ends[value]
-        if outline.link_shares[middle] < 0.6 or cues(texts[start]) & (Cue.BRAND | Cue.DESIGNER):
+        if outline.link_shares[middle] < 0.6 or cues(texts[start]) & _CREDITS:
             yield int(start), " ".join(texts[start:middle]), ", ".join(texts[middle:end])
 
 
@@ -89,9 +87,3 @@ def find_brand(draft: Draft, attributes: dict[str, str]) -> str | None:
     claimed = draft.claim.brand if draft.claim and "://" not in draft.claim.brand else ""
     stated = claimed or meta.get("product:brand") or meta.get("og:brand") or labelled(attributes, Cue.BRAND)
     return stated if stated and len(stated) <= MAX_LABEL else None
-
-
-def find_designer(draft: Draft, attributes: dict[str, str]) -> str | None:
-    near = draft.outline.texts[max(draft.anchor - 2, 0) : draft.anchor + 6]
-    credits = (match[1] for text in near if (match := _CREDIT.fullmatch(text)))
-    return labelled(attributes, Cue.DESIGNER) or next((c for c in credits if c.istitle() and " " in c), None)

@@ -38,7 +38,6 @@ def choose(reading: Reading) -> Product:
         name=name,
         model=reading.model if reading.model and reading.model in name else None,
         brand=reading.brand,
-        designer=reading.designer,
         sku=reading.skus[0] if reading.skus else None,
         variant_skus=reading.skus[1:],
         description="\n".join(part.text for part in parts) or None,

@@ -48,6 +48,7 @@ class Reading:
     skus: list[str] = field(default_factory=list)
     """The main article number first, then those of variants."""
     brand: str | None = None
-    designer: str | None = None
+    credits: list[str] = field(default_factory=list)
+    """Lines near the name that may credit a designer or a maker."""
     images: list[str] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)

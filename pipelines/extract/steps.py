@@ -1,10 +1,10 @@
-"""From a Page to a Reading: `describe`, then `name`, then `finish`. `read` runs all three."""
+"""From a Page to a Reading: `survey`, `describe`, `name`, `finish`. `score` runs the first three."""
 
 import numpy as np
 
 from cadscout.classifiers.description import Detector, load_detector
-from cadscout.classifiers.tagger import Tagger, load_tagger
-from cadscout.classifiers.window import Window, load_window
+from cadscout.classifiers.tagger import load_tagger
+from cadscout.classifiers.window import load_window
 from cadscout.pipelines.extract import descriptions, names, skus, verdict
 from cadscout.pipelines.extract.draft import Draft, start_draft
 from cadscout.pipelines.extract.models import PageModels, load_models
@@ -13,27 +13,31 @@ from cadscout.pipelines.extract.summary import summarise
 from cadscout.pipelines.page.records import Page
 
 
-def read(page: Page, detector: Detector | None = None, *, thorough: bool = False) -> Reading:
-    return finish(name(describe(page, detector)), thorough=thorough)
+def score(page: Page, detector: Detector | None = None) -> Draft:
+    draft = survey(page)
+    describe(draft, detector or load_detector())
+    name(draft)
+    return draft
 
 
-def describe(page: Page, detector: Detector | None = None, window: Window | None = None) -> Draft:
+def describe(draft: Draft, detector: Detector) -> None:
     """Score the page's blocks as parts of a description."""
-    draft, models = survey(page), load_models()
+    models = load_models()
     locate_name(draft, models)
     score_blocks(draft, models)
-    draft.snippets = descriptions.make_snippets(draft, detector or load_detector())
+    draft.snippets = descriptions.make_snippets(draft, detector)
     score_snippets(draft, models)
-    descriptions.split_run_ons(draft, window or load_window())
-    return draft
+    descriptions.split_run_ons(draft, load_window())
 
 
-def name(draft: Draft, tagger: Tagger | None = None) -> Draft:
+def name(draft: Draft) -> None:
     """Rank the names again, with what the tagger finds in the description."""
-    names.tag_description(draft, tagger or load_tagger())
-    rank_names(draft, load_models())
+    models = load_models()
+    if not len(draft.name_rows):
+        locate_name(draft, models)
+    names.tag_description(draft, load_tagger())
+    rank_names(draft, models)
     draft.model = names.find_model(draft)
-    return draft
 
 
 def finish(draft: Draft, *, thorough: bool = False) -> Reading:

@@ -12,6 +12,7 @@ from cadscout.pipelines.extract.language import SAMPLE, find_language
 from cadscout.pipelines.extract.records import Candidate, Heading, Reading
 from cadscout.pipelines.extract.region import Region
 from cadscout.pipelines.extract.skus import labelled_code
+from cadscout.pipelines.facets.cues import credit_lines
 from cadscout.pipelines.page.markup import plain_lines
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve_page
@@ -53,8 +54,8 @@ def summarise(draft: Draft, *, thorough: bool) -> Reading:
         region = Region(draft)
         reading.images = pictures.find_pictures(draft, region)
         reading.attributes = attributes.find_attributes(draft, region)
+        reading.credits = credit_lines(page.layout.texts, draft.anchor)
     reading.brand = attributes.find_brand(draft, reading.attributes)
-    reading.designer = attributes.find_designer(draft, reading.attributes)
     return reading
 
 

@@ -96,7 +96,7 @@ def _content_features(draft: Draft) -> list[float]:
 
 def _name_features(draft: Draft) -> list[float]:
     best = draft.best_name
-    if best is None:
+    if best is None or not len(draft.name_rows):
         return [0.0] * (_NAME_COLUMNS + len(_SECTIONS) + 3)
     said = sections(best.text)
     return [

@@ -187,7 +187,7 @@ def _properties(scope: LexborNode) -> dict[str, Any]:
         while owner is not None and owner.mem_id != scope.mem_id and "itemtype" not in owner.attrs:
             owner = owner.parent
         if owner is not None and (owner.mem_id == scope.mem_id or name == "sku"):
-            node = node.css_first("[itemprop=name]") or node if name == "brand" else node  # noqa: PLW2901
+            node = node.css_first("[itemprop=name]") or node if name == "brand" else node
             address = get("src") or get("href") if name == "image" else None
             value = node.attrs.get("content") or address or node.text(separator=" ")
             found.setdefault(name, []).append(value)

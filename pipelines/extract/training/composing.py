@@ -180,7 +180,7 @@ class _Site:
         shown = self.pick(
             [f"{title} | {self.brand}", f"{title} - {self.brand}", f"{self.brand} - {title}", title]
         )
-        head = f"<title>{escape(shown if self.has_own_titles or self.heading == 'h1' and self.maybe(0.7) else self.brand)}</title>"
+        head = f"<title>{escape(shown if self.has_own_titles or (self.heading == 'h1' and self.maybe(0.7)) else self.brand)}</title>"
         body = f'<html lang="{self.language}">{head}<body>{self.frame(heading, content)}</body></html>'
         url = f"https://{_slug(self.brand)}.example/{path}"
         return Example(body=body, url=url, site=self.name, is_product=False, form="composed", weight=WEIGHT)

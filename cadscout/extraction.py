@@ -1,0 +1,173 @@
+"""The product on one page: a string, a saved file or an address."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from cadscout.classifiers.description import load_detector
+from cadscout.errors import CadscoutError, InputError
+from cadscout.pipelines.cad.finding import cad_links, find_downloads
+from cadscout.pipelines.extract import steps
+from cadscout.pipelines.extract.choice import choose, is_product
+from cadscout.pipelines.extract.explanation import explain
+from cadscout.pipelines.extract.records import Reading
+from cadscout.pipelines.items import Product
+from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
+from cadscout.pipelines.page.records import Page, PageRefusedError
+from cadscout.pipelines.urls import resolve, typed_url
+from cadscout.tables import read_rows
+
+BATCH = 64
+_PAGE_SUFFIXES = frozenset({".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".pdf", ".txt"})
+_LIST_ALIASES = {"path": "file", "filename": "file", "link": "url", "address": "url"}
+
+
+@dataclass(slots=True)
+class CadLink:
+    url: str
+    text: str
+
+
+@dataclass(slots=True, kw_only=True)
+class Extraction:
+    """Holds the best guesses even if `is_product` is false. The fields are those of a Product."""
+
+    url: str
+    is_product: bool = False
+    product_probability: float = 0.0
+    name: str | None = None
+    model: str | None = None
+    brand: str | None = None
+    designer: str | None = None
+    sku: str | None = None
+    variant_skus: list[str] = field(default_factory=list)
+    description: str | None = None
+    category: str | None = None
+    language: str | None = None
+    images: list[str] = field(default_factory=list)
+    attributes: dict[str, str] = field(default_factory=dict)
+    cad_links: list[CadLink] = field(default_factory=list)
+    cad_portals: list[str] = field(default_factory=list)
+    confidence: float = 0.0
+    needs_review: bool = False
+    review_reasons: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+class Source(NamedTuple):
+    """A page is read from `file` if there is one, and else fetched from `url`."""
+
+    url: str | None
+    file: Path | None = None
+
+
+def extract(html: str | bytes, url: str = "", *, description_model: str = "default") -> Extraction:
+    """The product on a page. `url` is what relative links resolve against, and a clue in itself."""
+    try:
+        page = read_page(html, url)
+    except PageRefusedError as error:
+        raise InputError(str(error)) from error
+    return _complete([_start(page, description_model)])[0]
+
+
+def extract_all(sources: Iterable[Source], description_model: str = "default") -> Iterator[Extraction]:
+    """One for each source, in order; with an `error` for a page that cannot be read."""
+    load_detector(description_model)
+    remaining = iter(sources)
+    while batch := list(islice(remaining, BATCH)):
+        yield from _complete([_attempt(source, description_model) for source in batch])
+
+
+def typed_source(text: str, url: str | None = None) -> Source:
+    """A file, or else an address, as a user types it. `url` is where a file was saved from."""
+    path = Path(text)
+    host = text.partition("/")[0]
+    is_address = "://" in text or ("." in host.strip(".") and Path(host).suffix.lower() not in _PAGE_SUFFIXES)
+    if (is_address or host.startswith("localhost")) and not (len(text) < 255 and path.exists()):
+        return Source(text)
+    return Source(url, path)
+
+
+def listed_sources(listing: Path) -> list[Source]:
+    """From rows of `url`, `file` or both, or from a plain list. Files may be relative to the list."""
+    sources = []
+    for row in read_rows(listing, ["url"], aliases=_LIST_ALIASES, plain=True):
+        url, file = row.get("url"), row.get("file")
+        source = Source(url, Path(file)) if file else typed_source(url) if url else Source(None)
+        if source.file and not source.file.is_absolute() and (listing.parent / source.file).exists():
+            source = Source(source.url, listing.parent / source.file)
+        sources.append(source)
+    return sources
+
+
+def load_page(source: Source) -> Page:
+    try:
+        if source.file:
+            return _saved_page(source.file, source.url)
+        if not source.url:
+            raise InputError("neither a file nor an address is given")
+        from cadscout.crawler.fetching.single import fetch_page
+
+        return fetch_page(source.url)
+    except PageRefusedError as error:
+        raise CadscoutError(f"{source.file or source.url}: {error}") from error
+
+
+def _saved_page(file: Path, url: str | None) -> Page:
+    try:
+        with file.open("rb") as stream:
+            # Asking for the limit outright would allocate that much for every page.
+            body = stream.read(min(file.stat().st_size or MAX_PAGE_BYTES, MAX_PAGE_BYTES) + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {file}: {getattr(error, 'strerror', error)}") from error
+    page = read_page(body, typed_url(url) if url and "://" not in url else url or "")
+    if not url:
+        canonical = page.tree.css_first('link[rel~="canonical" i]')
+        stated = (canonical and canonical.attrs.get("href")) or page.meta.get("og:url") or ""
+        page.url = resolve(page.base or "file:///", stated) or file.resolve().as_uri()
+        page.base = page.base or page.url
+    return page
+
+
+def _attempt(source: Source, description_model: str) -> tuple[Extraction, Reading | None]:
+    try:
+        return _start(load_page(source), description_model)
+    except CadscoutError as error:
+        return Extraction(url=source.url or str(source.file or ""), error=str(error)), None
+
+
+def _start(page: Page, description_model: str) -> tuple[Extraction, Reading]:
+    reading = steps.finish(steps.score(page, load_detector(description_model)))
+    downloads = find_downloads(page)
+    extraction = Extraction(
+        url=page.url,
+        is_product=is_product(reading),
+        product_probability=reading.product_probability,
+        cad_links=[CadLink(link.url, link.text) for link in cad_links(downloads)],
+        cad_portals=[link.url for link in downloads.portals],
+    )
+    return extraction, reading
+
+
+def _complete(started: list[tuple[Extraction, Reading | None]]) -> list[Extraction]:
+    """Choose for a batch of pages at once."""
+    read = [(extraction, reading) for extraction, reading in started if reading]
+    products = [choose(reading) for _, reading in read]
+    for (extraction, _), product in zip(read, products, strict=True):
+        for name in _CHOSEN:
+            setattr(extraction, name, getattr(product, name))
+        extraction.name = product.name or None
+        if not extraction.is_product:
+            extraction.review_reasons, extraction.needs_review = [], False
+    return [extraction for extraction, _ in started]
+
+
+_CHOSEN = {f.name for f in fields(Extraction)} & {f.name for f in fields(Product)} - {"url", "cad_portals"}
+
+
+def explain_source(source: Source, description_model: str = "default") -> str:
+    """The page as HTML, with the chosen and rejected names and blocks and their scores."""
+    draft = steps.score(load_page(source), load_detector(description_model))
+    return explain(draft, steps.finish(draft, thorough=True))
