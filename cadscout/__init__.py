@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "CadscoutError": "cadscout.errors",
     "Catalog": "cadscout.pipelines.catalog.catalog",
+    "copy_catalog": "cadscout.pipelines.catalog.copying",
     "crawl": "cadscout.crawling",
     "export": "cadscout.exporting",
     "extract": "cadscout.extraction",

@@ -19,7 +19,7 @@ Seconds = Annotated[float, msgspec.Meta(ge=0, le=86_400)]
 class Config:
     """The field `delay` is the setting `CADSCOUT_DELAY`, and so on."""
 
-    catalog: str = "cadscout.db"
+    catalog: str = field(default="cadscout.db", repr=False)
     language: str | None = None
     budget: Count = 50_000
     delay: Seconds = 0.5

@@ -14,6 +14,7 @@ from tests.server import Server
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+pytest_plugins = ["tests.services"]
 COMMAND = [sys.executable, "-m", "cadscout"]
 
 
@@ -50,8 +51,10 @@ class Run:
 
 
 @pytest.fixture
-def cli(tmp_path):
+def cli(tmp_path, location):
     """Runs the real command in `tmp_path`. No run may end in a traceback."""
+
+    defaults = {"CADSCOUT_CATALOG": location} if "://" in location else {}
 
     def run(*args, stdin="", env=None):
         done = subprocess.run(
@@ -60,7 +63,7 @@ def cli(tmp_path):
             capture_output=True,
             encoding="utf-8",
             cwd=tmp_path,
-            env=os.environ | (env or {}),
+            env=os.environ | defaults | (env or {}),
             timeout=300,
         )
         assert "Traceback" not in done.stderr, done.stderr
@@ -94,12 +97,12 @@ class Crawled:
 
 
 @pytest.fixture
-def crawl(tmp_path):
-    """Crawls in this process into `cadscout.db` in `tmp_path`, where `cli` finds it too."""
+def crawl(location):
+    """Crawls in this process into the catalogue at `location`, where `cli` finds it too."""
 
     def run(urls, **options):
         products = []
-        defaults = {"catalog": tmp_path / "cadscout.db", "delay": 0, "retries": 0}
+        defaults = {"catalog": location, "delay": 0, "retries": 0}
         return Crawled(products, cadscout.crawl(urls, products.append, **defaults | options))
 
     return run

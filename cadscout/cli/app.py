@@ -14,6 +14,7 @@ MODULES: tuple[str, ...] = (
     "extract",
     "catalog",
     "web",
+    "servers",
 )
 
 app = typer.Typer(

@@ -1,7 +1,6 @@
 """Commands over the catalogue: `export`, `changes`, `status` and `settle`."""
 
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -66,7 +65,7 @@ def changes(
             not format and output and output.suffix.lower() in (".atom", ".xml")
         ):
             with replacing(output) as file:
-                file.write(atom_feed(found, f"{Path(opened.database.location).resolve()} {site}"))
+                file.write(atom_feed(found, f"{opened.database.identity} {site}"))
         elif (format is ChangeFormat.table and not output) or (not format and wants_table(output)):
             listed = list(found)
             print_table(

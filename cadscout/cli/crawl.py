@@ -10,6 +10,7 @@ import typer
 from cadscout.cli.options import CatalogOption, FormatOption, OutputOption
 from cadscout.cli.printing import PRODUCT_COLUMNS, print_table, tell, wants_table
 from cadscout.errors import InputError
+from cadscout.passwords import without_password
 
 if TYPE_CHECKING:
     from cadscout.crawler.jobs import SiteJob
@@ -129,7 +130,7 @@ def _summary(reports: "list[Report]", seconds: float, catalog: str) -> str:
         f"{counted(products, 'product')}, {with_cad:,} with CAD files, from {counted(len(reports), 'site')}"
     )
     ending = f" {counted(troubled, 'site')} had a problem." if troubled else ""
-    return f"{text} in {seconds:.1f} s; kept in {catalog}.{ending}"
+    return f"{text} in {seconds:.1f} s; kept in {without_password(catalog)}.{ending}"
 
 
 class _Lines(logging.Handler):

@@ -8,7 +8,9 @@ import typer
 CatalogOption = Annotated[
     str | None,
     typer.Option(
-        "--catalog", metavar="PATH", help="The catalogue. [default: $CADSCOUT_CATALOG, else cadscout.db]"
+        "--catalog",
+        metavar="PATH_OR_URL",
+        help="A file, or postgresql://... [default: $CADSCOUT_CATALOG, else cadscout.db]",
     ),
 ]
 OutputOption = Annotated[

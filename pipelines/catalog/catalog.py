@@ -9,8 +9,7 @@ from sqlalchemy import ColumnElement, Select, Table, func, select, true
 
 from cadscout.errors import InputError
 from cadscout.pipelines.catalog import schema
-from cadscout.pipelines.catalog.crawl_log import upsert
-from cadscout.pipelines.catalog.database import Database
+from cadscout.pipelines.catalog.database import Database, upsert
 from cadscout.pipelines.catalog.health import health
 from cadscout.pipelines.catalog.records import Change, Health, Report, Site, from_json, timestamp
 from cadscout.pipelines.catalog.schema import crawls, models, products, sites

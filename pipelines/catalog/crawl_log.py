@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Insert, Table, bindparam, exists, select
-from sqlalchemy.dialects import sqlite
+from sqlalchemy import Connection, Table, bindparam, exists, select
 
 from cadscout.pipelines.cad.records import File
-from cadscout.pipelines.catalog.database import Database
+from cadscout.pipelines.catalog.database import Database, upsert
 from cadscout.pipelines.catalog.records import (
     CrawlState,
     PageRow,
@@ -42,13 +40,6 @@ _PAGE = _by_address(pages, *_columns(pages, PageRow))
 _FILE = _by_address(files, files.c.content)
 
 
-@cache
-def upsert(table: Table) -> Insert:
-    statement = sqlite.insert(table)
-    others = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
-    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=others)
-
-
 class CrawlLog:
     """Use it only while holding the site's lock."""
 
@@ -59,7 +50,7 @@ class CrawlLog:
     def begin(self, url: str, signature: str) -> tuple[Report, CrawlState]:
         """Go on with the last crawl if it was for the same job and never delivered; else begin one."""
         own = crawls.c.site_id == self.site.id
-        with self._database.writing() as connection:
+        with self._database.writing(self.site.id) as connection:
             last = connection.execute(crawls.select().where(own).order_by(crawls.c.number.desc())).first()
             if last and last.state != "delivered" and last.signature == signature:
                 report = from_json(last.report, Report)
@@ -90,7 +81,7 @@ class CrawlLog:
     def save(self, report: Report) -> None:
         """Saving a finished crawl marks it as settled."""
         this = (crawls.c.site_id == self.site.id) & (crawls.c.number == report.number)
-        with self._database.writing() as connection:
+        with self._database.writing(self.site.id) as connection:
             connection.execute(crawls.update().where(this).values(report=to_json(report)))
             if report.finished:
                 connection.execute(
@@ -99,14 +90,15 @@ class CrawlLog:
 
     def save_site(self) -> None:
         values = {name: getattr(self.site, name) for name in ("hosts", "opened", "brand", "language")}
-        with self._database.writing() as connection:
+        with self._database.writing(self.site.id) as connection:
             connection.execute(sites.update().where(sites.c.id == self.site.id).values(values))
 
     def tasks(self) -> list[Task]:
         """The frontier, the finished tasks in the order in which they finished."""
         query = select(*_columns(frontier, Task)).where(frontier.c.site_id == self.site.id)
         with self._database.reading() as connection:
-            return [Task(*row) for row in connection.execute(query.order_by(frontier.c.turn))]
+            order = frontier.c.turn.nulls_first(), frontier.c.kind, frontier.c.url
+            return [Task(*row) for row in connection.execute(query.order_by(*order))]
 
     def stored_urls(self) -> set[str]:
         with self._database.reading() as connection:
@@ -130,7 +122,7 @@ class CrawlLog:
         changed: bool = False,
     ) -> None:
         """One transaction for what an address gave and the tasks that it ended or added."""
-        with self._database.writing() as connection:
+        with self._database.writing(self.site.id) as connection:
             self._upsert(connection, frontier, tasks)
             self._upsert(connection, pages, rows)
             if file:
@@ -144,10 +136,10 @@ class CrawlLog:
         """Stored pages that nothing in this crawl has led to."""
         query = select(pages.c.url).where(self._unreached(pages), pages.c.state == "page")
         with self._database.reading() as connection:
-            return list(connection.scalars(query))
+            return list(connection.scalars(query.order_by(pages.c.url)))
 
     def forget_unreached(self, keep: Iterable[str]) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing(self.site.id) as connection:
             for table in (pages, files):
                 gone = set(connection.scalars(select(table.c.url).where(self._unreached(table)))).difference(
                     keep

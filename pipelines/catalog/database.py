@@ -1,113 +1,102 @@
 """Opens a catalogue's database, brings it up to date, and turns its faults into messages."""
 
+import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cache
 from typing import Any
 
-from filelock import FileLock, Timeout
-from sqlalchemy import URL, Column, Connection, MetaData, String, Table, create_engine, event, inspect
+from sqlalchemy import Column, Connection, Insert, MetaData, String, Table, inspect
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
 from cadscout.errors import CadscoutError, InputError
+from cadscout.extras import needs_extra
+from cadscout.passwords import without_password
 from cadscout.pipelines.catalog import schema
+from cadscout.pipelines.catalog.backend import Backend, CatalogError, SiteBusyError
+from cadscout.pipelines.catalog.sqlite import Sqlite
 
-BUSY_SECONDS = 120
-LOCK_SECONDS = 0.05
+__all__ = ["CatalogError", "Database", "SiteBusyError", "migrate", "upsert"]
+
 versions = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
-
-
-class CatalogError(CadscoutError):
-    """The database cannot be read or written. No crawl can go on."""
-
-
-class SiteBusyError(CadscoutError):
-    """Another process is working on the site."""
+_POSTGRESQL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
+_OTHER_SERVER = re.compile(r"(?!sqlite:///).*://|postgres(?:ql)?:|.*\b(?:dbname|password) ?=", re.IGNORECASE)
 
 
 class Database:
     def __init__(self, location: str, create: bool) -> None:
-        self.location = location
-        self._path = Path(location.removeprefix("sqlite:///")).expanduser().resolve()
-        if "://" in location and not location.startswith("sqlite:///"):
-            raise InputError(
-                f"a catalogue cannot be kept in {location.partition(':')[0]}; give a file's path"
-            )
-        if not (self._path.is_file() or create):
-            raise InputError(f"there is no catalogue at {location}; `cadscout crawl` makes one")
-        if self._path.is_dir() or not self._path.parent.is_dir():
-            raise InputError(f"cannot keep a catalogue at {location}: not a file in an existing folder")
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(self._path)),
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _configure_sqlite)
+        self._backend = _open(location, create)
+        self.location = without_password(location)
+        """As the user gave it, less any password."""
+        self.identity = self._backend.identity
+        self.dialect = self._backend.engine.dialect.name
+        """Either "sqlite" or "postgresql"."""
         try:
-            self._upgrade()
+            self._upgrade(create)
         except CadscoutError:
             self.close()
             raise
 
     def reading(self) -> AbstractContextManager[Connection]:
         """One consistent view, which no writer waits for."""
-        return self._transaction("BEGIN", "read")
+        return self._transaction(self._backend.begin_reading(), "read")
 
-    def writing(self) -> AbstractContextManager[Connection]:
-        """All or nothing. The write lock is taken at once, so that what was read still holds."""
-        return self._transaction("BEGIN IMMEDIATE", "write")
+    def writing(self, site_id: int | None = None) -> AbstractContextManager[Connection]:
+        """All or nothing. The write lock is taken at once, so that what was read still holds.
+
+        Give `site_id` when only that site's rows are touched and a later crawl could make up for their
+        loss in a power cut. On a server, such writes for different sites go on side by side.
+        """
+        return self._transaction(self._backend.begin_writing(site_id), "write")
 
     @contextmanager
     def site_lock(self, site_id: int) -> Iterator[None]:
-        """The system frees it when the process dies, so a killed crawl can resume at once."""
-        lock = self._lock(str(site_id))
-        try:
-            # Not at once, since `is_locked` takes it for a moment.
-            lock.acquire(timeout=LOCK_SECONDS, poll_interval=LOCK_SECONDS / 5)
-        except Timeout:
-            raise SiteBusyError("another process is working on this site in the same catalogue") from None
-        try:
+        """It is freed when the process dies, so a killed crawl can resume at once."""
+        with ExitStack() as stack:
+            with self._explained("lock"):
+                stack.enter_context(self._backend.lock(site_id))
             yield
-        finally:
-            lock.release()
 
     def is_locked(self, site_id: int) -> bool:
-        try:
-            with self.site_lock(site_id):
-                return False
-        except SiteBusyError:
-            return True
+        with self._explained("read"):
+            return self._backend.is_locked(site_id)
 
     def close(self) -> None:
-        self._engine.dispose()
-
-    def _lock(self, name: str) -> FileLock:
-        folder = self._path.with_name(f"{self._path.name}-locks")
-        try:
-            folder.mkdir(exist_ok=True)
-            (folder / name).touch()
-        except OSError as error:
-            raise CatalogError(
-                f"cannot write beside the catalogue {self.location}: {error.strerror}"
-            ) from error
-        return FileLock(folder / name, thread_local=False)
+        self._backend.close()
 
     @contextmanager
     def _transaction(self, begin: str, verb: str) -> Iterator[Connection]:
-        try:
-            with self._engine.begin() as connection:
+        with self._explained(verb), self._backend.engine.connect() as connection:
+            try:
                 connection.exec_driver_sql(begin)
-                yield connection
-        except DBAPIError as error:
-            raise CatalogError(f"cannot {verb} the catalogue {self.location}: {error.orig}") from error
+            except DBAPIError as error:
+                if not error.connection_invalidated:
+                    raise
+                # The server was restarted while the connection lay in the pool.
+                connection.rollback()
+                connection.exec_driver_sql(begin)
+            yield connection
+            connection.commit()
 
-    def _upgrade(self) -> None:
-        with self.reading() as connection:
-            if self._revision(connection) == schema.REVISION:
-                return
-        # Entering WAL mode does not wait for other connections as a write does.
-        with self._lock("upgrade"), self._transaction("PRAGMA journal_mode = WAL", "write"):
-            pass
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = " ".join(str(error.orig).partition("\n")[0].split()).removeprefix("connection failed: ")
+            raise CatalogError(f"cannot {verb} the catalogue {self.location}: {cause}") from error
+
+    def _upgrade(self, create: bool) -> None:
+        with self._transaction(self._backend.begin_reading(), "open") as connection:
+            revision = self._revision(connection)
+        if revision == schema.REVISION:
+            return
+        if revision is None and not create:
+            raise InputError(f"there is no catalogue at {self.location}; `cadscout crawl` makes one")
+        with self._explained("write"), self._backend.engine.connect() as connection:
+            self._backend.prepare(connection)
         with self.writing() as connection:
             revision = self._revision(connection)
             if revision is None:
@@ -129,6 +118,16 @@ class Database:
         return revision
 
 
+def _open(location: str, create: bool) -> Backend:
+    if _POSTGRESQL.match(location):
+        with needs_extra("postgresql", "a catalogue in PostgreSQL"):
+            from cadscout.pipelines.catalog.postgresql import Postgresql
+        return Postgresql(location)
+    if _OTHER_SERVER.match(location):
+        raise InputError("a catalogue is a file's path, or postgresql://USER:PASSWORD@HOST:PORT/DATABASE")
+    return Sqlite(location, create)
+
+
 def migrate(connection: Connection, revision: str = "head") -> None:
     from alembic import command
     from alembic.config import Config
@@ -138,6 +137,23 @@ def migrate(connection: Connection, revision: str = "head") -> None:
     command.upgrade(config, revision)
 
 
-def _configure_sqlite(connection: Any, _: object) -> None:
-    # In WAL mode this survives a kill, and a power cut loses the last pages at worst.
-    connection.execute("PRAGMA synchronous = NORMAL")
+class _Upsert(Insert):
+    """SQLAlchemy has a construct for each database, though both spell it the same."""
+
+    inherit_cache = True
+
+
+@compiles(_Upsert)
+def _compile_upsert(statement: _Upsert, compiler: SQLCompiler, **options: Any) -> str:
+    names = {column: compiler.preparer.quote(column.name) for column in statement.table.c}
+    key = ", ".join(name for column, name in names.items() if column.primary_key)
+    others = [f"{name} = excluded.{name}" for column, name in names.items() if not column.primary_key]
+    action = f"UPDATE SET {', '.join(others)}" if others else "NOTHING"
+    insert = compiler.visit_insert(statement, **options)  # type: ignore[no-untyped-call]
+    return f"{insert} ON CONFLICT ({key}) DO {action}"
+
+
+@cache
+def upsert(table: Table) -> Insert:
+    """Inserts whole rows, each in the place of the one with its primary key."""
+    return _Upsert(table).inline()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlalchemy import Connection, Row, bindparam, select
 
 from cadscout.pipelines.cad.records import File
-from cadscout.pipelines.catalog.crawl_log import upsert
+from cadscout.pipelines.catalog.database import upsert
 from cadscout.pipelines.catalog.records import Change, PageState, StoredProduct, from_json, to_json, unpack
 from cadscout.pipelines.catalog.schema import changes, files, open_files, pages, products, sites
 from cadscout.pipelines.items import Product
@@ -38,14 +38,16 @@ class SiteData:
         query = select(pages.c.url, pages.c.target).where(
             pages.c.site_id == self._site_id, pages.c.state == state
         )
-        return {url: target or "" for url, target in self._connection.execute(query)}
+        return {url: target or "" for url, target in self._connection.execute(query.order_by(pages.c.url))}
 
     def files(self) -> dict[str, File]:
         query = select(files.c.url, files.c.content).where(files.c.site_id == self._site_id)
-        return {url: unpack(content, File) for url, content in self._connection.execute(query)}
+        rows = self._connection.execute(query.order_by(files.c.url))
+        return {url: unpack(content, File) for url, content in rows}
 
     def products(self) -> dict[str, StoredProduct]:
-        rows = self._connection.execute(products.select().where(products.c.site_id == self._site_id))
+        query = products.select().where(products.c.site_id == self._site_id)
+        rows = self._connection.execute(query.order_by(products.c.id))
         return {
             row.id: StoredProduct(product_of(row), from_json(row.places, list[str]), row.delivery)
             for row in rows

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.server import Resource
+from tests.services import on_both_databases
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 
@@ -30,6 +31,7 @@ def test_crawl_then_export(maker, cli, tmp_path):
     assert [json.loads(row["cad_files"]) for row in table] == [row["cad_files"] for row in run.rows]
 
 
+@on_both_databases
 def test_one_broken_site_among_several(maker, closed_port, cli, tmp_path):
     (tmp_path / "sites.csv").write_text(f"URL;Brand\n{closed_port};A\n{maker.url};Testwerk AG\n")
     run = cli("crawl", "--sites", "sites.csv", "--delay", 0, "--set", "retries=0")
@@ -69,6 +71,7 @@ def test_wrong_usage_is_one_line(cli, arguments, cause):
     assert cause in run.err
 
 
+@on_both_databases
 def test_changes_in_every_form(maker, crawl, cli):
     crawl(maker.url)
     maker.write("Borg Table", more=" The top is now scratch-resistant &amp; &lt;lighter&gt; than before.")
@@ -89,6 +92,7 @@ def test_changes_in_every_form(maker, crawl, cli):
     assert [len(cli("export", *flag).rows) for flag in ([], ["--removed"])] == [5, 6]
 
 
+@on_both_databases
 def test_settle_needs_no_network_and_changes_nothing(maker, crawl, cli):
     crawl(maker.url)
     before = cli("export").rows

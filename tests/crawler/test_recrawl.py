@@ -4,6 +4,9 @@ from cadscout import Catalog
 from cadscout.crawler.jobs import job_for
 from tests.maker import DWG, html
 from tests.server import Resource, redirect
+from tests.services import on_both_databases
+
+pytestmark = on_both_databases
 
 
 @pytest.fixture
@@ -35,10 +38,10 @@ def test_other_models_read_everything_again(maker, crawl, first):
     ).report.outcomes.keys() == {"read", "failed"}
 
 
-def test_a_changed_member_marks_its_product_alone(maker, crawl, first, tmp_path):
+def test_a_changed_member_marks_its_product_alone(maker, crawl, first, location):
     maker.members["Borg_Table_3D.dwg"] = DWG + b"more"
     assert crawl(maker.url).news == {"Borg Table": "changed"}
-    with Catalog(tmp_path / "cadscout.db") as catalog:
+    with Catalog(location) as catalog:
         *_, change = catalog.changes()
     (old,), (new,) = change.fields["cad_files"].values()
     assert (list(change.fields), old["member"], new["member"]) == (["cad_files"], *["Borg_Table_3D.dwg"] * 2)

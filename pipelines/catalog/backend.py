@@ -1,0 +1,45 @@
+"""What a kind of database provides for the catalogue."""
+
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from sqlalchemy import Connection, Engine
+
+from cadscout.errors import CadscoutError
+
+BUSY_SECONDS = 120
+"""How long a write waits for another."""
+
+
+class CatalogError(CadscoutError):
+    """The database cannot be read or written. No crawl can go on."""
+
+
+class SiteBusyError(CadscoutError):
+    """Another process is working on the site."""
+
+    def __init__(
+        self, message: str = "another process is working on this site in the same catalogue"
+    ) -> None:
+        super().__init__(message)
+
+
+class Backend(Protocol):
+    engine: Engine
+    identity: str
+    """The same wherever it is opened from, and without a password."""
+
+    def begin_reading(self) -> str:
+        """The SQL that begins the transaction."""
+
+    def begin_writing(self, site_id: int | None) -> str: ...
+
+    def prepare(self, connection: Connection) -> None:
+        """Called outside a transaction, before tables are made or changed."""
+
+    def lock(self, key: int) -> AbstractContextManager[None]:
+        """Raises SiteBusyError if it is held, here or elsewhere. A process that dies lets go of it."""
+
+    def is_locked(self, key: int) -> bool: ...
+
+    def close(self) -> None: ...
