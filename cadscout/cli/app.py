@@ -13,6 +13,7 @@ MODULES: tuple[str, ...] = (
     "crawl",
     "extract",
     "catalog",
+    "groups",
     "web",
     "servers",
 )

@@ -1,0 +1,1 @@
+"""Fits the models. Only these modules import torch, gensim, scikit-learn or transformers."""

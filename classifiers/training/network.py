@@ -1,0 +1,96 @@
+"""The trainable twin of `classifiers.network`, and the loop that fits it."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from cadscout.classifiers.lexicon import Lexicon
+from cadscout.classifiers.network import FORMS, forms, neighbours, spellings
+from cadscout.classifiers.storage import Arrays
+from cadscout.classifiers.tokens import Tokens
+from cadscout.classifiers.training.progress import Track
+
+
+def parameter(*shape: int, spread: float = 0.0) -> nn.Parameter:
+    return nn.Parameter(torch.randn(shape) * spread)
+
+
+def dropped(values: Tensor, share: float, shape: Sequence[int]) -> Tensor:
+    """Dropout with a mask that is broadcast, because drawing one number a value takes most of a step."""
+    return values * ((torch.rand(tuple(shape)) >= share) / (1 - share))
+
+
+class TrainableNetwork(nn.Module):
+    """Its parameters have the names of the arrays in a model file."""
+
+    def __init__(
+        self, lexicon: Lexicon, width: int, distances: Sequence[int], bits: int, dropout: float
+    ) -> None:
+        super().__init__()
+        self.lexicon, self.bits, self.dropout = lexicon, bits, dropout
+        self.distances = list(distances)
+        self.projection = parameter(lexicon.width, width, spread=0.5 * lexicon.width**-0.5)
+        self.forms = parameter(FORMS, width)
+        self.shapes = parameter(64, width, spread=0.2)
+        self.spellings = parameter(1 << bits, width)
+        self.kernels = parameter(len(distances), 3, width, width, spread=0.5 * (3 * width) ** -0.5)
+        self.biases = parameter(len(distances), width)
+
+    def states(self, tokens: Tokens) -> Tensor:
+        words = torch.from_numpy(self.lexicon.describe(self.lexicon.locate(tokens)))
+        spelled = functional.embedding_bag(
+            torch.from_numpy(spellings(tokens, self.bits).T.copy()), self.spellings, mode="sum"
+        )
+        if self.training:
+            words = dropped(words, self.dropout, (1, words.shape[1]))
+            spelled = dropped(spelled, 0.5, (len(tokens), 1))
+        states = words @ self.projection + spelled
+        states = states + functional.embedding(torch.from_numpy(forms(tokens)), self.forms)
+        states = states + functional.embedding(torch.from_numpy(tokens.shapes), self.shapes)
+        for distance, kernel, bias in zip(self.distances, self.kernels, self.biases, strict=True):
+            same = torch.from_numpy(neighbours(tokens, distance))[:, None]
+            inputs = dropped(states, self.dropout, (1, states.shape[1])) if self.training else states
+            edge = len(tokens) - len(same)
+            left = functional.pad((inputs[:-distance] @ kernel[1]) * same, (0, 0, edge, 0))
+            right = functional.pad((inputs[distance:] @ kernel[2]) * same, (0, 0, 0, edge))
+            states = states + torch.relu(inputs @ kernel[0] + left + right + bias)
+        return states
+
+    def arrays(self) -> Arrays:
+        arrays = {name: value.detach().numpy().copy() for name, value in self.named_parameters()}
+        arrays["forms"] += np.repeat(arrays.pop("shapes"), FORMS // 64, axis=0)
+        return arrays | {"distances": np.array(self.distances)}
+
+    def start_from(self, arrays: Arrays) -> None:
+        with torch.no_grad():
+            for name, value in self.named_parameters():
+                value.copy_(torch.tensor(arrays.get(name, 0.0)))
+
+
+def fit(
+    model: nn.Module,
+    loss: Callable[[], Tensor],
+    steps: int,
+    track: Track,
+    title: str,
+    rate: float = 4e-3,
+    decay: float = 0.1,
+) -> None:
+    """Minimise `loss`, which draws a batch, and leave the average of the last weights in the model."""
+    optimiser = torch.optim.AdamW(model.parameters(), rate, weight_decay=decay, fused=True)
+    average = [value.detach().clone() for value in model.parameters()]
+    model.train()
+    for step in track(range(steps), title):
+        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 20, 1, 2.2 - 2 * step / steps)
+        optimiser.zero_grad()
+        loss().backward()  # type: ignore[no-untyped-call]
+        optimiser.step()
+        if step % 10 == 9 or step == steps - 1:
+            for mean, value in zip(average, model.parameters(), strict=True):
+                mean.lerp_(value.detach(), min(1, 80 / (step + 1)))
+    for mean, value in zip(average, model.parameters(), strict=True):
+        value.data = mean
+    model.eval()
