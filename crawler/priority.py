@@ -13,8 +13,13 @@ DEEPEST_COUNTED = 10
 
 def priority(url: str, link_text: str, depth: int) -> int:
     """Higher is fetched sooner. `depth` is the number of links from the start page."""
-    address = url.partition("//")[2].partition("/")[2]
-    named = sections(f"{unquote(address)} {link_text}")
-    parameters = address.count("=")
+    path, _, query = url.partition("//")[2].partition("/")[2].partition("?")
+    named = sections(f"{unquote(path)} {link_text}")
+    if "product" in named:
+        # Filters, carts and presses are products too.
+        named -= {"editorial", "action"}
+    if query:
+        named |= sections(query)
+    parameters = query.count("=")
     worth = sum(SECTION_WORTH[section] for section in named)
     return worth - PARAMETER_COST * parameters - min(depth, DEEPEST_COUNTED)

@@ -20,6 +20,8 @@ class Draft:
     name: str
     """In the form in which names are compared."""
     title: str
+    wording: int
+    """A hash of all its snippets, to tell apart pages that have no description."""
     files: frozenset[str]
     canonical: str | None
     translations: dict[str, str]

@@ -1,32 +1,30 @@
 """Which pages are products, given the pages that look like them and their place in the site."""
 
 import re
-from collections import Counter
-from functools import lru_cache
 
 import numpy as np
 
 from cadscout.pipelines.settle.addresses import Address
 from cadscout.pipelines.settle.columns import (
     Bags,
-    Ints,
+    Flags,
     Reals,
     distinct,
     doublings,
     expit,
     highest,
     logit,
-    paired,
     total,
 )
+from cadscout.pipelines.settle.filing import section_evidence
+from cadscout.pipelines.settle.graph import Graph
 from cadscout.pipelines.settle.naming import Names
 from cadscout.pipelines.settle.pooling import Traits, pool
-from cadscout.pipelines.settle.sections import sections
 from cadscout.pipelines.settle.survey import Survey
 
 # Evidence, in log odds.
 HOME = -5.0
-FOLDER = {"product": 0.75, "editorial": -2.5, "action": -2.5}
+MENU = -1.5
 OWN_FILE = 1.5
 PARENT = -4.0
 """In full for a page with `FULL_FAMILY` products under it, by address or by breadcrumb."""
@@ -36,7 +34,14 @@ SHARED_NAME = -1.0
 """For each doubling of the different pages that go by one name, beyond `NAMESAKES`."""
 
 # Variances of the pooling, in log odds squared.
-TEMPLATE, ADDRESS, LABELS, LISTERS, TRANSLATION, NOISE = 4.0, 3.0, 2.0, 1.0, 4.0, 3.0
+TEMPLATE = 4.0
+ADDRESS = 3.0
+LABELS = 1.0
+LISTERS = 2.0
+BREADCRUMB = 1.0
+TRANSLATION = 4.0
+ROLE = 3.0
+NOISE = 3.0
 OWN_SAY = 0.25
 """How much a page keeps of what sets it apart from its like."""
 
@@ -45,32 +50,46 @@ NAMESAKES = 4
 MOST_DOUBLINGS = 3
 FILE_SHARERS = 3
 MOST_OWN_FILES = 12
-MENU_PAGES = 50
-"""A link on more pages than this, or on half of the site, is part of a menu."""
+MENU_SAMPLE = 0.2
+"""The share of pages, the likeliest products, that shows whether the menu lists products."""
 BEST_PAGES = (3, 20)
-EXPECTED_BEST = 2.0
+EXPECTED_BEST = 1.5
 MOST_LIFT = 2.5
 """A maker has products. Where even the best pages fall short, all rise, by this much at most."""
+MOST_DROP = 0.6
+"""Where products are easy to tell, a lukewarm family of pages filed elsewhere is something else."""
 
-_PIECE = re.compile(r"[^\W\d_]{4,}")
 _DIGITS = re.compile(r"\d+")
 
 
 def product_probabilities(survey: Survey, names: Names) -> Reals:
-    sources, links = survey.links.carried_by_at_most(min(MENU_PAGES, max(2, len(survey) / 2)))
-    targets = survey.link_targets[links]
-    elsewhere = (targets >= 0) & (names.numbers[sources] != names.numbers[targets])
-    sources, links, targets = sources[elsewhere], links[elsewhere], targets[elsewhere]
-    traits = _traits(survey, sources, targets)
+    """Twice over: which pages are overviews shows only once the products are roughly known."""
+    graph = Graph.of(survey, names)
+    traits = _traits(survey, graph)
+    filed = section_evidence(survey, names, graph)
+    own = logit(survey.priors) + filed + _file_evidence(survey, names) + _name_evidence(survey, names)
+    first = expit(_calibrated(_pooled(own, [*traits, _roles(filed < 0, graph.in_menu)]), filed > 0))
 
-    own = logit(survey.priors) + _address_evidence(survey) + _file_evidence(survey, names)
-    own += _name_evidence(survey, names)
-    first = expit(_lifted(_pooled(own, traits)))
-    exposure = first[targets] / np.sqrt(survey.links.carriers[links])
-    overview = _parent_evidence(survey, names, first) + _listing_evidence(sources, targets, exposure, first)
+    menu = _menu_evidence(graph, first)
+    overview = _parent_evidence(survey, names, first) + _listing_evidence(graph, first)
+    roles = _roles(filed < 0, graph.in_menu, overview < LISTING, _is_listed_among_products(graph, first))
     home = HOME * np.array([address.is_home for address in survey.addresses])
     # An overview may share the products' template, so half of the case against it is not pooled.
-    return expit(_lifted(_pooled(own + overview / 2, traits) + overview / 2 + home))
+    scores = _pooled(own + menu + overview / 2, [*traits, roles]) + overview / 2
+    return expit(_calibrated(scores, filed > 0) + home)
+
+
+def _roles(*flags: Flags) -> Traits:
+    """A page's roles are a trait too, so that the case against them is not laid on its template."""
+    keys = np.dot(1 << np.arange(len(flags)), flags)
+    return Traits(np.arange(len(keys)), keys, ROLE)
+
+
+def _is_listed_among_products(graph: Graph, probabilities: Reals) -> Flags:
+    size, entries = len(probabilities), probabilities[graph.targets]
+    others = np.bincount(graph.sources, minlength=size)[graph.sources] - 1
+    products = total(graph.sources, entries, size)[graph.sources] - entries
+    return total(graph.targets, (others > 0) & (2 * products > others), size) > 0
 
 
 def _pooled(scores: Reals, traits: list[Traits]) -> Reals:
@@ -78,15 +97,28 @@ def _pooled(scores: Reals, traits: list[Traits]) -> Reals:
     return shared + OWN_SAY * (scores - shared)
 
 
-def _lifted(scores: Reals) -> Reals:
+def _calibrated(scores: Reals, under_products: Flags) -> Reals:
+    """Scores rise until the best pages pass, but never past the gap that parts them from the rest."""
     fewest, most = BEST_PAGES
     if len(scores) <= fewest:
         return scores
-    best = np.sort(scores)[-np.clip(len(scores) // 10, fewest, most) :].mean()
-    return scores + float(np.clip(EXPECTED_BEST - best, 0, MOST_LIFT))
+    ordered = np.sort(scores)
+    best = ordered[-np.clip(len(scores) // 10, fewest, most) :].mean()
+    if best > EXPECTED_BEST:
+        return np.where(under_products, scores, scores - min(MOST_DROP, (best - EXPECTED_BEST) / 2))
+    return scores + float(np.clip(min(EXPECTED_BEST - best, -_divide(ordered)), 0, MOST_LIFT))
 
 
-def _traits(survey: Survey, sources: Ints, targets: Ints) -> list[Traits]:
+def _divide(ordered: Reals) -> float:
+    """Midway between the means of the two classes that fit the scores best (Otsu's method)."""
+    below = np.arange(1, len(ordered))
+    sums = np.cumsum(ordered)[:-1]
+    low, high = sums / below, (ordered.sum() - sums) / below[::-1]
+    at = np.argmax(below * below[::-1] * (high - low) ** 2)
+    return float(low[at] + high[at]) / 2
+
+
+def _traits(survey: Survey, graph: Graph) -> list[Traits]:
     shapes = Bags()
     for address in survey.addresses:
         shapes.add(_shapes(address))
@@ -94,10 +126,11 @@ def _traits(survey: Survey, sources: Ints, targets: Ints) -> list[Traits]:
         shapes: ADDRESS,
         survey.templates: TEMPLATE,
         survey.labels: LABELS,
+        survey.ancestors: BREADCRUMB,
         survey.translations: TRANSLATION,
     }
     traits = [Traits(bag.pages, bag.keys, variance) for bag, variance in bags.items()]
-    return [*traits, Traits(targets, sources, LISTERS)]
+    return [*traits, Traits(graph.targets, graph.sources, LISTERS)]
 
 
 def _shapes(address: Address) -> list[object]:
@@ -112,27 +145,11 @@ def _shapes(address: Address) -> list[object]:
     ]
 
 
-def _address_evidence(survey: Survey) -> Reals:
-    """A folder that holds the whole site says nothing."""
-    firsts = Counter(address.segments[:1] for address in survey.addresses)
-    evidence = []
-    for address in survey.addresses:
-        segments = address.segments[firsts[address.segments[:1]] == len(survey) :]
-        folders = segments if address.parameters or len(segments) == 1 else segments[:-1]
-        evidence.append(folder_evidence(folders))
-    return np.array(evidence)
-
-
-def folder_evidence(folders: tuple[str, ...]) -> float:
-    """The last folder with a telling name counts: /products/news/ is news."""
-    return next(filter(None, map(_told_by, reversed(folders))), 0.0)
-
-
-@lru_cache(maxsize=1 << 12)
-def _told_by(folder: str) -> float:
-    """All its longer words must tell: `news-events` does, `press-brakes` does not."""
-    told = [sections(word) for word in _PIECE.findall(folder) or [folder]]
-    return min(FOLDER.get(section, 0.0) for named in told for section in named) if all(told) else 0.0
+def _menu_evidence(graph: Graph, probabilities: Reals) -> Reals:
+    """A small maker has all its products in the menu. Elsewhere the menu holds the other pages."""
+    best = probabilities >= np.quantile(probabilities, 1 - MENU_SAMPLE)
+    outside = 1 - graph.in_menu[best].mean()
+    return np.where(graph.in_menu, MENU * max(0.0, 2 * outside - 1), 0.0)
 
 
 def _file_evidence(survey: Survey, names: Names) -> Reals:
@@ -171,9 +188,8 @@ def _parent_evidence(survey: Survey, names: Names, probabilities: Reals) -> Real
     return PARENT * np.clip((under - 0.5) / (FULL_FAMILY - 0.5), 0, 1)
 
 
-def _listing_evidence(sources: Ints, targets: Ints, exposure: Reals, probabilities: Reals) -> Reals:
-    pairs = paired(sources, targets)
-    listed = total(sources, (highest(pairs, exposure) / np.bincount(pairs))[pairs], len(probabilities))
+def _listing_evidence(graph: Graph, probabilities: Reals) -> Reals:
+    listed = total(graph.sources, graph.weights * probabilities[graph.targets], len(probabilities))
     likely = probabilities >= min(0.5, probabilities.max())
     usual = np.median(listed[likely])
     return LISTING * doublings((listed + 1) / (usual + 2), MOST_DOUBLINGS)

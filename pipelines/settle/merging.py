@@ -83,7 +83,8 @@ def live_canonical(url: str | None, survey: Survey, dead: Set[str]) -> str | Non
 def _same_slug(draft: Draft) -> Hashable:
     """One page filed under several folders."""
     product = draft.product
-    return draft.address.slug, draft.name, product.sku, product.sku or (product.description, draft.picture)
+    shown = product.sku or (product.description or draft.wording, draft.picture)
+    return draft.address.slug, draft.name, shown
 
 
 def _same_article(draft: Draft) -> Hashable | None:
@@ -184,7 +185,14 @@ def _join_evident_translations(groups: Groups) -> None:
 def _join_across_locales(groups: Groups, members: list[int]) -> None:
     alone = _alone_in_locale(groups, members)
     for member in alone[1:]:
-        groups.join_translations(alone[0], member)
+        if not _contradict(groups.drafts[alone[0]], groups.drafts[member]):
+            groups.join_translations(alone[0], member)
+
+
+def _contradict(one: Draft, other: Draft) -> bool:
+    """Where the addresses mark no language, a page's own may be misjudged, and one witness is too few."""
+    facts = [(one.product.sku, other.product.sku), (one.picture, other.picture)]
+    return one.marks == other.marks and any(ours and theirs and ours != theirs for ours, theirs in facts)
 
 
 def _alone_in_locale(groups: Groups, members: list[int]) -> list[int]:

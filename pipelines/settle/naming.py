@@ -26,6 +26,8 @@ REPEATED = -1.0
 """For each doubling of the pages on which a text is a candidate, beyond the page's own copies."""
 EVERYWHERE = -3.0
 """For a text of most pages, such as the maker's name."""
+ANCESTOR = -1.5
+"""For a text that the page's own breadcrumb shows above it."""
 LINK_TEXT = 2.0
 PLACE = 3.0
 """From a place that never holds the name on other pages to one that always does."""
@@ -45,13 +47,15 @@ class Names:
 
     def __init__(self, survey: Survey) -> None:
         self._survey, self._candidates = survey, survey.names
-        self.scores: Reals = survey.names.logits + self._repetition() + LINK_TEXT * self._is_link_text()
+        self._alone = survey.names.logits + self._repetition() + LINK_TEXT * self._is_link_text()
+        self._alone += ANCESTOR * self._is_ancestor()
+        self.scores: Reals = self._alone + self._place_votes(np.array(survey.priors)[survey.names.pages])
         self._lead()
 
     def compare_siblings(self, products: Reals, style: Style | None) -> None:
         """Let the likely products vote on the place and the style of a name."""
         weights = products[self._candidates.pages]
-        self.scores = self.scores + self._place_votes(weights)
+        self.scores = self._alone + self._place_votes(weights)
         self.scores = self.scores + self._style_votes(weights >= 0.5, style)
         self._lead()
 
@@ -110,11 +114,15 @@ class Names:
         linked = slugs[survey.link_targets[known]] ^ np.asarray(survey.links.texts, dtype=np.int64)[known]
         return np.isin(slugs[candidates.pages] ^ candidates.hashes, linked)
 
+    def _is_ancestor(self) -> Flags:
+        crumbs, candidates = self._survey.ancestors, self._candidates
+        return np.isin(candidates.hashes + candidates.pages, crumbs.hashes + crumbs.pages)
+
     def _place_votes(self, weights: Reals) -> Reals:
         candidates = self._candidates
         texts = paired(candidates.pages, candidates.keys)
-        best = highest(texts, self.scores)[texts]
-        wins = weights * expit(2 * (best - highest(candidates.pages, self.scores)[candidates.pages])) * 2
+        best = highest(texts, self._alone)[texts]
+        wins = weights * expit(2 * (best - highest(candidates.pages, self._alone)[candidates.pages])) * 2
         others = total(candidates.places, weights)[candidates.places] - weights
         other_wins = total(candidates.places, wins)[candidates.places] - wins
         return PLACE * ((other_wins + 1) / (others + 2) - 0.5)

@@ -73,6 +73,7 @@ def _drafts(
             address=address,
             name=plain(product.name),
             title=reading.title,
+            wording=hash(tuple(snippet.text for snippet in reading.snippets)),
             files=own_files,
             canonical=live_canonical(reading.canonical, survey, dead),
             translations=reading.translations,

@@ -22,6 +22,7 @@ from cadscout.pipelines.settle.survey import SHORTEST_SENTENCE, Survey, sentence
 
 STANDING_SHARE = 0.5
 """What this share of a language's products have in common belongs to the site, not to them."""
+FALSE_SKU_SHARE = 0.2
 FEWEST_SHARERS = 3
 OTHER_PAGES_SHARE = 0.3
 """Text on this share of the other pages as well is standing text, whichever products have it."""
@@ -52,7 +53,7 @@ class Repeats:
         for sentence in sorted(self._standing | self._common):
             self._tails.setdefault(sentence[-TAIL:], []).append(sentence)
         self._badges = set(survey.images.hashes[self._is_common(survey.images)].tolist())
-        self._false_skus = set(survey.skus.hashes[self._is_common(survey.skus)].tolist())
+        self._false_skus = set(survey.skus.hashes[self._is_common(survey.skus, FALSE_SKU_SHARE)].tolist())
 
     def snippets(self, page: int, snippets: list[Candidate]) -> list[Candidate]:
         """Rescored, and without standing text."""
@@ -90,8 +91,8 @@ class Repeats:
         groups = paired(bags.keys, self._languages[bags.pages])
         return distinct(groups, self._names.numbers[bags.pages], self._is_product[bags.pages]).round()
 
-    def _is_common(self, bags: Bags) -> Flags:
-        needed = STANDING_SHARE * self._products_in_language[bags.pages]
+    def _is_common(self, bags: Bags, share: float = STANDING_SHARE) -> Flags:
+        needed = share * self._products_in_language[bags.pages]
         return self._sharers(bags) >= np.maximum(needed, FEWEST_SHARERS + 1)
 
     def _standing_sentences(self) -> tuple[set[str], set[str]]:

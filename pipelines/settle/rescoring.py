@@ -7,7 +7,8 @@ import numpy as np
 from cadscout.classifiers.style import Style
 from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.settle.columns import distinct, plain
-from cadscout.pipelines.settle.kinds import folder_evidence, product_probabilities
+from cadscout.pipelines.settle.filing import folder_evidence
+from cadscout.pipelines.settle.kinds import product_probabilities
 from cadscout.pipelines.settle.naming import Names
 from cadscout.pipelines.settle.repeats import Repeats
 from cadscout.pipelines.settle.survey import Survey

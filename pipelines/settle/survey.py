@@ -67,6 +67,7 @@ class Survey:
         self.addresses: list[Address] = []
         self.languages: list[str | None] = []
         self.priors: list[float] = []
+        self.trails: list[tuple[str, ...]] = []
         self.links = Links()
         self.names, self.snippets = Candidates(), Candidates()
         self.name_texts: list[str] = []
@@ -121,7 +122,8 @@ class Survey:
         self.snippet_lengths.extend([len(snippet.text) for snippet in reading.snippets])
         self.templates.add(reading.template)
         self.labels.add(dict.fromkeys([*(heading.text for heading in reading.headings), *reading.attributes]))
-        self.ancestors.add(map(plain, reading.breadcrumb[:-1]))
+        self.trails.append(tuple(map(plain, reading.breadcrumb[:-1])))
+        self.ancestors.add(self.trails[-1])
         versions = frozenset(reading.translations.values())
         self.translations.add([versions] if len(versions) > 1 and reading.url in versions else [])
         self.files.add(dict.fromkeys(file.url for file in page.downloads.files))

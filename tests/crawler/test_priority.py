@@ -9,6 +9,7 @@ SITE = "https://products.example"
     ("sooner", "text"),
     [
         ("/products/chair", ""),
+        ("/products/filters/oil", ""),
         ("/de/produktuebersicht/stuhl", ""),
         ("/page/17", "Téléchargements"),
         ("/%E8%A3%BD%E5%93%81%E6%83%85%E5%A0%B1/", ""),

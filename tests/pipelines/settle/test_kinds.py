@@ -69,8 +69,8 @@ def test_related_products_make_no_overview():
 
 
 def test_references_that_look_like_products_are_told_by_their_folder():
-    references = [page(f"/referenzen/{name}", f"Hotel {name}", 0.6, layout="story") for name in NAMES]
-    brakes = [page(f"/press-brakes/{name}", f"Brake {name}", 0.6, layout="machine") for name in NAMES]
+    references = [page(f"/referenzen/{name}", f"Hotel {name}", 0.75, layout="story") for name in NAMES]
+    brakes = [page(f"/press-brakes/{name}", f"Brake {name}", 0.75, layout="machine") for name in NAMES]
     assert set(products(others() + references + brakes)) == paths(others()[:6] + brakes)
 
 
@@ -92,3 +92,25 @@ def test_pooling_equals_the_direct_solution():
     assert pool(scores, [traits], 3.0) == pytest.approx(
         kernel @ np.linalg.solve(kernel + 3 * np.eye(30), scores), abs=0.1
     )
+
+
+@pytest.mark.parametrize("tie", ["breadcrumb", "list"])
+def test_news_on_a_site_without_folders_is_told_by_where_it_is_filed(tie):
+    crumbs = ["Home", "News"] if tie == "breadcrumb" else []
+    posts = [
+        page(f"/?p={n}", f"Launch {n}", 0.75, layout="post", breadcrumb=[*crumbs, "x"]) for n in range(6)
+    ]
+    news = page("/?p=99", "News", 0.02, links=[(f"/?p={n}", "More") for n in range(6 * (tie == "list"))])
+    assert set(products([*others(), *posts, news])) == paths(others()[:6])
+
+
+@pytest.mark.parametrize("folder", ["/products/training", "/filters", "/contactors", "/produkte/archive"])
+def test_a_category_may_be_called_like_a_section(folder):
+    range_ = [page(f"{folder}/{name}", f"Type {name}", 0.7, layout="sheet") for name in NAMES]
+    assert set(products(range_ + others())) == paths(range_ + others()[:6])
+
+
+def test_a_site_map_makes_no_news_of_what_it_lists():
+    range_ = [page(f"/{name}", name, 0.6) for name in NAMES]
+    everything = page("/sitemap", "Sitemap", 0.02, links=[(f"/{name}", name) for name in NAMES])
+    assert set(products([*range_, everything, page("/", "Home", 0.02)])) == paths(range_)

@@ -158,3 +158,15 @@ def test_short_folders_are_not_all_languages():
 def test_an_address_may_name_its_language(url, language):
     neutral, marks = Address.parse(url).delocalised()
     assert (neutral, marked_language(marks)) == (Address("x.example", ("a",), ()), language)
+
+
+def test_one_witness_does_not_join_pages_whose_language_may_be_misjudged():
+    first = page("/p/a", "HD-1", skus=["555"], images=["/1.jpg"])
+    assert len(groups(first, page("/p/b", "HD-2", language="it", skus=["555"], images=["/2.jpg"]))) == 2
+
+
+def test_namesakes_without_a_description_are_told_apart_by_their_other_text():
+    pages = [
+        page(f"/{kind}/cable", "Cable", text=[(f"Fits {kind} lamps", 0.1, 9)]) for kind in ("led", "xenon")
+    ]
+    assert len(groups(*pages)) == 2
