@@ -1,5 +1,7 @@
 """`cadscout demo`."""
 
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import typer
@@ -32,22 +34,22 @@ def demo(output: OutputOption = None) -> None:
 def _show(products: "list[Product]") -> None:
     from rich.console import Console
     from rich.padding import Padding
-    from rich.table import Table
     from rich.text import Text
 
     console = Console(markup=False, highlight=False, emoji=False)
+
+    def indented(text: str, style: str = "", by: int = 2) -> None:
+        console.print(Padding(Text(text, style), (0, 0, 0, by), expand=False))
+
     for product in products:
         facts = [product.sku, *(f"{other.language}: {other.name}" for other in product.alternates)]
         console.print(Text.assemble((product.name, "bold"), "  ", (" · ".join(filter(None, facts)), "dim")))
-        files = Table.grid("file", "confidence", "evidence", padding=(0, 2))
-        for file in product.cad_files:
-            files.add_row(
-                Text(_file_name(file), "cyan"), f"{file.confidence:.2f}", Text(file.evidence, "dim")
-            )
-        description = " ".join((product.description or "No description.").split())
-        doubts = [Text(f"To review: {reason}", "yellow") for reason in product.review_reasons]
-        for part in (description, files if product.cad_files else Text("No CAD files.", "dim"), *doubts):
-            console.print(Padding(part, (0, 0, 0, 2), expand=False))
+        indented(" ".join((product.description or "No description.").split()))
+        for (confidence, evidence), files in groupby(product.cad_files, attrgetter("confidence", "evidence")):
+            indented("\n".join(map(_file_name, files)), "cyan")
+            indented(f"{evidence} Confidence {confidence:.2f}.", "dim", 4)
+        for reason in product.review_reasons:
+            indented(f"To review: {reason}", "yellow")
         console.print()
 
 

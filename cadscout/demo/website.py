@@ -150,7 +150,7 @@ def _download_area(pieces: list[Piece]) -> Files:
     offered["Fenn, the whole series"] = ("/media/fenn-series.zip", _zip(series))
     # Doubtful on purpose: there are two Tarn tables, and nothing says which one this is.
     side_table = next(piece for piece in pieces if piece.files == "none")
-    offered["Earlier drawings"] = ("/media/tarn-table.dxf", plan_dxf(side_table))
+    offered["Earlier drawings"] = ("/media/tarn-low.dxf", plan_dxf(side_table))
     rows = "".join(
         f'<tr><td>{title}</td><td><a href="{path}">{path[-3:].upper()}</a></td></tr>'
         for title, (path, _) in offered.items()

@@ -16,6 +16,9 @@ class Candidate:
     text_probability: float | None = None
     """For a snippet, what the plain-text detector alone makes of it."""
 
+    def scored(self, probability: float) -> "Candidate":
+        return Candidate(self.text, probability, self.place, self.block, self.text_probability)
+
 
 @dataclass(slots=True)
 class Heading:
@@ -42,6 +45,8 @@ class Reading:
     names: list[Candidate] = field(default_factory=list)
     snippets: list[Candidate] = field(default_factory=list)
     """Description parts in page order, with the plausible rejected ones."""
+    margins: list[str] = field(default_factory=list)
+    """The last long blocks that are no snippets: a footer, to be known where it runs into a description."""
     headings: list[Heading] = field(default_factory=list)
     breadcrumb: list[str] = field(default_factory=list)
     model: str | None = None

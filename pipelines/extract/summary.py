@@ -27,6 +27,8 @@ MAX_HEADINGS = 200
 MAX_SNIPPET = 10_000
 MAX_VARIANTS = 200
 TEMPLATE_HASHES = 32
+MARGIN_BLOCKS = 6
+MARGIN_LENGTHS = range(50, 600)
 UNSEEN_DESCRIPTION = 0.6
 """The probability of a description that only the markup has, on a page that shows none."""
 _MARKUP_PLACE = 100
@@ -49,6 +51,7 @@ def summarise(draft: Draft, *, thorough: bool) -> Reading:
         model=draft.model,
         skus=_skus(draft),
     )
+    reading.margins = _margins(page, reading.snippets)
     _add_relations(reading, page)
     if thorough or draft.product_probability >= PLAUSIBLE_PAGE:
         region = Region(draft)
@@ -106,6 +109,12 @@ def _snippets(draft: Draft) -> list[Candidate]:
                 Candidate(line[:MAX_SNIPPET], UNSEEN_DESCRIPTION, _MARKUP_PLACE) for line in lines[:50]
             ]
     return snippets
+
+
+def _margins(page: Page, snippets: list[Candidate]) -> list[str]:
+    texts, taken = page.layout.texts, {snippet.block for snippet in snippets}
+    last = range(max(0, len(texts) - MARGIN_BLOCKS), len(texts))
+    return [texts[block] for block in last if block not in taken and len(texts[block]) in MARGIN_LENGTHS][-2:]
 
 
 def _headings(draft: Draft) -> list[Heading]:

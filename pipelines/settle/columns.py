@@ -25,7 +25,8 @@ def plain(text: str) -> str:
 
 def logit(probabilities: ArrayLike) -> Reals:
     bounded = np.clip(np.asarray(probabilities, dtype=np.float64), 1 - SUREST, SUREST)
-    return np.log(bounded) - np.log1p(-bounded)
+    logits: Reals = np.log(bounded / (1 - bounded))
+    return logits
 
 
 def expit(logits: Reals) -> Reals:

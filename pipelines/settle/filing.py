@@ -32,7 +32,8 @@ def section_evidence(survey: Survey, names: Names, graph: Graph) -> Reals:
     called = np.minimum(by_slug, [_told_by(name) for name in names.texts]).clip(max=0)
     unfiled = np.minimum(called, _list_evidence(survey, graph, called))
     # Among the products, "Journal" or "Archive" is the name of a table or a shelf.
-    return np.where(filed.max(axis=0) > 0, filed.max(axis=0), np.minimum(filed.min(axis=0), unfiled))
+    best: Reals = filed.max(axis=0)
+    return np.where(best > 0, best, np.minimum(filed.min(axis=0), unfiled))
 
 
 def folder_evidence(folders: tuple[str, ...]) -> float:

@@ -88,14 +88,7 @@ class Names:
         self.texts = [""] * size
         for page, leader in zip(named.tolist(), leaders.tolist(), strict=True):
             self.texts[page] = self._survey.name_texts[leader]
-        self._probabilities = self._normalised()
-
-    def _normalised(self) -> Reals:
-        """Different texts are rivals: together they cannot be more than certain."""
-        candidates = self._candidates
-        texts, odds = paired(candidates.pages, candidates.keys), np.exp(self.scores)
-        rivals = total(candidates.pages, (highest(texts, odds) / np.bincount(texts))[texts])
-        return np.round(odds / (1 + rivals[candidates.pages]), 4)
+        self._probabilities = np.round(expit(self.scores), 6)
 
     def _repetition(self) -> Reals:
         candidates = self._candidates

@@ -12,6 +12,7 @@ from cadscout.pipelines.settle.columns import (
     distinct,
     expit,
     highest,
+    logit,
     numbered,
     paired,
     plain,
@@ -49,6 +50,7 @@ class Repeats:
         self._products_in_language = distinct(self._languages, names.numbers, self._is_product)
         self._probabilities = np.round(expit(self._snippet_scores()), 4)
         self._standing, self._common = self._standing_sentences()
+        self._standing |= self._footer_sentences()
         self._tails: dict[str, list[str]] = {}
         for sentence in sorted(self._standing | self._common):
             self._tails.setdefault(sentence[-TAIL:], []).append(sentence)
@@ -58,7 +60,7 @@ class Repeats:
     def snippets(self, page: int, snippets: list[Candidate]) -> list[Candidate]:
         """Rescored, and without standing text."""
         scores = self._probabilities[self._survey.snippets.of(page)].tolist()
-        rescored = [Candidate(s.text, p, s.place, s.block) for s, p in zip(snippets, scores, strict=True)]
+        rescored = [s.scored(p) for s, p in zip(snippets, scores, strict=True)]
         if not self._tails:
             return rescored
         own = [self._without_standing(snippet, or_common=True) for snippet in rescored]
@@ -113,10 +115,16 @@ class Repeats:
             {texts[key] for key in np.unique(found.hashes[common]).tolist()},
         )
 
+    def _footer_sentences(self) -> set[str]:
+        needed = max(FEWEST_SHARERS, OTHER_PAGES_SHARE * len(self._survey))
+        footers = (text for text, pages in self._survey.margins.items() if pages >= needed)
+        return {sentence for text in footers for sentence in sentences(text) if len(sentence) >= TAIL}
+
     def _snippet_scores(self) -> Reals:
         snippets = self._survey.snippets
         places, scores = snippets.places, snippets.logits
-        counted = self._is_product[snippets.pages] & ~self._is_common(snippets)
+        ruled_out = scores <= logit(0)
+        counted = self._is_product[snippets.pages] & ~self._is_common(snippets) & ~ruled_out
         weights = counted * np.sqrt(np.asarray(self._survey.snippet_lengths))
         weight = np.maximum(total(places, weights), 1e-9)
         mean = (total(places, weights * scores) / weight)[places]
@@ -132,4 +140,4 @@ class Repeats:
 
         own = (total(places, weights / np.maximum(self._sharers(snippets), 1)) / weight)[places]
         evidence = np.where(teasers, TEASER_PLACE, OWN_PLACE * (2 * own - 1) * counted)
-        return scores + trust * (PLACE_SAY * (mean - scores) + evidence)
+        return np.where(ruled_out, scores, scores + trust * (PLACE_SAY * (mean - scores) + evidence))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cadscout.classifiers.style import Style
-from cadscout.pipelines.extract.records import Candidate, Reading
+from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.settle.columns import distinct, plain
 from cadscout.pipelines.settle.filing import folder_evidence
 from cadscout.pipelines.settle.kinds import product_probabilities
@@ -38,7 +38,7 @@ class Rescorer:
         return replace(
             reading,
             product_probability=float(self._products[page]),
-            names=[Candidate(name.text, score, name.place, name.block) for name, score in names],
+            names=[name.scored(score) for name, score in names],
             snippets=self._repeats.snippets(page, reading.snippets),
             images=self._repeats.images(reading.images),
             skus=self._repeats.skus(reading.skus),

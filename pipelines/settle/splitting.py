@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.extract.records import Candidate, Heading, Reading
@@ -87,6 +87,9 @@ def _reading(page: Reading, heading: Heading, snippets: list[Candidate]) -> Read
         translations=page.translations,
         product_probability=PART_PROBABILITY,
         names=[Candidate(heading.text, PART_PROBABILITY, heading.place, heading.block)],
-        snippets=[replace(snippet, probability=snippet.probability * scale) for snippet in snippets],
+        snippets=[snippet.scored(snippet.probability * scale) for snippet in snippets],
         brand=page.brand,
+        breadcrumb=page.breadcrumb,
+        images=[heading.image] if heading.image else [],
+        skus=[heading.sku] if heading.sku else [],
     )

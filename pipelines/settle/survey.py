@@ -74,6 +74,7 @@ class Survey:
         self.snippet_lengths = array("i")
         self.templates, self.labels, self.ancestors, self.translations = Bags(), Bags(), Bags(), Bags()
         self.sentences, self.files, self.images, self.skus = Bags(), Bags(), Bags(), Bags()
+        self.margins: Counter[str] = Counter()
         self.repeated_sentences: dict[int, str] = {}
         self._seen_sentences: set[int] = set()
         for page in pages:
@@ -127,6 +128,7 @@ class Survey:
         versions = frozenset(reading.translations.values())
         self.translations.add([versions] if len(versions) > 1 and reading.url in versions else [])
         self.files.add(dict.fromkeys(file.url for file in page.downloads.files))
+        self.margins.update(reading.margins)
         self.images.add(reading.images)
         self.skus.add(reading.skus)
         self._add_sentences("\n".join([snippet.text for snippet in reading.snippets]))

@@ -76,3 +76,18 @@ def test_the_brand_is_the_given_one_or_else_the_usual_one():
     range_ = [page(f"/p/{n}", n, brand="Maker" if at else None) for at, n in enumerate(NAMES)]
     assert {product.brand for product in products(range_).values()} == {"Maker"}
     assert {product.brand for product in products(range_, brand="Given").values()} == {"Given"}
+
+
+def test_the_footer_of_other_pages_is_cut_from_the_one_description_that_it_runs_into():
+    range_ = [page(f"/p/{n}", n, margins=[FOOTER]) for n in NAMES[:-1]]
+    assert descriptions([*range_, page("/p/Jetty", "Jetty", text=f"{about('Jetty')} {FOOTER}")])[-1] == about(
+        "Jetty"
+    )
+
+
+def test_a_part_that_the_page_ruled_out_stays_out():
+    range_ = [
+        page(f"/p/{n}", n, text=[(about(n), 0.99, BODY), (f"Call {n} today for a price.", 0, BODY)])
+        for n in NAMES
+    ]
+    assert descriptions(range_) == list(map(about, NAMES))
