@@ -14,6 +14,8 @@ MAX_PICTURES = 12
 MAX_INSPECTED = 60
 MIN_SIDE = 100
 """A picture that declares a smaller width or height is an icon, unless a larger version is on offer."""
+MIN_DRAWING_SIDE = 300
+"""An SVG is an icon unless it declares this size."""
 BLOCKS_BEFORE_NAME = 25
 BLOCKS_AFTER_TEXT = 8
 _LARGE = ("data-zoom-image", "data-large_image", "data-old-hires", "data-zoom", "data-full")
@@ -112,7 +114,9 @@ def _address(node: LexborNode) -> str | None:
     if not address or (not large and sides and 1 < min(sides) < MIN_SIDE) or sides == [1, 1]:
         return None
     is_logo = "logo" in (get("class") or "").lower() or (get("alt") or "").lower().endswith("logo")
-    return None if is_logo or _DECORATION.search(_name(address)) else address.replace("{width}", "1024")
+    is_drawing = bool(sides) and min(sides) >= MIN_DRAWING_SIDE
+    name = _name(address).removesuffix(".svg") if is_drawing else _name(address)
+    return None if is_logo or _DECORATION.search(name) else address.replace("{width}", "1024")
 
 
 def _largest(offered: str) -> str | None:

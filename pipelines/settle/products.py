@@ -1,12 +1,12 @@
 """From the pages of one site to its products. docs/settling.md explains each step."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 
 from cadscout.classifiers.style import Style
 from cadscout.pipelines.extract.choice import choose, is_product
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.settle.addresses import marked_language
+from cadscout.pipelines.settle.brands import usual_brand
 from cadscout.pipelines.settle.columns import plain
 from cadscout.pipelines.settle.drafts import Draft
 from cadscout.pipelines.settle.leading import combine
@@ -17,7 +17,6 @@ from cadscout.pipelines.settle.splitting import split
 from cadscout.pipelines.settle.survey import Survey
 
 Review = Callable[[Reading, Place], Reading]
-USUAL_BRAND_SHARE = 0.8
 
 
 def find_products(
@@ -44,7 +43,9 @@ def find_products(
     drafts = [draft for page in pages() for draft in _drafts(page, survey, rescorer, dead, review)]
     preferred = [tag for tag in (language, survey.main_language) if tag]
     found = [combine(group, preferred) for group in merge(drafts, survey, rescorer.names.tabs)]
-    _give_brand(found, brand)
+    usual = usual_brand([one.product for one in found], (draft.title for draft in drafts))
+    for one in found:
+        one.product.brand = brand or one.product.brand or usual
     return sorted(found, key=lambda one: (one.places[0].url, one.places[0].blocks or ()))
 
 
@@ -80,11 +81,3 @@ def _drafts(
             neutral=neutral,
             marks=marks,
         )
-
-
-def _give_brand(found: list[Found], brand: str | None) -> None:
-    """A page that names no brand has the one that nearly all the others name."""
-    named = Counter(one.product.brand for one in found if one.product.brand)
-    usual = next((name for name, count in named.items() if count >= USUAL_BRAND_SHARE * named.total()), None)
-    for one in found:
-        one.product.brand = brand or one.product.brand or usual

@@ -91,3 +91,17 @@ def test_a_part_that_the_page_ruled_out_stays_out():
         for n in NAMES
     ]
     assert descriptions(range_) == list(map(about, NAMES))
+
+
+@pytest.mark.parametrize(
+    ("title", "brand"),
+    [
+        ("{} | Maker Ltd", "Maker Ltd"),
+        ("Maker - {} - Good chairs for all your rooms", "Maker"),
+        ("{}", None),
+        ("Welcome", None),
+    ],
+)
+def test_without_any_brand_the_titles_give_the_makers_name(title, brand):
+    range_ = [page(f"/p/{n}", n, title=title.format(n)) for n in NAMES]
+    assert {product.brand for product in products(range_).values()} == {brand}
