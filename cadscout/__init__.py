@@ -13,6 +13,8 @@ _HOMES = {
     "Catalog": "cadscout.pipelines.catalog.catalog",
     "copy_catalog": "cadscout.pipelines.catalog.copying",
     "crawl": "cadscout.crawling",
+    "download": "cadscout.downloading",
+    "link": "cadscout.linking",
     "export": "cadscout.exporting",
     "extract": "cadscout.extraction",
     "settle": "cadscout.pipelines.settle.site",

@@ -6,9 +6,8 @@ from fnmatch import translate
 from functools import lru_cache
 from urllib.parse import unquote
 
-from cadscout.pipelines.cad.formats import is_file_address
-
 from cadscout.crawler.jobs import SiteJob
+from cadscout.pipelines.cad.formats import is_file_address
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import origin, resolve_page, site_of
 

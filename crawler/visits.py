@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from email.message import Message
 from hashlib import sha256
 
-from cadscout.crawler.remote.inspection import inspect_file
-
 from cadscout.crawler import sitemaps
 from cadscout.crawler.exchange import Fetcher, FetchError, Limit, Reply
+from cadscout.crawler.remote.inspection import inspect_file
 from cadscout.crawler.scope import Scope
 from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.catalog.crawl_log import CrawlLog

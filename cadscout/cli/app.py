@@ -12,6 +12,7 @@ MODULES: tuple[str, ...] = (
     "demo",
     "crawl",
     "extract",
+    "files",
     "catalog",
     "groups",
     "web",

@@ -82,7 +82,7 @@ def _first_limit(url: str, reply: Reply) -> int:
         return 0 if reply.status != 206 else TAIL_BYTES + 1
     if reply.status == 206 or "html" in content_type:
         return PAGE_BYTES
-    if archive_of(_name_of(url, reply)):
+    if archive_of(name_of(url, reply)):
         may_range = (
             "bytes" in reply.headers.get("accept-ranges", "")
             and (stated_length(reply) or 0) > WHOLE_RATHER_THAN_RETRY
@@ -91,7 +91,7 @@ def _first_limit(url: str, reply: Reply) -> int:
     return TAIL_BYTES
 
 
-def _name_of(url: str, reply: Reply) -> str:
+def name_of(url: str, reply: Reply) -> str:
     """The name that the server gives the file, else the one that an address shows."""
     names = [name_in(url), name_in(reply.url)]
     if disposition := reply.headers.get("content-disposition"):
@@ -111,7 +111,7 @@ async def _look(remote: RemoteFile, known: File | None) -> File:
     reply = remote.reply
     if known and reply.status == 304:
         return known
-    file = File(url=remote.url, name=_name_of(remote.url, reply))
+    file = File(url=remote.url, name=name_of(remote.url, reply))
     if reply.status not in (200, 206):
         access: Access = "login" if reply.status in _LOGIN_STATUSES else "dead"
         return _unopened(file, access, f"the server answers {reply.status}", known)
@@ -144,7 +144,7 @@ async def _identify(remote: RemoteFile, file: File) -> None:
         return None
     if remote.size == 0:
         raise ArchiveError("the file is empty")
-    if not named_format and _ends_as_zip(remote):
+    if not named_format and ends_as_zip(remote):
         return await _list(remote, file, "zip")
     await remote.fetch(
         0, PAGE_BYTES if "html" in content_type and remote.reply.status == 206 else SIGNATURE_BYTES
@@ -168,7 +168,7 @@ async def _identify(remote: RemoteFile, file: File) -> None:
     return None
 
 
-def _ends_as_zip(remote: RemoteFile) -> bool:
+def ends_as_zip(remote: RemoteFile) -> bool:
     start = max(0, remote.content.size - TAIL_BYTES)
     if not remote.holds(start, remote.content.size):
         return False

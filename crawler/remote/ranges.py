@@ -47,9 +47,12 @@ class RemoteFile:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    async def open(self, wanted: str, limit: Callable[[Reply], int], conditions: Mapping[str, str]) -> None:
+    async def open(
+        self, wanted: str | None, limit: Callable[[Reply], int], conditions: Mapping[str, str]
+    ) -> None:
         """Ask for the range `wanted`. `limit` says how much to take of a server that sends it all."""
-        self.reply, body = await self._get({"Range": f"bytes={wanted}", **conditions}, limit)
+        ranged = {"Range": f"bytes={wanted}"} if wanted else {}
+        self.reply, body = await self._get({**ranged, **conditions}, limit)
         span = _span_of(self.reply)
         if self.reply.status in _RANGE_REFUSED or (self.reply.status == 206 and not span):
             self.reply, body = await self._get(conditions, limit)

@@ -119,7 +119,7 @@ class Comparison:
         file, name = np.ascontiguousarray(files.words.T), np.ascontiguousarray(names.words.T)
         in_stem = ~files.in_folder.T
         equal, alike = self._align(file, name, name_rows)
-        found, used = alike.any(axis=0), alike.any(axis=1)
+        found, used = np.logical_or.reduce(alike, axis=0), np.logical_or.reduce(alike, axis=1)
         missing, telling = ~found & (name > 0), self.telling[file]
         extra = ~used & telling & in_stem
         weight, file_weight = self.weights[name], self.weights[file]

@@ -51,7 +51,7 @@ def _closest(
     first = np.searchsorted(file, file)
     rank = np.arange(len(file)) - first
     in_series = ~whole[first] & (likeness >= SERIES_SHARE * likeness[first])
-    return order[(rank < CLOSEST) | ((rank < SERIES) & (whole | in_series))]
+    return np.compress((rank < CLOSEST) | ((rank < SERIES) & (whole | in_series)), order)
 
 
 class _Index:

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from cadscout.pipelines.linking.site import link_site
-
 from cadscout.pipelines.cad.records import Downloads, FileLink
 from cadscout.pipelines.catalog.catalog import Catalog
 from cadscout.pipelines.catalog.crawl_log import CrawlLog
 from cadscout.pipelines.catalog.health import diagnose
 from cadscout.pipelines.catalog.records import Report, Site, now
 from cadscout.pipelines.catalog.site_data import SiteData
+from cadscout.pipelines.linking.site import link_site
 from cadscout.pipelines.settle.changes import Proof, compare
 from cadscout.pipelines.settle.identity import assign_ids
 from cadscout.pipelines.settle.products import find_products
