@@ -88,7 +88,8 @@ def download(
 def _find(catalog: Catalog, wanted: str) -> Product:
     if product := catalog.product(wanted):
         return product
-    key, exact, near = wanted.casefold(), [], []
+    key, exact = wanted.casefold(), []
+    near: list[Product] = []
     for product in catalog.products():
         if key in (
             text.casefold()
@@ -147,7 +148,7 @@ async def _fetch(
 
 
 def _lay_out(sources: list[tuple[str, bool, Fetched]]) -> dict[str, tuple[str, str | None, Path]]:
-    """A path for each content. With several sources, each archive gets a folder, so that names do not meet."""
+    """A path for each content. With several sources, each archive gets a folder."""
     laid: dict[str, tuple[str, str | None, Path]] = {}
     taken: dict[str, Path] = {}
     for url, is_archive, fetched in sources:

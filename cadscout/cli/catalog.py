@@ -1,14 +1,21 @@
 """Commands over the catalogue: `export`, `changes`, `status` and `settle`."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from cadscout.cli.options import CatalogOption, FormatOption, OutputOption, SiteOption
-from cadscout.cli.printing import PRODUCT_COLUMNS, print_rows, print_table, tell, wants_table
+from cadscout.cli.printing import PRODUCT_COLUMNS, Columns, print_rows, print_table, tell, wants_table
 
 app = typer.Typer()
+
+UNLINKED_COLUMNS: Columns[Any] = {
+    "File": lambda file: file.url,
+    "Member": lambda file: file.member,
+    "Why": lambda file: file.reason,
+    "Closest": lambda file: ", ".join(rival.product for rival in file.rivals),
+}
 
 
 class ChangeFormat(StrEnum):
@@ -25,18 +32,23 @@ def export(
     removed: Annotated[
         bool, typer.Option("--removed", help="Include products that are no longer offered.")
     ] = False,
+    unlinked: Annotated[
+        bool, typer.Option("--unlinked", help="Write the CAD files that no product got instead.")
+    ] = False,
     catalog: CatalogOption = None,
 ) -> None:
     """Write the catalogue's products."""
     from cadscout import exporting
     from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.pipelines.items import Product
+    from cadscout.pipelines.linking.records import OpenFile
 
     with Catalog(catalog) as opened:
-        products = opened.products(site, removed=removed)
+        rows = opened.unlinked(site) if unlinked else opened.products(site, removed=removed)
         if wants_table(output) and not format:
-            print_table(products, PRODUCT_COLUMNS)
+            print_table(rows, UNLINKED_COLUMNS if unlinked else PRODUCT_COLUMNS)
         else:
-            exporting.export(products, output, format)
+            exporting.export(rows, output, format, OpenFile if unlinked else Product)
 
 
 @app.command()

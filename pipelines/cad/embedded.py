@@ -9,29 +9,42 @@ from cadscout.pipelines.cad.sieve import Sieve
 from cadscout.pipelines.cad.wording import says_cad, says_download, says_other
 
 MAX_ADDRESS = 2000
+MAX_NAMES = 40_000
 OBJECT_REACH = 1000
 """How far from an address its JSON object may begin and end."""
-_EXTENSION = re.compile(rb"""(\w{2,10})(?:\.\w\w)?(?:["'`?#&\\]|%22|(?<=\w{3})[\s>])""")
+_END_OF_NAME = rb"""(?:\.(?:gz|\d+))?(?:["'`?#&\\]|%22|(?<=\w{3})(?:>|\s+[\w-]+=))"""
+# These also end keys, properties and the numbers of drawn paths: "error.zip", `range.max`, "l3 5.7z".
+_COMMON = re.compile(rb"7z|zip|max|step|obj|par|asm|sat|blend|ply|tar|jt", re.IGNORECASE)
 _ESCAPE = re.compile(r"""\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/"']))""")
 _STRING = re.compile(r'"([^"\n]*)"(\s*:)?|\'([^\'\n]*)\'(\s*:)?')
 _ADDRESS = re.compile(r"(?:https?:/|\.\.?)?/[^\s<>{}*$|^][^<>{}*$|^\n]*|[\w.-]+[/?][^\s<>{}*$|^]+")
 
 
 @cache
-def _extensions() -> tuple[Sieve, frozenset[bytes]]:
-    names = [*cad_extensions(), *ARCHIVE_EXTENSIONS]
-    return Sieve(names, "."), frozenset(name.encode() for name in names)
+def _extensions() -> Sieve:
+    return Sieve([f"{name} " for name in (*cad_extensions(), *ARCHIVE_EXTENSIONS)], ".", _END_OF_NAME)
 
 
 def extension_positions(data: bytes) -> list[int]:
     """Where the extension of a CAD file or an archive ends a name."""
-    sieve, known = _extensions()
-    return [at for at in sieve.find(data) if (m := _EXTENSION.match(data, at)) and m[1].lower() in known]
+    return [
+        at
+        for at in _extensions().find(data)[:MAX_NAMES]
+        if not _COMMON.match(data, at) or _is_in_address(data, at)
+    ]
+
+
+def _is_in_address(data: bytes, position: int) -> bool:
+    before = data[max(0, position - 200) : position]
+    opening = max(before.rfind(b'"'), before.rfind(b"'"))
+    return b"/" in before[opening + 1 :] or before[: max(0, opening)].endswith(
+        (b"href=", b"src=", b"url=", b"open(")
+    )
 
 
 def named_files(code: str) -> Iterator[tuple[str, str]]:
     """(address, label) of each quoted file name with a known extension."""
-    data = code.encode(errors="replace")
+    data = code.encode(errors="replace") + b"  "
     for at in extension_positions(data):
         start = max(0, at - MAX_ADDRESS)
         before, after = (

@@ -1,7 +1,7 @@
 """Finds everything on a page that may lead to CAD data."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from selectolax.lexbor import LexborNode
@@ -10,7 +10,7 @@ from cadscout.pipelines.cad import embedded
 from cadscout.pipelines.cad.formats import archive_of, format_of, is_file_address, name_in
 from cadscout.pipelines.cad.records import Downloads, FileLink
 from cadscout.pipelines.cad.sieve import FOLD, Sieve
-from cadscout.pipelines.cad.surroundings import Surroundings
+from cadscout.pipelines.cad.surroundings import MAX_ROW_CHARACTERS, Surroundings
 from cadscout.pipelines.cad.wording import (
     cad_words,
     format_named,
@@ -22,6 +22,7 @@ from cadscout.pipelines.cad.wording import (
     says_other,
     words,
 )
+from cadscout.pipelines.linking.names import says_something
 from cadscout.pipelines.page.links import link_text
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve
@@ -74,30 +75,31 @@ def _may_be_file(url: str, text: str, node: LexborNode) -> bool:
     name = name_in(url)
     if format_of(name) or archive_of(name):
         return True
-    if is_file_address(url) or (_PAGE_EXTENSION.search(url) and not format_named(text)):
+    names_format = bool(format_named(text)) and not says_something(text)
+    if is_file_address(url) or (_PAGE_EXTENSION.search(url) and not names_format):
         return False
     address = url.split("/", 3)[-1]
     if "download" in node.attrs or format_of(text) or archive_of(text):
         return True
     is_label = len(text) <= MAX_LABEL
     if not _NAMES_ONE_THING.search(address) or _PAGING.search(url):
-        return is_label and bool(format_named(text)) and bool(address)
+        return names_format and bool(address)
     return says_download(address) or (is_label and (says_cad(text) or says_download(text)))
 
 
 def _offers(page: Page) -> Iterator[Offer]:
     """Sieves pick the few elements worth a look: touching them all would cost more than the parse."""
-    raw = page.tree.raw_html
+    raw, texts = page.tree.raw_html, page.layout.texts
     positions = embedded.extension_positions(raw)
+    by_address, by_text = _sieves()
+    blocks = {block for block in _lines_with(by_text, texts) if len(texts[block]) <= MAX_ROW_CHARACTERS}
+    mentions_cad = any(says_cad(texts[block]) for block in blocks)
     anchors = page.tree.tags("a")
     hrefs = [node.attrs.get("href") or "" for node in anchors]
-    by_address, by_text = _sieves()
     chosen = _lines_with(by_address, hrefs)
-    texts = page.layout.texts
-    blocks = {b for b in _lines_with(by_text, texts) if says_cad(texts[b]) or says_download(texts[b])}
-    if blocks or positions:
+    if blocks:
         block_of = page.layout.anchors.get
-        chosen.update(n for n, node in enumerate(anchors) if block_of(node.mem_id) in blocks)
+        chosen.update(number for number, node in enumerate(anchors) if block_of(node.mem_id) in blocks)
     for number in sorted(chosen):
         href = hrefs[number]
         for address in embedded.quoted_addresses(href) if href.startswith("javascript:") else [href]:
@@ -105,17 +107,22 @@ def _offers(page: Page) -> Iterator[Offer]:
     tags = {_tag_at(raw, at) for at in positions}
     for tag in sorted(tags - {"script", "style", "path"}):
         yield from _in_attributes(page.tree.tags(tag))
-    if blocks:
+    if mentions_cad or any(not page.layout.linked[block] for block in blocks):
         yield from _in_controls(page)
-    if positions or any(says_cad(texts[block]) for block in blocks):
-        yield from _in_scripts(page)
+    if tags - {"a"}:
+        yield from _in_scripts(page, embedded.named_files)
+    if mentions_cad:
+        yield from _in_scripts(page, embedded.labelled_downloads)
 
 
 @cache
 def _sieves() -> tuple[Sieve, Sieve]:
-    offering = [*cad_words(), *words("download_words"), "step", "zip", "rar", "7z"]
-    hosts = [max(host.replace("-", ".").split("."), key=len) for host in words("portals")]
-    return Sieve([*offering, *hosts], " "), Sieve(offering, " ")
+    """For addresses and for text. In an address, "3D" is mostly the end of an escape."""
+    whole = [f"{word} " for word in (*cad_words(), "step", "zip", "rar", "7z")]
+    in_address = [word for word in whole if word not in ("2d ", "3d ", "step ")]
+    return Sieve([*in_address, *words("download_words"), *words("portals")], " "), Sieve(
+        [*whole, *words("download_words")], " "
+    )
 
 
 def _lines_with(sieve: Sieve, lines: Sequence[str]) -> set[int]:
@@ -166,11 +173,10 @@ def _in_controls(page: Page) -> Iterator[Offer]:
                 yield value, _label(node), node
 
 
-def _in_scripts(page: Page) -> Iterator[Offer]:
+def _in_scripts(page: Page, search: Callable[[str], Iterator[tuple[str, str]]]) -> Iterator[Offer]:
     for node in page.tree.tags("script"):
-        code = node.text()
-        for address, label in (*embedded.named_files(code), *embedded.labelled_downloads(code)):
-            yield address, label, node
+        if code := node.text():
+            yield from ((address, label, node) for address, label in search(code))
 
 
 def _label(node: LexborNode) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from cadscout.pipelines.items import Kind
@@ -74,6 +74,7 @@ def archive_of(name: str) -> str | None:
     return ARCHIVE_EXTENSIONS.get(extension_of(name))
 
 
+@lru_cache(maxsize=256)
 def name_in(url: str) -> str:
     """The file name that an address shows: a parameter's, as in `get.php?f=a.zip`, or its last segment."""
     path, _, query = url.partition("#")[0].partition("?")

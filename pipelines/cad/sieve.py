@@ -1,5 +1,6 @@
 """Finds any of many words in a large text, some ten times faster than a regular expression."""
 
+import re
 import string
 from collections.abc import Iterable
 
@@ -13,28 +14,33 @@ _MULTIPLIER = np.uint32(2654435761)
 
 
 class Sieve:
-    """Knows words by their first four bytes. It lets a few others through, so callers check its finds."""
+    """Looks up the first four bytes after each marker in a table, and checks only those that pass."""
 
-    def __init__(self, words: Iterable[str], marker: str) -> None:
+    def __init__(self, words: Iterable[str], marker: str, ending: bytes = b"") -> None:
+        """A word that ends in a space must stand whole. `ending` is a pattern for what follows any word."""
         self.marker = ord(marker)
-        starts = {(word.encode().translate(FOLD) + b" ")[:4] for word in words}
+        folded = sorted({word.encode().translate(FOLD) for word in words})
+        choices = b"|".join(
+            re.sub(b" $", b"(?![a-z0-9])", word).replace(b" ", b"[^a-z0-9]") for word in folded
+        )
+        self.check = re.compile(b"(?:%s)%s" % (choices, ending), re.IGNORECASE).match
+        starts = {(word + b" ")[:4] for word in folded}
         full = [
-            start + ending
+            start + last
             for start in starts
-            for ending in ([b""] if len(start) == 4 else [bytes([byte]) for byte in set(FOLD)])
+            for last in ([b""] if len(start) == 4 else [bytes([byte]) for byte in set(FOLD)])
         ]
         self.table = np.zeros(1 << _HASH_BITS, bool)
         self.table[_hashes(b"".join(full))] = True
 
     def find(self, data: bytes) -> list[int]:
-        """The positions, each just after a marker, at which one of the words may start."""
+        """The positions, each just after a marker, at which one of the words starts."""
         if len(data) < 5:
             return []
         markers = np.flatnonzero(np.frombuffer(data, np.uint8, len(data) - 4) == self.marker)
         quads = np.ndarray(len(data) - 4, np.uint32, data, 1, (1,))[markers]
         passed = self.table.take(_hashes(quads.tobytes().translate(FOLD)))
-        positions: list[int] = (markers[passed] + 1).tolist()
-        return positions
+        return [at for at in (markers[passed] + 1).tolist() if self.check(data, at)]
 
 
 def _hashes(quads: bytes) -> np.ndarray:

@@ -16,6 +16,7 @@ from cadscout.pipelines.catalog.schema import crawls, models, products, sites
 from cadscout.pipelines.catalog.site_data import SiteData, product_of
 from cadscout.pipelines.config import Config
 from cadscout.pipelines.items import Product
+from cadscout.pipelines.linking.records import OpenFile
 from cadscout.pipelines.urls import site_of, typed_url
 
 BATCH = 500
@@ -45,6 +46,13 @@ class Catalog:
 
     def product(self, product_id: str) -> Product | None:
         return next(self._products(products.c.id == product_id), None)
+
+    def unlinked(self, site: str | None = None) -> Iterator[OpenFile]:
+        """The CAD files that no product got, by site and address."""
+        table = schema.open_files
+        query = select(table.c.body).where(self._of(table, site), ~table.c.linked)
+        rows = self._rows(query.order_by(table.c.site_id, table.c.number))
+        return (from_json(row.body, OpenFile) for row in rows)
 
     def changes(
         self, since: datetime | None = None, *, site: str | None = None, product: str | None = None
