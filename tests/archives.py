@@ -31,7 +31,9 @@ def zip_with_raw_name(name):
 
 def packed(members, format, filter=None):
     parts = []
-    with libarchive.custom_writer(lambda data: parts.append(bytes(data)) or len(data), format, filter, block_size=0) as archive:
+    with libarchive.custom_writer(
+        lambda data: parts.append(bytes(data)) or len(data), format, filter, block_size=0
+    ) as archive:
         for name, body in members.items():
             archive.add_file_from_memory(name, len(body), body)
     return b"".join(parts)

@@ -4,6 +4,7 @@ import re
 import zlib
 from email.message import Message
 from functools import partial
+from urllib.parse import unquote
 
 from cadscout.crawler.exchange import DisallowedError, Fetcher, FetchError, RefusedError, Reply
 from cadscout.crawler.remote.ranges import (
@@ -101,7 +102,7 @@ def name_of(url: str, reply: Reply) -> str:
         )
         if given := message.get_filename():
             if "filename*" not in disposition.lower():
-                given = decode_name(given.encode("latin-1", "replace"))
+                given = unquote(decode_name(given.encode("latin-1", "replace")))
             names.insert(0, re.split(r"[\\/]", given)[-1])
     return next((name for name in names if formats.is_file_name(name)), names[0])
 

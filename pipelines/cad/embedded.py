@@ -37,8 +37,10 @@ def extension_positions(data: bytes) -> list[int]:
 def _is_in_address(data: bytes, position: int) -> bool:
     before = data[max(0, position - 200) : position]
     opening = max(before.rfind(b'"'), before.rfind(b"'"))
-    return b"/" in before[opening + 1 :] or before[: max(0, opening)].endswith(
-        (b"href=", b"src=", b"url=", b"open(")
+    return (
+        b"/" in before[opening + 1 :]
+        or b"u002F" in before[opening + 1 :]
+        or before[: max(0, opening)].endswith((b"href=", b"src=", b"url=", b"open("))
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from urllib.parse import urlencode
 
 from selectolax.lexbor import LexborNode
 
@@ -91,28 +92,42 @@ def _offers(page: Page) -> Iterator[Offer]:
     """Sieves pick the few elements worth a look: touching them all would cost more than the parse."""
     raw, texts = page.tree.raw_html, page.layout.texts
     positions = embedded.extension_positions(raw)
-    by_address, by_text = _sieves()
-    blocks = {block for block in _lines_with(by_text, texts) if len(texts[block]) <= MAX_ROW_CHARACTERS}
+    blocks = {block for block in _lines_with(_sieves()[1], texts) if len(texts[block]) <= MAX_ROW_CHARACTERS}
     mentions_cad = any(says_cad(texts[block]) for block in blocks)
-    anchors = page.tree.tags("a")
-    hrefs = [node.attrs.get("href") or "" for node in anchors]
-    chosen = _lines_with(by_address, hrefs)
-    if blocks:
-        block_of = page.layout.anchors.get
-        chosen.update(number for number, node in enumerate(anchors) if block_of(node.mem_id) in blocks)
-    for number in sorted(chosen):
-        href = hrefs[number]
-        for address in embedded.quoted_addresses(href) if href.startswith("javascript:") else [href]:
-            yield address, link_text(anchors[number]), anchors[number]
+    yield from _in_anchors(page, blocks, icons=mentions_cad)
     tags = {_tag_at(raw, at) for at in positions}
     for tag in sorted(tags - {"script", "style", "path"}):
         yield from _in_attributes(page.tree.tags(tag))
     if mentions_cad or any(not page.layout.linked[block] for block in blocks):
         yield from _in_controls(page)
+        yield from _in_forms(page)
+    elif page.tree.tags("select"):
+        yield from _in_controls(page, "option[value*='/'], option[value*='?']")
     if tags - {"a"}:
         yield from _in_scripts(page, embedded.named_files)
     if mentions_cad:
         yield from _in_scripts(page, embedded.labelled_downloads)
+
+
+def _in_anchors(page: Page, blocks: set[int], *, icons: bool) -> Iterator[Offer]:
+    """Those whose address offers a file, those in `blocks`, whose text does, and `icons` that do."""
+    anchors = page.tree.tags("a")
+    chosen = _lines_with(_sieves()[0], [node.attrs.get("href") or "" for node in anchors])
+    nodes = [anchors[number] for number in sorted(chosen)]
+    if blocks:
+        layout = page.layout
+        nodes += [node for node in anchors if layout.anchors.get(node.mem_id) in blocks]
+        # A tile is one link around several blocks.
+        holders = (
+            layout.nodes[layout.boxes[block]].parent for block in sorted(blocks) if layout.linked[block]
+        )
+        nodes += [node for node in holders if node is not None and node.tag == "a"]
+    if icons:
+        nodes += [node for node in anchors if not node.text(strip=True) and says_cad(link_text(node))]
+    for node in {node.mem_id: node for node in nodes}.values():
+        href = node.attrs.get("href") or ""
+        for address in embedded.quoted_addresses(href) if href.startswith("javascript:") else [href]:
+            yield address, link_text(node), node
 
 
 @cache
@@ -142,6 +157,8 @@ def _tag_at(raw: bytes, position: int) -> str:
 
 def _in_attributes(nodes: list[LexborNode]) -> Iterator[Offer]:
     for node in nodes:
+        if node.tag == "a" and "download" in node.attrs:
+            yield node.attrs.get("href") or "", link_text(node) or node.attrs.get("download") or "", node
         for name, value in node.attributes.items():
             if (
                 not value
@@ -162,8 +179,28 @@ def _in_attributes(nodes: list[LexborNode]) -> Iterator[Offer]:
                 yield value, _label(node), node
 
 
-def _in_controls(page: Page) -> Iterator[Offer]:
-    for node in page.tree.css(_CONTROLS):
+def _in_forms(page: Page) -> Iterator[Offer]:
+    """A form of hidden fields and one button, sent by GET, is a link."""
+    for form in page.tree.tags("form"):
+        if (form.attrs.get("method") or "get").lower() != "get" or not (action := form.attrs.get("action")):
+            continue
+        fields = [node.attributes for node in form.css("input, select, textarea")]
+        hidden = [
+            (field.get("name") or "", field.get("value") or "")
+            for field in fields
+            if field.get("type") == "hidden"
+        ]
+        buttons = [field.get("value") or "" for field in fields if field.get("type") == "submit"]
+        if hidden and len(hidden) + len(buttons) == len(fields):
+            yield (
+                f"{action.partition('?')[0]}?{urlencode(hidden)}",
+                " ".join(buttons) or link_text(form),
+                form,
+            )
+
+
+def _in_controls(page: Page, selector: str = _CONTROLS) -> Iterator[Offer]:
+    for node in page.tree.css(selector):
         for name, value in node.attributes.items():
             if value and name == "onclick":
                 yield from ((address, _label(node), node) for address in embedded.quoted_addresses(value))

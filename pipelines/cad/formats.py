@@ -1,6 +1,8 @@
 """What a file is, by its name and by its first bytes."""
 
 import re
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from urllib.parse import unquote
@@ -80,7 +82,7 @@ def name_in(url: str) -> str:
     path, _, query = url.partition("#")[0].partition("?")
     names = [
         unquote(path.rstrip("/").rpartition("/")[2].partition(";")[0])
-        if path.count("/") != 2 or "://" not in path
+        if path.rstrip("/").count("/") != 2 or "://" not in path
         else ""
     ]
     if query:
@@ -116,6 +118,9 @@ def is_binary_stl(head: bytes, size: int | None) -> bool:
 
 
 def archive_by_signature(head: bytes) -> str | None:
+    if head.startswith(b"\x1f\x8b"):
+        with suppress(zlib.error):
+            return "tar" if zlib.decompressobj(31).decompress(head, 512)[257:262] == b"ustar" else None
     match = _ARCHIVE_SIGNATURE.match(head)
     return (match.lastgroup or "").replace("sevenzip", "7z") if match else None
 

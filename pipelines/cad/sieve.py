@@ -24,7 +24,7 @@ class Sieve:
             re.sub(b" $", b"(?![a-z0-9])", word).replace(b" ", b"[^a-z0-9]") for word in folded
         )
         self.check = re.compile(b"(?:%s)%s" % (choices, ending), re.IGNORECASE).match
-        starts = {(word + b" ")[:4] for word in folded}
+        starts = {(word.rstrip() + b" ")[:4] for word in folded}
         full = [
             start + last
             for start in starts

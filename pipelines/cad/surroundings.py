@@ -1,5 +1,7 @@
 """The row, heading and neighbouring link that say what a download is for."""
 
+from bisect import bisect_left
+
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.formats import is_file_address
@@ -21,37 +23,86 @@ class Surroundings:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._rows: dict[int, tuple[str, str | None]] = {}
+        self._reaches: dict[int, int] = {}
 
     def describe(self, url: str, text: str, node: LexborNode) -> FileLink:
         link = FileLink(url, text[:MAX_TEXT])
         if node.tag == "script":
             return link
         link.block = self.page.block_of(node)
-        if heading := self.page.heading_above(link.block):
+        box = self.page.box_of(node)
+        heading = self.page.heading_above(link.block)
+        if heading and link.block < self._reach(heading[0], heading[1]):
             link.heading = heading[2][:MAX_TEXT]
-        link.row, link.neighbour = self._row(node)
+        link.row, link.neighbour = self._row(box, link.block)
         return link
 
-    def _row(self, node: LexborNode) -> tuple[str, str | None]:
+    def _reach(self, start: int, level: int) -> int:
+        """Where a heading stops governing: the last teaser's heading says nothing of the footer."""
+        if start not in self._reaches:
+            layout, headings = self.page.layout, self.page.headings
+            before = bisect_left(headings, start, key=lambda heading: heading[0])
+            earlier = next(
+                (headings[at][0] for at in range(before - 1, -1, -1) if headings[at][1] <= level), -1
+            )
+            box = layout.boxes[start]
+            while box and layout.starts[box] > earlier:
+                box = layout.parents[box]
+            self._reaches[start] = layout.ends[box] if box else len(layout.texts) + 1
+        return self._reaches[start]
+
+    def _row(self, box: int, block: int) -> tuple[str, str | None]:
         """Climb to the first small box that says more than "Download ZIP, 2 MB"."""
-        layout, found = self.page.layout, ("", None)
-        row: tuple[str, str | None] = found
-        current = node.parent
+        layout = self.page.layout
+        row: tuple[str, str | None] = "", None
         for _ in range(MAX_CLIMB):
-            if current is None or current.tag in _NO_ROWS:
+            node, start, end = layout.nodes[box], layout.starts[box], layout.ends[box]
+            if node.tag == "dd":
+                return self._definition(node, start, end), None
+            if (
+                node.tag in _NO_ROWS
+                or not box
+                or end - start > MAX_ROW_BLOCKS * (3 if node.tag == "tr" else 1)
+            ):
                 break
-            if (box := self.page.box_numbers.get(current.mem_id)) is not None:
-                start, end = layout.starts[box], layout.ends[box]
-                if end - start > MAX_ROW_BLOCKS * (3 if current.tag == "tr" else 1):
-                    break
-                if box not in self._rows:
-                    self._rows[box] = self._read(current, " ".join(layout.texts[start:end]))
-                if self._rows[box][0]:
-                    row = self._rows[box]
-                if says_something(row[0]) and current.tag not in ("td", "th"):
-                    break
-            current = current.parent
+            if self._count_headings(start, end) > 1:
+                break
+            if start <= block < end and self._is_list_of_lines(box):
+                return layout.texts[block][:MAX_TEXT], None
+            if box not in self._rows:
+                self._rows[box] = self._read(node, " ".join(layout.texts[start:end]))
+            row = self._rows[box] if self._rows[box][0] else row
+            if says_something(row[0]) and node.tag not in ("td", "th"):
+                break
+            box = layout.parents[box]
         return row
+
+    def _count_headings(self, start: int, end: int) -> int:
+        first, last = (
+            bisect_left(self.page.headings, at, key=lambda heading: heading[0]) for at in (start, end)
+        )
+        return last - first
+
+    def _is_list_of_lines(self, box: int) -> bool:
+        """Lines parted by `<br>`, each with a name and a link of its own."""
+        layout = self.page.layout
+        lines = range(layout.starts[box], layout.ends[box])
+        return (
+            sum(
+                layout.boxes[at] == box and layout.linked[at] > 0 and says_something(layout.texts[at])
+                for at in lines
+            )
+            > 1
+        )
+
+    def _definition(self, node: LexborNode, start: int, end: int) -> str:
+        term = node.prev
+        for _ in range(2 * MAX_ROW_BLOCKS):
+            if term is None or term.tag == "dt":
+                break
+            term = term.prev
+        name = term.text().split() if term is not None and term.tag == "dt" else []
+        return " ".join([*name, *self.page.layout.texts[start:end]])[:MAX_TEXT]
 
     def _read(self, box: LexborNode, text: str) -> tuple[str, str | None]:
         if len(text) > MAX_ROW_CHARACTERS or (box.tag != "tr" and box.css_first("h1")):

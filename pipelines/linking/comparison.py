@@ -19,6 +19,7 @@ PAIRS_AT_ONCE = 4096
 UNKNOWN_WEIGHT = 0.5
 """Of a file's word that no product has, beside 1 for a word that just one product has."""
 FILLER_WEIGHT = 0.05
+HABIT = 0.4
 INITIALS = (2, 3)
 MIN_TYPO_LENGTH = 6
 
@@ -62,8 +63,14 @@ class Comparison:
         self.weights = np.where(self.known, rarity, UNKNOWN_WEIGHT).astype(np.float32)
         self.weights[filler & ~self.known] = FILLER_WEIGHT
         self.weights[0] = 0
+        # A word in most file names but few products' is the files' own habit: the "A" of "A1024".
+        self.habitual = (in_files > 3) & (
+            in_files / len(self.files.words) > HABIT + in_products / product_count
+        )
+        firsts = self.names.words[:, :1].astype(np.int64)
+        self.kin_words = np.unique(firsts * size + self.names.words)
         # A word that most files have, such as the maker's initials, tells nothing when left over.
-        self.telling = ~filler & (in_files < 0.4 * len(self.files.words) + 3) & (self.weights > 0)
+        self.telling = ~filler & (in_files < HABIT * len(self.files.words) + 3) & (self.weights > 0)
         self.is_number = np.fromiter(map(str.isdigit, self.words), bool, size)
         self.lengths = np.fromiter(map(len, self.words), np.int16, size)
         self.letters = np.array(
@@ -132,6 +139,13 @@ class Comparison:
         extra_known = extra & self.known[file] & ~file_number
         after_match = np.logical_or.accumulate(used & in_stem, axis=0)
         pair = np.arange(len(file_rows))
+        kin = name[:1].astype(np.int64) * len(self.words) + file
+        of_kin = self.kin_words.take(np.searchsorted(self.kin_words, kin), mode="clip") == kin
+        file_glued, name_glued = files.glued.T[1:], names.glued.T[1:]
+        cut = file_glued & (used[1:] != used[:-1])
+        solid = equal.any(axis=1) & ~self.habitual[file] & (self.weights[file] > FILLER_WEIGHT)
+        solid[1:] &= ~cut
+        solid[:-1] &= ~cut
         return {
             "is_sku": self.is_sku[name_rows],
             "name_words": count,
@@ -159,9 +173,13 @@ class Comparison:
             "extra_in_folders": (file_weight * (~used & telling & ~in_stem & self.known[file])).sum(axis=0),
             "number_clash": np.minimum(missing_numbers, extra_numbers),
             "word_clash": np.minimum((missing & ~number).sum(axis=0), (extra & ~file_number).sum(axis=0)),
-            "cut_in_file": (files.glued.T[1:] & (used[1:] != used[:-1])).sum(axis=0),
-            "cut_in_name": (names.glued.T[1:] & (found[1:] != found[:-1])).sum(axis=0),
-            "whole_codes": (names.glued.T[1:] & in_order).sum(axis=0),
+            "cut_in_file": cut.sum(axis=0),
+            "cut_in_name": (name_glued & (found[1:] != found[:-1])).sum(axis=0),
+            "whole_codes": (name_glued & in_order).sum(axis=0),
+            "leading_code": name_glued[0] & in_order[0],
+            "solid_letters": (self.lengths[file] * solid).sum(axis=0),
+            "extra_of_kin": (extra & of_kin).sum(axis=0),
+            "kin_clash": np.minimum((extra & of_kin).sum(axis=0), missing.sum(axis=0)),
         }
 
 

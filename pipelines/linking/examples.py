@@ -59,6 +59,7 @@ _STRAYS = (
     "textures",
     "overview",
 )
+_PARTS = ("", "", "", "_housing", "_outline", "_mounting_plate", "_cover", "_wall_bracket_long")
 _SKU_SHAPES = ("A######", "#####", "###.###.##", "AA-####", "AA###-##", "####-AA", "AAA##A", "########")
 
 
@@ -96,7 +97,8 @@ def made_up_catalogues(data: Path, count: int) -> Iterator[Catalogue]:
         if len(short := sorted(title for title in titles if 0 < len(_words(title)) <= 7)) >= 150:
             corpora.append(short)
     for seed in range(count if corpora else 0):
-        yield _Maker(random.Random(seed)).catalogue(corpora[seed % len(corpora)])
+        maker = _Maker(random.Random(seed))
+        yield maker.coded_catalogue() if seed % 6 == 5 else maker.catalogue(corpora[seed // 2 % len(corpora)])
 
 
 def _words(name: str) -> list[str]:
@@ -115,6 +117,9 @@ class _Maker:
         self.with_sku = chance.random() < 0.15
         self.folders = chance.choice(["", "", "", "series", "format", "product"])
         self.suffixes = chance.sample(_SUFFIXES, chance.choice([1, 2, 4]))
+        self.shows_sku = chance.random() < 0.7
+        self.listed = chance.choice([0.85, 0.85, 0.85, 0.5])
+        self.with_files = chance.choice([0.85, 0.85, 0.85, 0.2])
         self.careless = chance.choice([0, 0, 0.2, 0.5])
 
     def catalogue(self, titles: list[str]) -> Catalogue:
@@ -125,12 +130,16 @@ class _Maker:
         names += [f"{name} {chance.choice(_VARIANTS)}" for name in names if chance.random() < 0.15]
         series: dict[str, list[int]] = {}
         for name in {" ".join(sorted(_words(name.lower()))): name for name in names}.values():
-            sku, is_listed = self._code(self.sku_shape), chance.random() < 0.85
+            sku, is_listed = self._code(self.sku_shape), chance.random() < self.listed
             if is_listed:
                 series.setdefault(_words(name)[0], []).append(len(made.products))
-                made.products.append(Names([name], [sku]))
-            for path in self._paths(name, sku) if chance.random() < 0.85 else ():
-                made.links |= {(len(made.products) - 1, len(made.paths))} if is_listed else set()
+                made.products.append(Names([name], [sku] if self.shows_sku else []))
+            by_sku = chance.random() < self.by_sku
+            # A file that nothing ties to its product should stay unlinked.
+            is_traceable = self.shows_sku or not by_sku or self.folders == "product"
+            for path in self._paths(name, sku, by_sku) if chance.random() < self.with_files else ():
+                if is_listed and is_traceable:
+                    made.links.add((len(made.products) - 1, len(made.paths)))
                 made.paths.append(path)
         for word, members in series.items():
             is_distinct = all(len(_words(made.products[member].names[0])) > 1 for member in members)
@@ -145,7 +154,32 @@ class _Maker:
         made.paths += [f"{self.prefix}{stray}.dwg" for stray in chance.sample(_STRAYS, 2)]
         return made
 
-    def _paths(self, name: str, sku: str) -> Iterator[str]:
+    def coded_catalogue(self) -> Catalogue:
+        """Technical parts: a family's code and a variant's, with files for a variant, a family or several."""
+        chance, made = self.chance, Catalogue("made up", [], [], set())
+        family_shape = chance.choice(["AA#", "AA##", "A###", "AAA#"])
+        variant_shape = chance.choice(["A##", "###", "##A-A", "#-AA"])
+        families: dict[str, list[int]] = {
+            self._code(family_shape): [] for _ in range(chance.choice([4, 8, 12]))
+        }
+        for family, members in families.items():
+            is_listed = chance.random() < 0.85
+            for variant in sorted({self._code(variant_shape) for _ in range(chance.choice([1, 2, 3, 6]))}):
+                if is_own := is_listed and chance.random() < 0.85:
+                    members.append(len(made.products))
+                    made.products.append(Names([f"{family}-{variant}"]))
+                if chance.random() < self.with_files / 2:
+                    self._add(made, [family, variant], members[-1:] if is_own else [])
+        for _ in families:
+            chosen = sorted(chance.sample(list(families), chance.choice([1, 1, 2, 3])))
+            self._add(made, chosen, [member for family in chosen for member in families[family]])
+        return made
+
+    def _add(self, made: Catalogue, words: list[str], owners: list[int]) -> None:
+        made.links |= {(owner, len(made.paths)) for owner in owners}
+        made.paths.append(f"{self.prefix}{'-'.join(words)}{self.chance.choice(_PARTS)}{self.suffixes[0]}.stp")
+
+    def _paths(self, name: str, sku: str, by_sku: bool) -> Iterator[str]:
         words = _words(name)
         if len(words) > 2 and self.chance.random() < self.careless:
             at = self.chance.randrange(1, len(words))
@@ -157,7 +191,7 @@ class _Maker:
                 ]
             )
         stem = self.spell(words)
-        if self.chance.random() < self.by_sku:
+        if by_sku:
             stem = sku
         elif self.with_sku:
             stem = f"{sku}_{self.spell(words[:2])}"

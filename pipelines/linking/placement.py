@@ -79,8 +79,7 @@ class Placer:
         is_series = self.are_kin(hosts)
         is_everywhere = len(hosts) >= SITE_WIDE_SHARE * self.count and len(hosts) > 1
         if is_everywhere and (len(other_pages) > 1 or (len(hosts) > FEW and not is_series)):
-            placement.is_site_wide = True
-            return placement
+            return Placement(is_site_wide=True)
         confidence = SERIES_PAGES if is_series else FEW_PAGES if len(hosts) <= FEW else MANY_PAGES
         for product in sorted(hosts):
             if len(hosts) == 1:

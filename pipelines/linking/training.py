@@ -11,8 +11,8 @@ from cadscout.pipelines.linking.comparison import Column
 from cadscout.pipelines.linking.examples import Catalogue, made_up_catalogues, real_catalogues
 from cadscout.pipelines.linking.matching import LINKED_FROM, WEIGHTS, Pairs
 
-MADE_UP = 120
-MADE_UP_WEIGHT = 0.06
+MADE_UP = 240
+MADE_UP_WEIGHT = 0.04
 """Of a made-up catalogue, beside 1 for a real one."""
 CONFIDENT = 0.9
 SETTINGS = {
@@ -28,7 +28,8 @@ _RISING = (
     "likeness",
     "_lead",
     "shared",
-    "shared_letters",
+    "_letters",
+    "leading_code",
     "longest_number",
     "leading_share",
     "in_order",
@@ -49,7 +50,11 @@ class _Example:
 def train(data: Path, out: Path) -> dict[str, float]:
     """Write weights fitted on all catalogues to the folder `out`. The figures leave one out at a time."""
     real = [_example(catalogue, 1) for catalogue in real_catalogues(data)]
-    made_up = [_example(catalogue, MADE_UP_WEIGHT) for catalogue in made_up_catalogues(data, MADE_UP)]
+    made_up = [
+        _example(catalogue, MADE_UP_WEIGHT)
+        for catalogue in made_up_catalogues(data, MADE_UP)
+        if catalogue.products
+    ]
     figures = []
     for held in real:
         # Two catalogues of one maker share files, so they are left out together.

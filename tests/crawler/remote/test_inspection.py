@@ -43,7 +43,9 @@ def test_a_zip_takes_one_small_request(look, server, path):
 
 
 def test_a_long_directory_and_comment(look, server):
-    data = zip_bytes({"big.bin": noise(3 << 20)} | {f"{n}.dwg": DWG for n in range(4000)}, comment=b"c" * 65_535)
+    data = zip_bytes(
+        {"big.bin": noise(3 << 20)} | {f"{n}.dwg": DWG for n in range(4000)}, comment=b"c" * 65_535
+    )
     assert len(look("/a.zip", data).members) == 4000
     assert server.bytes_sent < 500_000
 
@@ -76,7 +78,10 @@ def test_many_inner_zips_share_requests(look, server):
 
 def test_a_large_7z_is_listed_from_its_ends(look, server, monkeypatch):
     monkeypatch.setattr("cadscout.pipelines.cad.streams.CHECKSUM_7Z_BYTES", 1000)
-    assert paths(look("/a.7z", packed({"a.dwg": noise(1 << 20), "b.stp": STEP}, "7zip"))) == ["a.dwg", "b.stp"]
+    assert paths(look("/a.7z", packed({"a.dwg": noise(1 << 20), "b.stp": STEP}, "7zip"))) == [
+        "a.dwg",
+        "b.stp",
+    ]
     assert server.bytes_sent < 300_000
 
 
@@ -105,7 +110,10 @@ def test_an_unchanged_file_is_not_sent_again(look, server):
 def test_only_the_changed_member_gets_a_new_version(look):
     known = look("/a.zip", zip_bytes({"a.dwg": DWG, "b.dwg": DWG}))
     now = look("/a.zip", zip_bytes({"a.dwg": DWG, "b.dwg": DWG + b"x"}), known)
-    assert [old.version == new.version for old, new in zip(known.members, now.members, strict=True)] == [True, False]
+    assert [old.version == new.version for old, new in zip(known.members, now.members, strict=True)] == [
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("validators", [True, False])
@@ -122,7 +130,11 @@ def test_a_loose_file_keeps_its_version_behind_signed_redirects(look, server, va
 
 @pytest.mark.parametrize(
     "header",
-    ["attachment; filename=\"St_hle.rfa\"; filename*=UTF-8''St%C3%BChle.rfa", 'attachment; filename="../St\xc3\xbchle.rfa"', "inline; filename=St%C3%BChle.rfa"],
+    [
+        "attachment; filename=\"St_hle.rfa\"; filename*=UTF-8''St%C3%BChle.rfa",
+        'attachment; filename="../St\xc3\xbchle.rfa"',
+        "inline; filename=St%C3%BChle.rfa",
+    ],
 )
 def test_the_server_names_the_file(look, header):
     file = look("/get?id=1", Resource(noise(500), BINARY, headers={"Content-Disposition": header}))
@@ -130,7 +142,9 @@ def test_the_server_names_the_file(look, header):
 
 
 def test_a_model_that_is_a_zip_inside_stays_whole(look):
-    assert [(m.path, m.format) for m in look("/a.usdz", zip_bytes({"a.usdc": b"x"})).members] == [(None, "usdz")]
+    assert [(m.path, m.format) for m in look("/a.usdz", zip_bytes({"a.usdc": b"x"})).members] == [
+        (None, "usdz")
+    ]
 
 
 @pytest.mark.parametrize("content_type", ["application/pdf", BINARY])
@@ -159,7 +173,10 @@ def test_a_pdf_is_no_cad_and_is_not_fetched(look, server, content_type):
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
 )
 def test_access(look, server, path, answer, access):
-    server.routes |= {"/robots.txt": Resource("User-agent: *\nDisallow: /private", "text/plain"), "/account/login": "<p>Hello"}
+    server.routes |= {
+        "/robots.txt": Resource("User-agent: *\nDisallow: /private", "text/plain"),
+        "/account/login": "<p>Hello",
+    }
     file = look(path, answer)
     assert (file.access, paths(file), file.is_page) == (access, [None], False)
 
@@ -192,6 +209,9 @@ def test_zips_need_no_libarchive(tmp_path):
     (tmp_path / "p.csv").write_text("name\nAero\n")
     (tmp_path / "a.zip").write_bytes(zip_bytes({"Aero.dwg": DWG}))
     (tmp_path / "a.7z").write_bytes(packed({"Aero.dwg": DWG}, "7zip"))
-    command, options = [sys.executable, "-m", "cadscout", "link", "p.csv"], {"env": {"LIBARCHIVE": "absent.so"}, "cwd": tmp_path, "capture_output": True}
+    command, options = (
+        [sys.executable, "-m", "cadscout", "link", "p.csv"],
+        {"env": {"LIBARCHIVE": "absent.so"}, "cwd": tmp_path, "capture_output": True},
+    )
     assert b"Aero.dwg" in subprocess.run([*command, "a.zip"], **options).stdout
     assert b"needs the system library libarchive" in subprocess.run([*command, "a.7z"], **options).stderr

@@ -71,16 +71,23 @@ def test_an_inner_bomb_stays_packed():
     assert paths(zip_bytes({"n.zip": bytes(70 << 20)}, zipfile.ZIP_BZIP2)) == ["n.zip"]
 
 
-@pytest.mark.parametrize(("format", "filter", "kind"), [("7zip", None, "7z"), ("pax", "gzip", "tar"), ("ustar", None, "tar")])
+@pytest.mark.parametrize(
+    ("format", "filter", "kind"), [("7zip", None, "7z"), ("pax", "gzip", "tar"), ("ustar", None, "tar")]
+)
 def test_other_archives_give_what_a_zip_gives(format, filter, kind):
     content = {"a/b.dwg": DWG, "x.txt": b"x", "n.zip": zip_bytes({"c.stp": STEP})}
     assert members(packed(content, format, filter), kind) == members(zip_bytes(content))
 
 
-@given(st.sampled_from(["zip", "7z", "tar"]), st.lists(st.tuples(st.integers(0, 999), st.integers(0, 255)), max_size=6))
+@given(
+    st.sampled_from(["zip", "7z", "tar"]),
+    st.lists(st.tuples(st.integers(0, 999), st.integers(0, 255)), max_size=6),
+)
 def test_damage_is_an_archive_error(kind, changes):
     content = {"a.dwg": DWG, "n.zip": zip_bytes({"b.dwg": DWG})}
-    data = bytearray(zip_bytes(content) if kind == "zip" else packed(content, "7zip" if kind == "7z" else "ustar"))
+    data = bytearray(
+        zip_bytes(content) if kind == "zip" else packed(content, "7zip" if kind == "7z" else "ustar")
+    )
     for at, byte in changes:
         data[at % len(data)] = byte
     with suppress(ArchiveError):

@@ -32,8 +32,8 @@ def urls(links):
         ('<a href="/media/48213">DWG (2 MB)</a>', "/media/48213"),
         ('<a href="/media/48213"><div>Aero</div><div>STEP</div></a>', "/media/48213"),
         ('<a href="/asset/aero" download="aero.dwg"><i></i></a>', "/asset/aero"),
-        ('<a href="/m/48213" title="Revit"><img src="i.png"></a>', "/m/48213"),
-        ('<a href="/m/48213"><img src="i.png" alt="DXF"></a>', "/m/48213"),
+        ('CAD: <a href="/m/48213" title="Revit"><img src="i.png"></a>', "/m/48213"),
+        ('<h2>CAD</h2><a href="/m/48213"><img src="i.png" alt="DXF"></a>', "/m/48213"),
         ('<a href="https://cdn.example/a.rfa">Revit</a>', "https://cdn.example/a.rfa"),
         ("<a href=\"javascript:get('/f/a.zip')\">CAD</a>", "/f/a.zip"),
         ('<button data-url="/f/a.zip">Get</button>', "/f/a.zip"),
@@ -42,7 +42,10 @@ def urls(links):
         ("<span onclick=\"x=>location.href='/download?id=3'\">3D model</span>", "/download?id=3"),
         ('<select><option>Choose</option><option value="/f/a.dxf">A</option></select>', "/f/a.dxf"),
         ('<select><option value="/download?id=9">DWG</option></select>', "/download?id=9"),
-        ('<form action="/download"><input type="hidden" name="id" value="9"><button>DWG</button></form>', "/download?id=9"),
+        (
+            '<form action="/download"><input type="hidden" name="id" value="9"><button>DWG</button></form>',
+            "/download?id=9",
+        ),
         ('<model-viewer src="/m/a.glb"></model-viewer>', "/m/a.glb"),
         ('<div data-props="{&quot;model&quot;:&quot;\\/m\\/a.glb&quot;}"></div>', "/m/a.glb"),
         ('<script>s={"href":"\\u002Ff\\u002Fs\\u00e9.zip"}</script>', "/f/s%C3%A9.zip"),
@@ -73,7 +76,9 @@ def test_passes_over(body):
 
 
 def test_a_portal_is_recorded_apart():
-    found = downloads('<a href="https://www.bimobject.com/en/m/aero">BIM</a><a href="https://bimobject.com/">Home</a>')
+    found = downloads(
+        '<a href="https://www.bimobject.com/en/m/aero">BIM</a><a href="https://bimobject.com/">Home</a>'
+    )
     assert (found.files, urls(found.portals)) == ([], ["https://www.bimobject.com/en/m/aero"])
 
 
@@ -85,7 +90,9 @@ def test_row_heading_and_neighbour():
 
 
 def test_a_definition_list_names_its_rows():
-    found = downloads('<dl><dt>Bolt</dt><dd><a href="/1.zip">ZIP</a></dd><dt>Cleo</dt><dd><a href="/2.zip">ZIP</a></dd></dl>')
+    found = downloads(
+        '<dl><dt>Bolt</dt><dd><a href="/1.zip">ZIP</a></dd><dt>Cleo</dt><dd><a href="/2.zip">ZIP</a></dd></dl>'
+    )
     assert [link.row for link in found.files] == ["Bolt ZIP", "Cleo ZIP"]
 
 
@@ -96,7 +103,9 @@ def test_lines_of_one_paragraph_are_rows():
 
 def test_headed_sections_in_one_box_do_not_mix():
     found = downloads('<div><h3>Bolt</h3><a href="/1.zip">ZIP</a><h3>Cleo</h3><a href="/2.zip">ZIP</a></div>')
-    assert [("Bolt" in link.row + link.heading, "Cleo" in link.row + link.heading) for link in found.files] == [(True, False), (False, True)]
+    assert [
+        ("Bolt" in link.row + link.heading, "Cleo" in link.row + link.heading) for link in found.files
+    ] == [(True, False), (False, True)]
 
 
 def test_cad_links_are_those_that_the_page_vouches_for():
@@ -107,17 +116,50 @@ def test_cad_links_are_those_that_the_page_vouches_for():
     assert sorted(urls(cad_links(found))) == ["/b.zip", "/download?id=2"]
 
 
-@given(st.lists(st.sampled_from(['<a href="', "<script>", "</script>", '"', "'", "/x", ".zip", "\\", "\\ud800", "{", "}", ">", "CAD", "é", "\0"])))
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                '<a href="',
+                "<script>",
+                "</script>",
+                '"',
+                "'",
+                "/x",
+                ".zip",
+                "\\",
+                "\\ud800",
+                "{",
+                "}",
+                ">",
+                "CAD",
+                "é",
+                "\0",
+            ]
+        )
+    )
+)
 def test_any_markup_gives_web_addresses(parts):
     assert all(link.url.startswith("http") for link in downloads("".join(parts)).files)
 
 
 def test_file_addresses():
-    assert all(is_file_address(SITE + path) for path in ("/a.PDF", "/a.jpg?w=2", "/setup.exe", "/a.zip", "/get?f=a.pdf"))
-    assert not any(is_file_address(SITE + path) for path in ("/", "/a.html", "/p/v1.2", "/show?img=a.jpg", "/sitemap.xml.gz"))
+    assert all(
+        is_file_address(SITE + path)
+        for path in ("/a.PDF", "/a.jpg?w=2", "/setup.exe", "/a.zip", "/get?f=a.pdf")
+    )
+    assert not any(
+        is_file_address(SITE + path)
+        for path in ("/", "/a.html", "/p/v1.2", "/show?img=a.jpg", "/sitemap.xml.gz")
+    )
     assert not is_file_address("https://maker.zip/")
 
 
 def test_kinds():
-    assert [kind_of("dwg", name) for name in ("a_2D.dwg", "a3d.dwg", "a.dwg", "2D-3D.dwg")] == ["2d", "3d", None, None]
+    assert [kind_of("dwg", name) for name in ("a_2D.dwg", "a3d.dwg", "a.dwg", "2D-3D.dwg")] == [
+        "2d",
+        "3d",
+        None,
+        None,
+    ]
     assert (kind_of("rfa", "a_2D.rfa"), kind_of("zip", "3D.zip")) == ("bim", None)
