@@ -1,0 +1,1 @@
+"""Asks people about what is doubtful, applies their decisions and learns from them."""

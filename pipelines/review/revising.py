@@ -1,0 +1,83 @@
+"""Changes the products that a decision concerns, without settling their site."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from cadscout.pipelines.catalog.records import StoredProduct, now
+from cadscout.pipelines.catalog.schema import decisions
+from cadscout.pipelines.catalog.site_data import SiteData
+from cadscout.pipelines.extract.choice import choose, is_product
+from cadscout.pipelines.items import CadFile
+from cadscout.pipelines.review.files import FileKey, as_decided, file_key, flag_close_calls, move, owners
+from cadscout.pipelines.review.records import Asked, Ruling, Sheet, page_key
+from cadscout.pipelines.review.rulings import Rulings
+from cadscout.pipelines.review.store import Store, read_asked, read_log
+from cadscout.pipelines.settle.changes import Proof, compare
+from cadscout.pipelines.settle.records import Found, Place
+
+BY_DECISION = Proof(dead=frozenset(), complete=True, doubt_masses=False)
+
+
+def revise(store: Store, questions: Collection[str]) -> int:
+    """Bring the questions and their products into line with the log. Gives how many products changed."""
+    standing = {ruling.decision.question: ruling for ruling in store.rulings()}
+    store.set_states({question: "decided" if question in standing else "open" for question in questions})
+    asked = [one for _, one in read_asked(store.connection, questions).values()]
+    files = {key: holders for one in asked for key, holders in _holders(one, standing).items()}
+    ids = {product for one in asked for product in one.concerns} | (_targets(store, questions) if files else set())
+
+    data = SiteData(store.connection, store.site_id)
+    known, sheets = data.products(ids), store.sheets(ids)
+    moved = {old: new for sheet in sheets.values() for old, new in sheet.moved.items()}
+    rulings = Rulings(standing.values(), moved)
+    found = [one for id in sorted(ids) if (one := _chosen(known.get(id), sheets.get(id), rulings))]
+    move((one.product for one in found), files)
+
+    outcome = compare(found, known, BY_DECISION, now())
+    data.write_products(outcome.writes)
+    data.forget_products(outcome.forgotten)
+    data.add_changes(outcome.changes)
+    data.mark_settled(None)
+    return len(outcome.writes) + len(outcome.forgotten)
+
+
+def _holders(asked: Asked, standing: Mapping[str, Ruling]) -> dict[FileKey, dict[str, CadFile]]:
+    """Who is to have each of a question's files: as decided or, without a decision, as linked."""
+    ruling = standing.get(asked.question.id)
+    decided = owners(ruling) if ruling else {}
+    holders: dict[FileKey, dict[str, CadFile]] = {}
+    for holding in asked.scope.files:
+        key = file_key(holding.file)
+        if ruling:
+            holders[key] = dict.fromkeys(decided.get(key, ()), as_decided(holding.file))
+        else:
+            holders.setdefault(key, {}).update({holding.product: holding.file} if holding.product else {})
+    return holders
+
+
+def _targets(store: Store, questions: Collection[str]) -> set[str]:
+    """Every product that one of the files was ever given to, since it may have to give it back."""
+    log = read_log(store.connection, decisions.c.site_id == store.site_id)
+    return {d.value for d in log if d.value and d.question in questions and d.kind in ("link", "file")}
+
+
+def _chosen(stored: StoredProduct | None, sheet: Sheet | None, rulings: Rulings) -> Found | None:
+    if sheet is None:
+        if stored is None or stored.product.status == "removed":
+            return None
+        return Found(replace(stored.product), [Place(key) for key in stored.places])
+    reading = rulings.apply(sheet.reading, page_key(sheet.reading, sheet.places[0]))
+    if not is_product(reading):
+        return None
+    chosen = choose(reading)
+    named = sheet.product if chosen.name == sheet.name else chosen
+    product = replace(
+        stored.product if stored else sheet.product,
+        name=named.name,
+        model=named.model,
+        description=(sheet.product if chosen.description == sheet.description else chosen).description,
+        confidence=chosen.confidence,
+        review_reasons=chosen.review_reasons,
+    )
+    flag_close_calls(product)
+    return Found(product, sheet.places)

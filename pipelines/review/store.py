@@ -1,0 +1,140 @@
+"""The review tables. Rows of `decisions` are only ever added."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, exists, func, select, true
+
+from cadscout.pipelines.catalog.crawl_log import upsert
+from cadscout.pipelines.catalog.records import from_json, now, to_json, unpack
+from cadscout.pipelines.catalog.schema import concerns, decisions, questions, sheets
+from cadscout.pipelines.review.records import Asked, Decision, Question, Ruling, Scope, Sheet, State
+
+BATCH = 500
+_UNDOING = decisions.alias("undoing")
+_IS_UNDONE = exists().where(_UNDOING.c.undoes == decisions.c.id)
+_LOG = (
+    select(decisions.c.id, decisions.c.body, _IS_UNDONE.label("undone"))
+    .where(decisions.c.undoes.is_(None))
+    .order_by(decisions.c.id)
+)
+
+
+def read_log(connection: Connection, *conditions: ColumnElement[bool]) -> list[Decision]:
+    return [_decision(row) for row in connection.execute(_LOG.where(*conditions))]
+
+
+def read_rulings(connection: Connection, condition: ColumnElement[bool] | None = None) -> list[Ruling]:
+    """The decisions that stand, oldest first."""
+    query = _LOG.add_columns(decisions.c.question, decisions.c.scope)
+    rows = connection.execute(query.where(true() if condition is None else condition, ~_IS_UNDONE))
+    standing = sorted({row.question: row for row in rows}.values(), key=lambda row: row.id)
+    return [Ruling(_decision(row), from_json(row.scope, Scope)) for row in standing]
+
+
+def read_asked(connection: Connection, ids: Iterable[str]) -> dict[str, tuple[int, Asked]]:
+    """Those that exist, each with the id of its site."""
+    found = {
+        row.id: (row.site_id, Asked(from_json(row.body, Question), from_json(row.scope, Scope), []))
+        for row in among(connection, questions.select(), questions.c.id, ids)
+    }
+    for row in among(connection, concerns.select(), concerns.c.question, found):
+        found[row.question][1].concerns.append(row.product)
+    return found
+
+
+def among(
+    connection: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[Any], values: Iterable[Any]
+) -> Iterator[Any]:
+    """In batches, since a statement takes only so many parameters."""
+    remaining = iter(values)
+    while batch := list(islice(remaining, BATCH)):
+        yield from connection.execute(query.where(column.in_(batch))).all()
+
+
+def _decision(row: Row[*tuple[Any, ...]]) -> Decision:
+    decision = from_json(row.body, Decision)
+    decision.id, decision.undone = row.id, bool(row.undone)
+    return decision
+
+
+class Store:
+    """A site's rows within one transaction."""
+
+    def __init__(self, connection: Connection, site_id: int) -> None:
+        self.connection, self.site_id = connection, site_id
+
+    def rulings(self) -> list[Ruling]:
+        return read_rulings(self.connection, decisions.c.site_id == self.site_id)
+
+    def last_entry(self) -> int:
+        query = select(func.max(decisions.c.id)).where(decisions.c.site_id == self.site_id)
+        return self.connection.scalar(query) or 0
+
+    def touched_since(self, entry: int) -> set[str]:
+        """The questions that were decided or reopened after a line of the log."""
+        later = (decisions.c.site_id == self.site_id) & (decisions.c.id > entry)
+        return set(self.connection.scalars(select(decisions.c.question).where(later)))
+
+    def log(self, decision: Decision, scope: Scope) -> None:
+        row = {"site_id": self.site_id, "question": decision.question, "scope": to_json(scope)}
+        insert = decisions.insert().returning(decisions.c.id)
+        decision.id = self.connection.execute(insert, row | {"body": to_json(decision)}).scalar_one()
+
+    def log_undoing(self, decision: Decision, reviewer: str | None) -> None:
+        row = {"site_id": self.site_id, "question": decision.question, "undoes": decision.id}
+        body = to_json({"reviewer": reviewer, "time": now()})
+        self.connection.execute(decisions.insert().values(**row, body=body))
+        decision.undone = True
+
+    def set_states(self, states: Mapping[str, State]) -> None:
+        if states:
+            update = questions.update().where(questions.c.id == bindparam("question"))
+            self.connection.execute(
+                update.values(state=bindparam("next")),
+                [{"question": question, "next": state} for question, state in states.items()],
+            )
+
+    def replace_questions(self, asked: Sequence[Asked]) -> None:
+        """Open questions that are not among `asked` retire."""
+        was_open = (questions.c.site_id == self.site_id) & (questions.c.state == "open")
+        self.connection.execute(questions.update().where(was_open).values(state="retired"))
+        rows = [
+            {
+                "id": one.question.id,
+                "site_id": self.site_id,
+                "kind": one.question.kind,
+                "state": "open",
+                "worth": one.question.worth,
+                "body": to_json(one.question),
+                "scope": to_json(one.scope),
+            }
+            for one in asked
+        ]
+        if rows:
+            self.connection.execute(upsert(questions), rows)
+
+    def replace_concerns(self, products: Mapping[str, Iterable[str]]) -> None:
+        """Of the given questions only."""
+        if products:
+            self.connection.execute(
+                concerns.delete().where(concerns.c.question == bindparam("gone")),
+                [{"gone": question} for question in products],
+            )
+        rows = [{"question": question, "product": one} for question, ids in products.items() for one in ids]
+        if rows:
+            self.connection.execute(concerns.insert(), rows)
+
+    def sheet_ids(self) -> set[str]:
+        return set(self.connection.scalars(select(sheets.c.product).where(sheets.c.site_id == self.site_id)))
+
+    def sheets(self, products: Iterable[str]) -> dict[str, Sheet]:
+        rows = among(self.connection, sheets.select(), sheets.c.product, products)
+        return {row.product: unpack(row.content, Sheet) for row in rows}
+
+    def replace_sheets(self, packed: Mapping[str, bytes]) -> None:
+        self.connection.execute(sheets.delete().where(sheets.c.site_id == self.site_id))
+        rows = [{"product": one, "site_id": self.site_id, "content": body} for one, body in packed.items()]
+        if rows:
+            self.connection.execute(sheets.insert(), rows)

@@ -1,0 +1,46 @@
+"""What a page, a name or a snippet may have in common with others on its site."""
+
+import re
+
+from cadscout.pipelines.extract.records import Candidate, Reading
+from cadscout.pipelines.review.records import Traits
+
+MOST_WORDS = 40
+_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\d\u2e80-\u9fff]{2,}")
+_DIGITS = re.compile(r"\d+")
+_ENDING = re.compile(r"/index\.\w+$|/$")
+_PARAMETER = re.compile(r"[?&]([^=&]+)")
+
+
+def family_of(url: str) -> str:
+    """The folder and the names of the parameters: what the addresses of siblings share."""
+    folder = "/".join(_segments(url)[1:-1])
+    return f"{_DIGITS.sub('', folder)}?{'&'.join(_PARAMETER.findall(url))}"
+
+
+def page_traits(reading: Reading) -> Traits:
+    *folders, slug = _segments(reading.url)
+    return {
+        "family": [family_of(reading.url)],
+        "section": [f"{len(folders)}/{''.join(folders[1:2])}"],
+        "template": [str(number) for number in reading.template],
+        "layout": sorted({str(part.place) for part in (*reading.names, *reading.snippets, *reading.headings)}),  # type: ignore[attr-defined]
+        "wording": _words(f"{slug} {reading.title}"),
+    }
+
+
+def name_traits(name: Candidate) -> Traits:
+    return {"place": [str(name.place)], "wording": _words(name.text)}
+
+
+def snippet_traits(snippet: Candidate) -> Traits:
+    return {"place": [str(snippet.place)], "wording": _words(snippet.text)}
+
+
+def _segments(url: str) -> list[str]:
+    """The host first."""
+    return _ENDING.sub("", url.partition("?")[0].partition("//")[2]).split("/")
+
+
+def _words(text: str) -> list[str]:
+    return list(dict.fromkeys(_WORD.findall(text[: 10 * MOST_WORDS].casefold())))[:MOST_WORDS]
