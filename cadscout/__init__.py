@@ -17,6 +17,7 @@ _HOMES = {
     "link": "cadscout.linking",
     "export": "cadscout.exporting",
     "extract": "cadscout.extraction",
+    "Review": "cadscout.pipelines.review.queue",
     "settle": "cadscout.pipelines.settle.site",
     "Product": "cadscout.pipelines.items",
 }

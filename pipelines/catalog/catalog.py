@@ -89,8 +89,14 @@ class Catalog:
         for one in [self.site(site)] if site else self.sites():
             if report := self.last_report(one):
                 self.count_into(report, one)
-                lines.append(health(report, is_busy=not report.finished and self.database.is_locked(one.id)))
+                is_busy = not report.finished and self.database.is_locked(one.id)
+                lines.append(health(report, is_busy, self._open_questions(one)))
         return lines
+
+    def _open_questions(self, site: Site) -> int:
+        table = schema.questions
+        query = select(func.count()).where(table.c.site_id == site.id, table.c.state == "open")
+        return sum(row[0] for row in self._rows(query))
 
     def count_into(self, report: Report, site: Site) -> None:
         """Bring the report's product figures up to date."""

@@ -20,7 +20,7 @@ CAUSES: dict[tuple[Outcome, ...], str] = {
 }
 
 
-def health(report: Report, is_busy: bool) -> Health:
+def health(report: Report, is_busy: bool, open_reviews: int) -> Health:
     line = Health(
         site=report.site,
         url=report.url,
@@ -30,7 +30,7 @@ def health(report: Report, is_busy: bool) -> Health:
         products=report.products,
         with_cad=report.with_cad,
         cad_share=round(report.with_cad / max(report.products, 1), 3),
-        open_reviews=report.needs_review,
+        open_reviews=open_reviews,
         problem=report.problem,
     )
     if is_busy:

@@ -6,6 +6,7 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    Float,
     ForeignKey,
     Index,
     Integer,
@@ -15,7 +16,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 metadata = MetaData()
 
 
@@ -123,4 +124,49 @@ models = Table(
     _site(),
     Column("kind", Text, primary_key=True),
     Column("content", LargeBinary, nullable=False),
+)
+
+# Drawn up at settling, and never deleted: an answer may come after a question has retired.
+questions = Table(
+    "questions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _site(primary_key=False),
+    Column("kind", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("worth", Float, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("scope", Text, nullable=False),
+    Index("questions_by_worth", "state", "worth", "kind"),
+    Index("questions_by_site", "site_id", "state", "worth", "kind"),
+)
+
+# The products that an answer changes.
+concerns = Table(
+    "concerns",
+    metadata,
+    Column("question", Text, primary_key=True),
+    Column("product", Text, primary_key=True, index=True),
+)
+
+sheets = Table(
+    "sheets",
+    metadata,
+    Column("product", Text, primary_key=True),
+    _site(primary_key=False),
+    Column("content", LargeBinary, nullable=False),
+    Index("sheets_by_site", "site_id"),
+)
+
+# A log that only grows. Undoing a decision is a line of its own.
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _site(primary_key=False),
+    Column("question", Text, nullable=False, index=True),
+    Column("undoes", Integer, index=True),
+    Column("body", Text, nullable=False),
+    Column("scope", Text),
+    Index("decisions_by_site", "site_id", "id"),
 )

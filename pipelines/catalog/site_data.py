@@ -1,8 +1,10 @@
 """What settling reads of one site, and what it writes back."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
 
 from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.catalog.database import upsert
@@ -11,12 +13,23 @@ from cadscout.pipelines.catalog.schema import changes, files, open_files, pages,
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.settle.records import StoredPage
 
+MOST_PARAMETERS = 500
+
 
 def product_of(row: Row[tuple[str, str]]) -> Product:
     """The status has a column of its own, since each new crawl resets it."""
     product = from_json(row.body, Product)
     product.status = row.status
     return product
+
+
+def among(
+    connection: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[Any], values: Iterable[Any]
+) -> Iterator[Any]:
+    """In batches, since a statement takes only so many parameters."""
+    remaining = iter(values)
+    while batch := list(islice(remaining, MOST_PARAMETERS)):
+        yield from connection.execute(query.where(column.in_(batch))).all()
 
 
 class SiteData:
@@ -45,9 +58,13 @@ class SiteData:
         rows = self._connection.execute(query.order_by(files.c.url))
         return {url: unpack(content, File) for url, content in rows}
 
-    def products(self) -> dict[str, StoredProduct]:
-        query = products.select().where(products.c.site_id == self._site_id)
-        rows = self._connection.execute(query.order_by(products.c.id))
+    def products(self, ids: Iterable[str] | None = None) -> dict[str, StoredProduct]:
+        query = products.select().where(products.c.site_id == self._site_id).order_by(products.c.id)
+        rows = (
+            self._connection.execute(query)
+            if ids is None
+            else among(self._connection, query, products.c.id, ids)
+        )
         return {
             row.id: StoredProduct(product_of(row), from_json(row.places, list[str]), row.delivery)
             for row in rows

@@ -24,7 +24,9 @@ class ProductFinder:
             return typed
         matches = sorted(self._indexed().get(_folded(typed), ()))
         if not matches:
-            raise InputError(f"the site has no product with the id, article number, name or address {typed!r}")
+            raise InputError(
+                f"the site has no product with the id, article number, name or address {typed!r}"
+            )
         if matches[1:]:
             ids = ", ".join(matches[:NAMED_MATCHES]) + ", …" * (len(matches) > NAMED_MATCHES)
             raise InputError(f"{len(matches)} products go by {typed!r}; give one's id: {ids}")
@@ -35,7 +37,14 @@ class ProductFinder:
             self._index = defaultdict(set)
             for product in self._products():
                 label = f"{product.name} ({product.sku})"
-                for name in (product.id, product.name, label, product.url, product.sku, *product.variant_skus):
+                for name in (
+                    product.id,
+                    product.name,
+                    label,
+                    product.url,
+                    product.sku,
+                    *product.variant_skus,
+                ):
                     self._index[_folded(name or "")].add(product.id)
         return self._index
 
@@ -86,7 +95,10 @@ def _part_of(text: str, kept: str) -> str:
 
 def _clean(text: str) -> str:
     """Without control characters and lone surrogates, and with plain line ends."""
-    lines = ("".join(c if unicodedata.category(c) not in ("Cc", "Cs") else " " for c in line) for line in text.splitlines())
+    lines = (
+        "".join(c if unicodedata.category(c) not in ("Cc", "Cs") else " " for c in line)
+        for line in text.splitlines()
+    )
     return "\n".join(filter(None, map(str.strip, lines)))
 
 

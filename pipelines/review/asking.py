@@ -30,7 +30,9 @@ class Asker:
         word = {"page": self._page, "name": self._name, "snippet": self._snippet}[doubt.kind]
         asked = word(doubt, entry, views)
         if doubt.is_sample:
-            asked.question.reason = f"a sample of {doubt.similar + 1:,} similar cases, each likely to be right"
+            asked.question.reason = (
+                f"a sample of {doubt.similar + 1:,} similar cases, each likely to be right"
+            )
         return asked
 
     def _page(self, doubt: Doubt, entry: Entry, views: Views) -> Asked:
@@ -66,7 +68,8 @@ class Asker:
             if name.probability or not rivals:
                 rivals.setdefault(name.text, []).append(name)
         options = [
-            Option(text, text, same[0].probability, _whereabouts(same, reading)) for text, same in rivals.items()
+            Option(text, text, same[0].probability, _whereabouts(same, reading))
+            for text, same in rivals.items()
         ]
         shown = options[0].value
         question = self._question(
@@ -93,7 +96,9 @@ class Asker:
         covered = {place for case in doubt.cases if case.chance >= least for place in case.places}
         concerns = [case.entry.id for case in doubt.cases if not covered.isdisjoint(case.places)]
         is_taken = snippet in description_parts(views.decided)
-        reason = "it is in the description, but may not belong" if is_taken else "it was left out, but may belong"
+        reason = (
+            "it is in the description, but may not belong" if is_taken else "it was left out, but may belong"
+        )
         question = self._question(
             doubt,
             entry,

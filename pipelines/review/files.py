@@ -9,7 +9,17 @@ from cadscout.pipelines.cad.formats import kind_of, name_in
 from cadscout.pipelines.items import CadFile, Product
 from cadscout.pipelines.linking.records import Linked, OpenFile, Rival
 from cadscout.pipelines.linking.site import CLOSE_CALL, CLOSE_CALL_BELOW
-from cadscout.pipelines.review.records import PROMPTS, Asked, Holding, Kind, Option, Passage, Question, Ruling, Scope
+from cadscout.pipelines.review.records import (
+    PROMPTS,
+    Asked,
+    Holding,
+    Kind,
+    Option,
+    Passage,
+    Question,
+    Ruling,
+    Scope,
+)
 from cadscout.pipelines.review.rulings import Rulings
 from cadscout.pipelines.settle.changes import steady
 
@@ -41,7 +51,7 @@ def owners(ruling: Ruling) -> dict[FileKey, set[str]]:
 
 def move(products: Iterable[Product], files: Mapping[FileKey, Mapping[str, CadFile]]) -> None:
     """Give each of `files` to just the products that it names."""
-    gained = defaultdict(dict[FileKey, CadFile])
+    gained: defaultdict[str, dict[FileKey, CadFile]] = defaultdict(dict)
     for key, holders in files.items():
         for holder, file in holders.items():
             gained[holder][key] = file
@@ -92,9 +102,9 @@ def ask_about_files(
     held = defaultdict(list)
     close = set(map(file_key, linked.close_calls))
     for product in products.values() if close else ():
-        for file in product.cad_files:
-            if (key := file_key(file)) in close:
-                held[key].append(Holding(file, product.id))
+        for own in product.cad_files:
+            if (key := file_key(own)) in close:
+                held[key].append(Holding(own, product.id))
     groups = defaultdict(list)
     for file in {file_key(file): file for file in (*linked.unlinked, *linked.close_calls)}.values():
         holders = tuple(holding.product for holding in held[file_key(file)])
@@ -113,7 +123,9 @@ def _question(
     first = files[0]
     weak = {h.product for h in holdings if h.product and h.file.confidence < CLOSE_CALL_BELOW}
     kind: Kind = "link" if weak else "file"
-    options = [_option(rival, products) for rival in sorted(first.rivals, key=lambda r: r.product not in weak)]
+    options = [
+        _option(rival, products) for rival in sorted(first.rivals, key=lambda r: r.product not in weak)
+    ]
     probability = options[0].probability if options else 0.0
     product = products[options[0].value] if options else None
     others = sorted(products[other].name for other in weak - {product.id}) if product else []

@@ -13,12 +13,12 @@ from cadscout.pipelines.catalog import schema
 from cadscout.pipelines.catalog.catalog import BATCH, Catalog
 from cadscout.pipelines.catalog.database import SiteBusyError
 from cadscout.pipelines.catalog.records import from_json, now
-from cadscout.pipelines.catalog.site_data import SiteData
+from cadscout.pipelines.catalog.site_data import SiteData, among
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.review.answers import ProductFinder, checked
 from cadscout.pipelines.review.records import Answer, Asked, Decision, Kind, Outcome, Question
 from cadscout.pipelines.review.revising import revise
-from cadscout.pipelines.review.store import Store, among, read_asked, read_log, read_rulings
+from cadscout.pipelines.review.store import Store, read_asked, read_log, read_rulings
 from cadscout.pipelines.settle.site import settle
 
 LONGEST_REVIEWER = 100
@@ -71,7 +71,9 @@ class Review:
         self._open += [table.c.site_id == self._site_id] if site else []
         self._open += [table.c.kind == kind] if kind else []
         if product:
-            self._open.append(table.c.id.in_(select(concerns.c.question).where(concerns.c.product == product)))
+            self._open.append(
+                table.c.id.in_(select(concerns.c.question).where(concerns.c.product == product))
+            )
 
     def questions(
         self, limit: int | None = None, offset: int = 0, *, skip: Collection[str] = ()
@@ -88,7 +90,7 @@ class Review:
         """The open questions of each kind."""
         query = select(schema.questions.c.kind, func.count()).where(*self._open)
         with self.catalog.database.reading() as connection:
-            return dict(connection.execute(query.group_by(schema.questions.c.kind)).all())  # type: ignore[arg-type]
+            return dict(connection.execute(query.group_by(schema.questions.c.kind)).all())
 
     def question(self, question: str) -> Question:
         """Also one that is no longer open."""

@@ -24,7 +24,9 @@ def revise(store: Store, questions: Collection[str]) -> int:
     store.set_states({question: "decided" if question in standing else "open" for question in questions})
     asked = [one for _, one in read_asked(store.connection, questions).values()]
     files = {key: holders for one in asked for key, holders in _holders(one, standing).items()}
-    ids = {product for one in asked for product in one.concerns} | (_targets(store, questions) if files else set())
+    ids = {product for one in asked for product in one.concerns} | (
+        _targets(store, questions) if files else set()
+    )
 
     data = SiteData(store.connection, store.site_id)
     known, sheets = data.products(ids), store.sheets(ids)

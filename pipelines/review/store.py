@@ -1,17 +1,16 @@
 """The review tables. Rows of `decisions` are only ever added."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, exists, func, select, true
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, exists, func, select, true
 
-from cadscout.pipelines.catalog.crawl_log import upsert
+from cadscout.pipelines.catalog.database import upsert
 from cadscout.pipelines.catalog.records import from_json, now, to_json, unpack
 from cadscout.pipelines.catalog.schema import concerns, decisions, questions, sheets
+from cadscout.pipelines.catalog.site_data import among
 from cadscout.pipelines.review.records import Asked, Decision, Question, Ruling, Scope, Sheet, State
 
-BATCH = 500
 _UNDOING = decisions.alias("undoing")
 _IS_UNDONE = exists().where(_UNDOING.c.undoes == decisions.c.id)
 _LOG = (
@@ -42,15 +41,6 @@ def read_asked(connection: Connection, ids: Iterable[str]) -> dict[str, tuple[in
     for row in among(connection, concerns.select(), concerns.c.question, found):
         found[row.question][1].concerns.append(row.product)
     return found
-
-
-def among(
-    connection: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[Any], values: Iterable[Any]
-) -> Iterator[Any]:
-    """In batches, since a statement takes only so many parameters."""
-    remaining = iter(values)
-    while batch := list(islice(remaining, BATCH)):
-        yield from connection.execute(query.where(column.in_(batch))).all()
 
 
 def _decision(row: Row[*tuple[Any, ...]]) -> Decision:

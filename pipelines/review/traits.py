@@ -20,11 +20,12 @@ def family_of(url: str) -> str:
 
 def page_traits(reading: Reading) -> Traits:
     *folders, slug = _segments(reading.url)
+    places = {one.place for one in reading.names + reading.snippets} | {one.place for one in reading.headings}
     return {
         "family": [family_of(reading.url)],
         "section": [f"{len(folders)}/{''.join(folders[1:2])}"],
         "template": [str(number) for number in reading.template],
-        "layout": sorted({str(part.place) for part in (*reading.names, *reading.snippets, *reading.headings)}),  # type: ignore[attr-defined]
+        "layout": [str(place) for place in sorted(places)],
         "wording": _words(f"{slug} {reading.title}"),
     }
 

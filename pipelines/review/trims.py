@@ -36,7 +36,9 @@ class Trims:
         return [self._trimmed(name, self._name_cuts) for name in names] if self._name_cuts else names
 
     def snippets(self, snippets: list[Candidate]) -> list[Candidate]:
-        return [self._trimmed(one, self._snippet_cuts) for one in snippets] if self._snippet_cuts else snippets
+        return (
+            [self._trimmed(one, self._snippet_cuts) for one in snippets] if self._snippet_cuts else snippets
+        )
 
     def _trimmed(self, candidate: Candidate, cuts: tuple[str, ...]) -> Candidate:
         text = candidate.text

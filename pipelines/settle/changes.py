@@ -96,7 +96,7 @@ def differences(old: Product, new: Product) -> dict[str, Any]:
             continue
         if name == "cad_files":
             before, after = _files_not_in(before, after), _files_not_in(after, before)
-        elif name in ("images", "cad_portals") and list(map(_steady, before)) == list(map(_steady, after)):
+        elif name in ("images", "cad_portals") and list(map(steady, before)) == list(map(steady, after)):
             continue
         if before != after:
             result[name] = {"old": before, "new": after}
@@ -135,13 +135,13 @@ def _files_not_in(files: list[CadFile], others: list[CadFile]) -> list[CadFile]:
 def _file_key(file: CadFile) -> tuple[object, ...]:
     # A member's checksum identifies it, wherever its archive lies this time.
     return (
-        None if file.member and file.version else _steady(file.url),
+        None if file.member and file.version else steady(file.url),
         file.member,
         file.version,
         file.access,
     )
 
 
-def _steady(url: str) -> str:
+def steady(url: str) -> str:
     """The address without what rotates in it."""
     return _TOKEN.sub("", _FILE_QUERY.sub(r"\1", url))

@@ -9,6 +9,7 @@ from cadscout.pipelines.catalog.health import diagnose
 from cadscout.pipelines.catalog.records import Report, Site, now
 from cadscout.pipelines.catalog.site_data import SiteData
 from cadscout.pipelines.linking.site import link_site
+from cadscout.pipelines.review.settling import SiteReview
 from cadscout.pipelines.settle.changes import Proof, compare
 from cadscout.pipelines.settle.identity import assign_ids
 from cadscout.pipelines.settle.products import find_products
@@ -44,17 +45,21 @@ def _settle(catalog: Catalog, site: Site, complete: bool, doubt_masses: bool, st
         data = SiteData(connection, site.id)
         dead, files = set(data.addresses("dead")), data.files()
         offers = _Offers({}, {url for url in data.addresses("file") if url in files and files[url].members})
+        redirects = data.addresses("moved")
+        review = SiteReview(connection, site, redirects)
         found = find_products(
             lambda: map(offers.note, data.pages()),
             dead=dead,
-            redirects=data.addresses("moved"),
+            redirects=redirects,
             language=site.language,
             brand=site.brand,
+            review=review.see,
         )
         known = data.products()
     assign_ids(site.name, found, known)
     linked = link_site(found, offers.by_page, files)
-    outcome = compare(found, known, Proof(dead, complete, doubt_masses), now())
+    review.finish(found, known, linked)
+    outcome = compare(found, known, Proof(dead | review.rejected, complete, doubt_masses), now())
     with catalog.database.writing() as connection:
         data = SiteData(connection, site.id)
         data.write_products(outcome.writes)
@@ -62,6 +67,7 @@ def _settle(catalog: Catalog, site: Site, complete: bool, doubt_masses: bool, st
         data.add_changes(outcome.changes)
         data.replace_open_files(linked.unlinked, linked.close_calls)
         data.mark_settled(None if outcome.held else state)
+        review.save(connection)
     return outcome.held
 
 
