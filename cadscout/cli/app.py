@@ -15,6 +15,7 @@ MODULES: tuple[str, ...] = (
     "files",
     "catalog",
     "groups",
+    "search",
     "web",
     "servers",
 )

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cached_property
 from os import PathLike
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import ColumnElement, Select, Table, func, select, true
 
@@ -18,6 +19,10 @@ from cadscout.pipelines.config import Config
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.linking.records import OpenFile
 from cadscout.pipelines.urls import site_of, typed_url
+
+if TYPE_CHECKING:
+    from cadscout.pipelines.search.records import Results
+    from cadscout.pipelines.search.searcher import Choice, Searcher
 
 BATCH = 500
 
@@ -53,6 +58,18 @@ class Catalog:
         query = select(table.c.body).where(self._of(table, site), ~table.c.linked)
         rows = self._rows(query.order_by(table.c.site_id, table.c.number))
         return (from_json(row.body, OpenFile) for row in rows)
+
+    def search(
+        self, query: str = "", *, limit: int = 20, offset: int = 0, facets: bool = False, **filters: "Choice"
+    ) -> "Results":
+        """Best first. Each filter, such as `format="step"` or `cad=True`, takes one value or several."""
+        return self._searcher.search(query, filters, limit, offset, facets)
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from cadscout.pipelines.search.searcher import Searcher
+
+        return Searcher(self.database)
 
     def changes(
         self, since: datetime | None = None, *, site: str | None = None, product: str | None = None

@@ -14,9 +14,12 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    event,
 )
 
-REVISION = "0002"
+from cadscout.pipelines.search import inverted
+
+REVISION = "0003"
 metadata = MetaData()
 
 
@@ -169,4 +172,34 @@ decisions = Table(
     Column("body", Text, nullable=False),
     Column("scope", Text),
     Index("decisions_by_site", "site_id", "id"),
+)
+
+# What search ranks and counts by. Each write has the next revision. A product that is gone has no facets.
+search_entries = Table(
+    "search_entries",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("product_id", Text, nullable=False, unique=True),
+    Column("revision", Integer, nullable=False, index=True),
+    Column("appeal", Integer, nullable=False),
+    Column("length", Integer, nullable=False),
+    Column("facets", Text),
+)
+
+search_terms = Table(
+    "search_terms",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("terms", Text, nullable=False),
+)
+event.listen(search_terms, "after_create", lambda _, connection, **__: inverted.create(connection))
+
+# Every term that was ever indexed, with the revision that brought it.
+search_words = Table(
+    "search_words",
+    metadata,
+    Column("term", Text, primary_key=True),
+    Column("revision", Integer, nullable=False),
+    Index("search_words_by_revision", "revision", "term"),
+    sqlite_with_rowid=False,
 )

@@ -11,12 +11,13 @@ from cadscout.pipelines.catalog.database import upsert
 from cadscout.pipelines.catalog.records import Change, PageState, StoredProduct, from_json, to_json, unpack
 from cadscout.pipelines.catalog.schema import changes, files, open_files, pages, products, sites
 from cadscout.pipelines.items import Product
+from cadscout.pipelines.search.indexing import index_products, unindex_products
 from cadscout.pipelines.settle.records import StoredPage
 
 MOST_PARAMETERS = 500
 
 
-def product_of(row: Row[tuple[str, str]]) -> Product:
+def product_of(row: Row[*tuple[Any, ...]]) -> Product:
     """The status has a column of its own, since each new crawl resets it."""
     product = from_json(row.body, Product)
     product.status = row.status
@@ -86,12 +87,14 @@ class SiteData:
         ]
         if rows:
             self._connection.execute(upsert(products), rows)
+            index_products(self._connection, [entry.product for entry in stored])
 
     def forget_products(self, ids: Sequence[str]) -> None:
         if ids:
             rows = [{"gone": product_id} for product_id in ids]
             self._connection.execute(products.delete().where(products.c.id == bindparam("gone")), rows)
             self._connection.execute(changes.delete().where(changes.c.product_id == bindparam("gone")), rows)
+            unindex_products(self._connection, ids)
 
     def add_changes(self, entries: Sequence[Change]) -> None:
         rows = [

@@ -10,9 +10,9 @@ from cadscout.web.server import WebServer
 
 
 @pytest.fixture
-def catalog(tmp_path):
+def catalog(location):
     """The one that the `crawl` and `cli` fixtures use."""
-    with Catalog(tmp_path / "cadscout.db", create=True) as opened:
+    with Catalog(location, create=True) as opened:
         yield opened
 
 

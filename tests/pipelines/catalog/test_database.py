@@ -19,6 +19,7 @@ from cadscout.pipelines.catalog.database import SiteBusyError, migrate
 from cadscout.pipelines.catalog.moments import parse_moment
 from cadscout.pipelines.catalog.records import StoredProduct, Task
 from cadscout.pipelines.catalog.site_data import SiteData
+from cadscout.pipelines.search.inverted import is_own
 from tests.services import on_both_databases
 
 
@@ -27,7 +28,9 @@ def test_the_migrations_build_the_schema(location):
     engine = create_engine(location if "://" in location else f"sqlite:///{location}")
     with engine.begin() as connection:
         migrate(connection)
-        context = MigrationContext.configure(connection)
+        context = MigrationContext.configure(
+            connection, opts={"include_name": lambda name, *_: not is_own(name)}
+        )
         assert context.get_current_revision() == schema.REVISION
         assert compare_metadata(context, schema.metadata) == []
     engine.dispose()

@@ -1,0 +1,1 @@
+"""Full-text search with facets, inside the catalogue."""

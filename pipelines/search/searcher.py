@@ -1,0 +1,109 @@
+"""Answers searches: matches, filters, counts facets, ranks, and reads one page of products."""
+
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial, reduce
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Select, select
+
+from cadscout.errors import InputError
+from cadscout.pipelines.catalog.database import Database
+from cadscout.pipelines.catalog.schema import products, search_entries
+from cadscout.pipelines.catalog.site_data import product_of
+from cadscout.pipelines.items import Product
+from cadscout.pipelines.search import inverted
+from cadscout.pipelines.search.indexing import BATCH
+from cadscout.pipelines.search.matching import Match, Matcher, Scores
+from cadscout.pipelines.search.records import FACETS, Results
+from cadscout.pipelines.search.snapshot import Mask, Snapshot
+
+Choice = str | bool | Iterable[str] | None
+MAX_QUERY_LENGTH = 300
+LENGTH_PENALTY = 0.002
+"""For each character of the name: of two that match alike, the shorter is more of what was asked."""
+APPEAL_BONUS = 0.01
+
+
+class Searcher:
+    """Threads may share one. Each search sees all that was committed before it."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._snapshot = Snapshot()
+        self._lock = Lock()
+
+    def search(
+        self, query: str, filters: Mapping[str, Choice], limit: int, offset: int, with_facets: bool
+    ) -> Results:
+        chosen = _checked(filters)
+        if len(query) > MAX_QUERY_LENGTH:
+            raise InputError(f"the query is longer than the limit of {MAX_QUERY_LENGTH} characters")
+        if limit < 0 or offset < 0:
+            raise InputError("limit and offset cannot be negative")
+        # The lock comes first, so that the snapshot is never ahead of the transaction.
+        with self._lock, self._database.reading() as connection:
+            snapshot = self._snapshot
+            snapshot.refresh(connection)
+            match = self._match(connection, query)
+            matches = match.scores > 0
+            masks = {name: snapshot.facets()[name].having(chosen[name], len(matches)) for name in chosen}
+            numbers = np.flatnonzero(_all(matches, masks.values()))
+            page = _best(numbers, match.scores[numbers], offset + limit)[offset:]
+            results = Results(len(numbers), _read(connection, page), {}, match.corrections, match.partial)
+            for name, facet in snapshot.facets().items() if with_facets else ():
+                others = _all(matches, (mask for other, mask in masks.items() if other != name))
+                results.facets[name] = facet.counts(others, chosen.get(name, ()))
+            return results
+
+    def _match(self, connection: Connection, query: str) -> Match:
+        snapshot = self._snapshot
+        if not query.strip():
+            return Match(snapshot.live * (1 + snapshot.appeal))
+        match = Matcher(snapshot, partial(_holders, connection)).match(query)
+        match.scores *= (1 + APPEAL_BONUS * snapshot.appeal) / (1 + LENGTH_PENALTY * snapshot.length)
+        return match
+
+
+def _checked(filters: Mapping[str, Choice]) -> dict[str, list[str]]:
+    chosen = {}
+    for name, choice in filters.items():
+        if name not in FACETS:
+            raise InputError(f"there is no filter {name!r}; there are {', '.join(FACETS)}")
+        if isinstance(choice, bool):
+            choice = "yes" if choice else "no"
+        if values := list(filter(None, [choice] if isinstance(choice, str) else choice or ())):
+            chosen[name] = values
+    return chosen
+
+
+def _holders(connection: Connection, terms: Collection[str]) -> NDArray[np.intp]:
+    return np.fromstring(inverted.holders(connection, terms), np.intp, sep=",")
+
+
+def _all(first: Mask, others: Iterable[Mask]) -> Mask:
+    return reduce(np.logical_and, others, first)
+
+
+def _best(numbers: NDArray[np.intp], scores: Scores, count: int) -> list[int]:
+    """Ties go by number, so that pages neither overlap nor skip."""
+    if 0 < count < len(numbers):
+        good = scores >= np.partition(scores, -count)[-count]
+        numbers, scores = numbers[good], scores[good]
+    best: list[int] = numbers[np.argsort(-scores, kind="stable")[:count]].tolist()
+    return best
+
+
+def _read(connection: Connection, numbers: list[int]) -> list[Product]:
+    entries = search_entries.c
+    query: Select[*tuple[Any, ...]] = select(entries.number, products.c.status, products.c.body).join_from(
+        search_entries, products, entries.product_id == products.c.id
+    )
+    found = {
+        row.number: product_of(row)
+        for at in range(0, len(numbers), BATCH)
+        for row in connection.execute(query.where(entries.number.in_(numbers[at : at + BATCH])))
+    }
+    return [found[number] for number in numbers]

@@ -1,0 +1,53 @@
+"""Cuts text into the words that are indexed and looked up, the same way for both."""
+
+import re
+from unicodedata import normalize
+
+MAX_WORD_LENGTH = 40
+# Thai, Lao, Burmese, Khmer, kana, ideographs and Hangul.
+_UNSPACED = (
+    "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u3096\u30fc"
+    "\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134a"
+)
+# To `re`, the vowel signs of Indian scripts are no letters.
+_INDIAN = "\u0900-\u0963\u0971-\u0dff"
+_WORD = re.compile(rf"[{_UNSPACED}]+|\d+|[{_INDIAN}]+|[^\W\d_{_UNSPACED}{_INDIAN}]+")
+_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
+_STARTS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+# Accents, Hebrew and Arabic vowel points, soft hyphens and joiners.
+_IGNORED = re.compile("[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u00ad\u200c\u200d\u2060]")
+_PLAIN = (
+    dict(zip("øłđðħı", "olddhi", strict=True))
+    | {"æ": "ae", "œ": "oe", "þ": "th"}
+    | {chr(katakana): chr(katakana - 0x60) for katakana in range(0x30A1, 0x30F7)}
+)
+_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
+
+
+def runs(text: str) -> list[str]:
+    """Letters and digits apart, without case or accents: "TW-41", "tw41" and "TW 41" are alike."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    # "™" would decompose into letters, and join the word before it.
+    bare = _IGNORED.sub("", normalize("NFKD", text.replace("™", " ")).casefold())
+    return _WORD.findall(_NOT_PLAIN.sub(lambda letter: _PLAIN[letter[0]], normalize("NFC", bare)))
+
+
+def words(text: str) -> list[str]:
+    """In a script without spaces, each pair of neighbouring characters is a word."""
+    found = []
+    for run in runs(text):
+        if run.isascii() or len(run) == 1 or not is_unspaced(run):
+            found.append(run[:MAX_WORD_LENGTH])
+        else:
+            found += [run[at : at + 2] for at in range(len(run) - 1)]
+    return found
+
+
+def whole(text: str) -> str:
+    """A name or article number as one word, however it is spaced and punctuated."""
+    return "".join(runs(text))[:MAX_WORD_LENGTH]
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(_STARTS_UNSPACED.match(word))
