@@ -24,6 +24,7 @@ FULL_LISTING = 5
 """Links that are new to a family, though not to the site, which mark a further page of a list."""
 LIST_PARAMETERS = 2
 """A category and a page number. Pages with more are judged together, as filters."""
+COUNTER_DIGITS = 2
 MOST_REPEATS = 3
 PLAUSIBLE = 0.3
 """The probability from which a page or snippet may turn out to be a product or its description."""
@@ -41,8 +42,8 @@ class _Address(NamedTuple):
     clan: tuple[object, ...]
     """Families side by side. Filters make new families without end, but stay in one clan."""
 
-    def without(self, key: str) -> str:
-        query = "&".join(item for item in self.parameters if item.partition("=")[0] != key)
+    def without(self, dropped: list[str]) -> str:
+        query = "&".join(item for item in self.parameters if item not in dropped)
         return f"{self.path}?{query}" if query else self.path
 
 
@@ -101,7 +102,7 @@ class Traps:
     def worth_fetching(self, url: str) -> bool:
         """Ask when the address leaves the frontier: the later, the more is known."""
         address = _parse(url)
-        if any(self._changes_nothing(key, address) for key in address.keys):
+        if self._is_copy(address):
             return False
         family = self._yields.get(address.family) or _Yield()
         if hash(url) not in self._unvouched:
@@ -175,19 +176,30 @@ class Traps:
     def _try_parameters(self, url: str, address: _Address, gist: int, *, fruitful: bool) -> None:
         """Compare the page with the one whose address differs from it in one parameter only."""
         self._shown_at[hash(url)] = gist
-        for key in set(address.keys):
-            self._trials[key] += 1
-            other = self._shown_at.get(stem := hash(address.without(key)))
+        self._trials.update(set(address.keys))
+        for parameter in address.parameters:
+            kind = _kind(parameter)
+            other = self._shown_at.get(stem := hash(address.without([parameter])))
             if other is None:
                 self._shown_at[stem] = gist
-            elif other == gist and not fruitful:
-                self._idle_on[key].add(address.path)
-            elif other != gist:
-                self._telling[key] += 1
+            elif other != gist or (fruitful and kind == parameter):
+                self._telling[kind] += 1
+            elif not fruitful:
+                self._idle_on[kind].add(address.path)
 
-    def _changes_nothing(self, key: str, address: _Address) -> bool:
-        idle = len(self._idle_on.get(key, ())) >= IDLE_PATHS * (1 + self._telling[key])
-        return idle and hash(address.without(key)) in self._shown_at
+    def _is_copy(self, address: _Address) -> bool:
+        """But for parameters that change nothing, the page has been fetched."""
+        idle = [parameter for parameter in address.parameters if self._is_idle(_kind(parameter))]
+        return bool(idle) and any(hash(address.without(some)) in self._shown_at for some in (idle, idle[:1]))
+
+    def _is_idle(self, kind: str) -> bool:
+        return len(self._idle_on.get(kind, ())) >= IDLE_PATHS * (1 + self._telling[kind])
+
+
+def _kind(parameter: str) -> str:
+    """Its name; with a small number, the whole of it, for `page=1` is a copy and `page=2` is not."""
+    name, _, value = parameter.partition("=")
+    return parameter if value.isdigit() and len(value) <= COUNTER_DIGITS else name
 
 
 def _gist(reading: Reading) -> int:

@@ -24,9 +24,8 @@ def plain(text: str) -> str:
 
 
 def logit(probabilities: ArrayLike) -> Reals:
-    bounded = np.clip(np.asarray(probabilities, dtype=np.float64), 1 - SUREST, SUREST)
-    logits: Reals = np.log(bounded / (1 - bounded))
-    return logits
+    bounded = np.clip(probabilities, 1 - SUREST, SUREST, dtype=np.float64)
+    return np.asarray(np.log(bounded / (1 - bounded)), dtype=np.float64)
 
 
 def expit(logits: Reals) -> Reals:

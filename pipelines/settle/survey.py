@@ -44,6 +44,10 @@ class Links:
         self._carried.extend(carried)  # type: ignore[arg-type]
         self._starts.append(len(self._carried))
 
+    def close(self) -> None:
+        """Free what only adding needs."""
+        self._numbers.clear()
+
     @cached_property
     def carriers(self) -> Ints:
         """For each link, the number of pages that carry it."""
@@ -80,6 +84,7 @@ class Survey:
         for page in pages:
             self._add(page)
         self._seen_sentences.clear()
+        self.links.close()
 
     def __len__(self) -> int:
         return len(self.addresses)

@@ -145,8 +145,19 @@ def test_a_parameter_that_only_gives_copies_is_left():
     def variant(path):
         return page(path, f"Valve K{path[3:].partition('?')[0]}", product=0.9, text="A valve.")
 
-    site = shop(300, on_product=["/p/{}?variant=1", "/p/{}?variant=2"], other=variant)
+    site = shop(300, on_product=["/p/{}?variant=401", "/p/{}?variant=402"], other=variant)
     assert len(crawl(site)) < 331 + 20
+
+
+def test_first_pages_that_are_copies_do_not_end_pagination():
+    def category(path):
+        base, _, number = path.partition("?page=")
+        if number == "2":
+            return page(path, "Valves", ["/p/99"])
+        return page(path, "Valves", [f"{base}?page=1", *[f"{base}?page=2"] * (base == "/c/19")])
+
+    site = shop(10, home=[f"/c/{number}" for number in range(20)], other=category)
+    assert "/c/19?page=2" in crawl(site)
 
 
 def test_a_parameter_that_gives_other_products_is_followed():
