@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 from cadscout.pipelines.settle.sections import sections
 
-SECTION_WORTH = {"download": 30, "product": 30, "editorial": -20, "action": -50}
+SECTION_WORTH = {"download": 30, "product": 30, "tab": 0, "editorial": -20, "action": -50}
 PARAMETER_COST = 4
 """Each further parameter makes a filter or a sort order more likely than a page of its own."""
 DEEPEST_COUNTED = 10

@@ -24,12 +24,14 @@ def plain(text: str) -> str:
 
 
 def logit(probabilities: ArrayLike) -> Reals:
-    bounded = np.clip(probabilities, 1 - SUREST, SUREST, dtype=np.float64)
-    return np.asarray(np.log(bounded / (1 - bounded)), dtype=np.float64)
+    bounded: Reals = np.asarray(probabilities, dtype=np.float64).clip(1 - SUREST, SUREST)
+    logits: Reals = np.log(bounded / (1 - bounded))
+    return logits
 
 
 def expit(logits: Reals) -> Reals:
-    return 1 / (1 + np.exp(-logits))
+    probabilities: Reals = 1 / (1 + np.exp(-logits))
+    return probabilities
 
 
 def doublings(ratios: ArrayLike, most: float) -> Reals:

@@ -1,6 +1,7 @@
 """Which pages are products, given the pages that look like them and their place in the site."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 
@@ -62,7 +63,7 @@ MOST_DROP = 0.6
 _DIGITS = re.compile(r"\d+")
 
 
-def product_probabilities(survey: Survey, names: Names) -> Reals:
+def product_probabilities(survey: Survey, names: Names, tabs: Collection[int]) -> Reals:
     """Twice over: which pages are overviews shows only once the products are roughly known."""
     graph = Graph.of(survey, names)
     traits = _traits(survey, graph)
@@ -71,7 +72,7 @@ def product_probabilities(survey: Survey, names: Names) -> Reals:
     first = expit(_calibrated(_pooled(own, [*traits, _roles(filed < 0, graph.in_menu)]), filed > 0))
 
     menu = _menu_evidence(graph, first)
-    overview = _parent_evidence(survey, names, first) + _listing_evidence(graph, first)
+    overview = _parent_evidence(survey, names, tabs, first) + _listing_evidence(graph, first)
     roles = _roles(filed < 0, graph.in_menu, overview < LISTING, _is_listed_among_products(graph, first))
     home = HOME * np.array([address.is_home for address in survey.addresses])
     # An overview may share the products' template, so half of the case against it is not pooled.
@@ -167,10 +168,10 @@ def _name_evidence(survey: Survey, names: Names) -> Reals:
     return np.where(described, 0.0, SHARED_NAME * doublings(namesakes / NAMESAKES, MOST_DOUBLINGS))
 
 
-def _parent_evidence(survey: Survey, names: Names, probabilities: Reals) -> Reals:
+def _parent_evidence(survey: Survey, names: Names, tabs: Collection[int], probabilities: Reals) -> Reals:
     by_address: dict[Address, dict[int, float]] = {}
     for page, address in enumerate(survey.addresses):
-        if page not in names.tabs:
+        if page not in tabs:
             by_address.setdefault(address.parent, {})[int(names.numbers[page])] = probabilities[page]
     under = np.zeros(len(survey))
     for page, address in enumerate(survey.addresses):
@@ -180,7 +181,7 @@ def _parent_evidence(survey: Survey, names: Names, probabilities: Reals) -> Real
 
     crumbs = survey.ancestors
     weights = probabilities[crumbs.pages] * (crumbs.hashes != names.hashes[crumbs.pages])
-    weights[np.isin(crumbs.pages, list(names.tabs))] = 0
+    weights[np.isin(crumbs.pages, list(tabs))] = 0
     counts = distinct(crumbs.keys, names.numbers[crumbs.pages], weights)
     keys, firsts = np.unique(crumbs.hashes, return_index=True)
     by_crumb = dict(zip(keys.tolist(), counts[firsts].tolist(), strict=True))

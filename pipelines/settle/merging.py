@@ -51,28 +51,35 @@ class Groups:
             for other in others:
                 self.join(first, other)
 
-    def all(self) -> list[list[Draft]]:
+    def all(self) -> dict[int, list[Draft]]:
+        """By root."""
         members = defaultdict(list)
         for number, draft in enumerate(self.drafts):
             members[self.root(number)].append(draft)
-        return list(members.values())
+        return members
 
 
 def merge(drafts: list[Draft], survey: Survey, tabs: Mapping[int, int]) -> list[list[Draft]]:
+    # Tabs are alike from one product to the next, so they follow their page and have no say.
+    shown = {draft.page for draft in drafts if draft.part is None} - tabs.keys()
+    followers = [draft for draft in drafts if draft.part is None and tabs.get(draft.page) in shown]
+    following = {draft.page for draft in followers}
+    drafts = [draft for draft in drafts if draft.page not in following]
     groups = Groups(drafts)
     for key in (_same_slug, _same_article, _same_content):
         groups.join_sharing(key)
     _join_canonicals(groups)
     _join_variants(groups)
     whole = {draft.page: number for number, draft in enumerate(drafts) if draft.part is None}
-    for tab, parent in tabs.items():
-        if tab in whole and parent in whole:
-            groups.join(whole[tab], whole[parent])
+    groups.join_sharing(lambda draft: None if draft.part else tabs.get(draft.page, draft.page))
     if len({draft.locale for draft in drafts}) > 1 or any(draft.translations for draft in drafts):
         _join_declared_translations(groups, survey)
         _join_evident_translations(groups)
         _join_switched_translations(groups, survey, whole)
-    return groups.all()
+    members = groups.all()
+    for draft in followers:
+        members[groups.root(whole[tabs[draft.page]])].append(draft)
+    return list(members.values())
 
 
 def live_canonical(url: str | None, survey: Survey, dead: Set[str]) -> str | None:

@@ -1,15 +1,16 @@
 """Which candidate is a page's name, given link texts, repetition and the names of its siblings."""
 
-from collections import Counter
 from functools import cached_property
 
 import numpy as np
 
 from cadscout.classifiers.style import NamingStyle, Style
+from cadscout.pipelines.extract.records import Candidate
 from cadscout.pipelines.settle.columns import (
     Flags,
     Ints,
     Reals,
+    distinct,
     doublings,
     expit,
     highest,
@@ -39,7 +40,9 @@ MOST_DOUBLINGS = 7
 CLOSE = 1.5
 """A rival this near to the best candidate makes a name doubtful."""
 STYLE_SAMPLE = (8, 2_000)
-TAB_PARENTS = 3
+FEWEST_NAMESAKES = 4
+LINK_PROBABILITY = 0.6
+"""Of a name that only the links to a page give."""
 
 
 class Names:
@@ -59,23 +62,12 @@ class Names:
         self.scores = self.scores + self._style_votes(weights >= 0.5, style)
         self._lead()
 
-    def probabilities(self, page: int) -> list[float]:
-        return self._probabilities[self._candidates.of(page)].tolist()  # type: ignore[no-any-return]
-
-    @cached_property
-    def tabs(self) -> dict[int, int]:
-        """Pages such as /chair/downloads that belong to the page above them, with that page."""
-        addresses = self._survey.addresses
-        pages = {address: page for page, address in enumerate(addresses)}
-        slugs = Counter(address.slug for address in pages if address.parent in pages)
-        tabs = {}
-        for page, address in enumerate(addresses):
-            parent = pages.get(address.parent, page)
-            if parent != page and not address.parameters and slugs[address.slug] >= TAB_PARENTS:
-                name, above = plain(self.texts[page]), plain(self.texts[parent])
-                if above and f" {above} " in f" {name} ":
-                    tabs[page] = parent
-        return tabs
+    def rescored(self, page: int, names: list[Candidate]) -> list[Candidate]:
+        if page in self._from_links:
+            rejected = [name.scored(min(name.probability, 1 - LINK_PROBABILITY)) for name in names]
+            return [Candidate(self._from_links[page], LINK_PROBABILITY, place=0), *rejected]
+        scores = self._probabilities[self._candidates.of(page)].tolist()
+        return [name.scored(score) for name, score in zip(names, scores, strict=True)]
 
     def _lead(self) -> None:
         pages, size = self._candidates.pages, len(self._survey)
@@ -84,16 +76,36 @@ class Names:
         leaders = order[firsts]
         self.hashes: Ints = np.arange(size)
         self.hashes[named] = self._candidates.hashes[leaders]
-        self.numbers = numbered(self.hashes)
         self.texts = [""] * size
         for page, leader in zip(named.tolist(), leaders.tolist(), strict=True):
             self.texts[page] = self._survey.name_texts[leader]
+        self._from_links = self._names_from_links(named, leaders)
+        for page, text in self._from_links.items():
+            self.texts[page], self.hashes[page] = text, hash(plain(text))
+        self.numbers = numbered(self.hashes)
         self._probabilities = np.round(expit(self.scores), 6)
 
+    def _names_from_links(self, named: Ints, leaders: Ints) -> dict[int, str]:
+        """Where a page's best name is the site's own, as when its heading is a picture, links name it."""
+        survey, links = self._survey, self._survey.links
+        pages = self._pages_with_text[leaders]
+        nameless = named[(2 * pages > len(survey)) & (pages >= FEWEST_NAMESAKES)]
+        wanted = np.isin(survey.link_targets, nameless)
+        if not wanted.any():
+            return {}
+        is_specific = distinct(numbered(links.texts), survey.link_targets + 1) < 1.5
+        options = [
+            (int(links.carriers[link]), links.wordings[link], int(survey.link_targets[link]))
+            for link in np.flatnonzero(wanted & is_specific)
+        ]
+        return {page: text for _, text, page in sorted(options) if any(map(str.isalpha, text))}
+
+    @cached_property
+    def _pages_with_text(self) -> Reals:
+        return distinct(self._candidates.keys, self._candidates.pages)
+
     def _repetition(self) -> Reals:
-        candidates = self._candidates
-        texts = paired(candidates.pages, candidates.keys)
-        pages = total(candidates.keys, 1 / np.bincount(texts)[texts])[candidates.keys]
+        candidates, pages = self._candidates, self._pages_with_text
         rarest = -highest(candidates.pages, -pages)[candidates.pages]
         # Siblings may share a name, and a page may have copies that differ in their breadcrumbs.
         excess = doublings(pages / rarest / 2, MOST_DOUBLINGS)

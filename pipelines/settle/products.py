@@ -42,7 +42,8 @@ def find_products(
     rescorer = Rescorer(survey, style)
     drafts = [draft for page in pages() for draft in _drafts(page, survey, rescorer, dead, review)]
     preferred = [tag for tag in (language, survey.main_language) if tag]
-    found = [combine(group, preferred) for group in merge(drafts, survey, rescorer.names.tabs)]
+    found = [combine(group, preferred) for group in merge(drafts, survey, rescorer.tabs)]
+    _add_tabs(found, survey, rescorer.tabs)
     usual = usual_brand([one.product for one in found], (draft.title for draft in drafts))
     for one in found:
         one.product.brand = brand or one.product.brand or usual
@@ -81,3 +82,12 @@ def _drafts(
             neutral=neutral,
             marks=marks,
         )
+
+
+def _add_tabs(found: list[Found], survey: Survey, tabs: Mapping[int, int]) -> None:
+    """A tab that is no product page, such as /chair/downloads, still holds the product's files."""
+    urls = list(survey.numbers)
+    owners = {place: one for one in found for place in one.places}
+    for tab, parent in tabs.items():
+        if Place(urls[tab]) not in owners and (owner := owners.get(Place(urls[parent]))):
+            owner.places.append(Place(urls[tab]))

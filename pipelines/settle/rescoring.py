@@ -12,6 +12,7 @@ from cadscout.pipelines.settle.kinds import product_probabilities
 from cadscout.pipelines.settle.naming import Names
 from cadscout.pipelines.settle.repeats import Repeats
 from cadscout.pipelines.settle.survey import Survey
+from cadscout.pipelines.settle.tabs import find_tabs
 
 LABEL_PAGES = 3
 """A heading on this many differently named pages is a label of the template, not a name."""
@@ -21,7 +22,8 @@ class Rescorer:
     def __init__(self, survey: Survey, style: Style | None) -> None:
         self._survey = survey
         self.names = Names(survey)
-        self._products = np.round(product_probabilities(survey, self.names), 4)
+        self.tabs = find_tabs(survey, self.names)
+        self._products = np.round(product_probabilities(survey, self.names, self.tabs), 4)
         self.names.compare_siblings(self._products, style)
         self._repeats = Repeats(survey, self.names, self._products)
         self._product_names = {
@@ -34,11 +36,10 @@ class Rescorer:
     def rescore(self, page: int, reading: Reading) -> Reading:
         if len(self._survey) == 1:
             return reading
-        names = zip(reading.names, self.names.probabilities(page), strict=True)
         return replace(
             reading,
             product_probability=float(self._products[page]),
-            names=[name.scored(score) for name, score in names],
+            names=self.names.rescored(page, reading.names),
             snippets=self._repeats.snippets(page, reading.snippets),
             images=self._repeats.images(reading.images),
             skus=self._repeats.skus(reading.skus),

@@ -15,6 +15,7 @@ from cadscout.pipelines.settle.records import StoredPage
 OPENING = 48
 """Characters by which a text is known again, even where a teaser cuts it short."""
 SHORTEST_SENTENCE = 12
+LONGEST_NAME = 80
 MOST_REDIRECTS = 10
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 
@@ -32,6 +33,7 @@ class Links:
         self._starts = [0]
         self.targets = array("q")
         self.texts = array("q")
+        self.wordings: list[str] = []
 
     def add(self, links: list[tuple[str, str]]) -> None:
         numbers, keys = self._numbers, list(map(hash, links))
@@ -40,7 +42,9 @@ class Links:
             for at in [at for at, number in enumerate(carried) if number is None]:
                 carried[at] = numbers[keys[at]] = len(self.targets)
                 self.targets.append(hash(links[at][0]))
-                self.texts.append(hash(plain(links[at][1])))
+                text = links[at][1]
+                self.texts.append(hash(plain(text)))
+                self.wordings.append(text if len(text) <= LONGEST_NAME else "")
         self._carried.extend(carried)  # type: ignore[arg-type]
         self._starts.append(len(self._carried))
 

@@ -82,9 +82,9 @@ def test_one_canonical_link_for_all_pages_merges_nothing():
 
 def test_the_tabs_of_a_product_belong_to_it():
     pages = [
-        page(f"/r/{n}{tab}", f"{n} {tab[1:]}".strip())
+        page(f"/r/{n}{tab}", n if tab in ("", "/care") else tab[1:].title())
         for n in NAMES[:3]
-        for tab in ("", "/data", "/sizes", "/care")
+        for tab in ("", "/specs", "/gallery", "/downloads", "/care")
     ]
     assert [group[0] for group in groups(*pages)] == [f"/r/{name}" for name in NAMES[:3]]
 
@@ -170,3 +170,15 @@ def test_namesakes_without_a_description_are_told_apart_by_their_other_text():
         page(f"/{kind}/cable", "Cable", text=[(f"Fits {kind} lamps", 0.1, 9)]) for kind in ("led", "xenon")
     ]
     assert len(groups(*pages)) == 2
+
+
+def test_the_members_of_a_series_are_no_tabs():
+    members = [
+        page(f"/r/{n}/{kind}", f"{n} {kind}") for n in NAMES[:3] for kind in ("chair", "table", "stool")
+    ]
+    assert len(groups(*members, *(page(f"/r/{n}", n, 0.6) for n in NAMES[:3]))) == 9
+
+
+def test_a_download_tab_is_a_place_of_its_product():
+    pages = [page(f"/r/{n}", n) for n in NAMES[:3]] + [page(f"/r/{n}/cad", "CAD", 0.02) for n in NAMES[:3]]
+    assert groups(*pages) == [[f"/r/{n}", f"/r/{n}/cad"] for n in NAMES[:3]]

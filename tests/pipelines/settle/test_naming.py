@@ -44,3 +44,9 @@ def test_a_stored_style_stands_in_for_the_counted_one():
             return np.array([0.99 if text.isupper() else 0.01 for text in texts])
 
     assert names([page("/p/a", [("Chair", 0.5, 7), ("AALTO", 0.4, 8)])], style=Shouting()) == ["AALTO"]
+
+
+def test_links_name_the_pages_that_show_only_the_makers_name():
+    range_ = [page(f"/p/{n}", "Maker Ltd", text=f"A chair called {n}.") for n in NAMES]
+    links = [(f"/p/{n}", text) for n in NAMES for text in ("More", n)]
+    assert names([*range_, page("/all", "All", 0.02, links=links)]) == NAMES
