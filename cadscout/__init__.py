@@ -9,6 +9,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Addon": "cadscout.addon",
     "CadscoutError": "cadscout.errors",
     "Catalog": "cadscout.pipelines.catalog.catalog",
     "copy_catalog": "cadscout.pipelines.catalog.copying",

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from cadscout.errors import InputError
+from cadscout.pipelines.catalog.records import Report, now
 from cadscout.pipelines.urls import resolve_page, site_of, typed_url
 from cadscout.tables import Row, read_rows
 
@@ -48,6 +49,9 @@ class SiteJob:
     def signature(self) -> str:
         """Equal for jobs that cover the same pages."""
         return repr((sorted(self.start_urls), sorted(self.include), sorted(self.exclude)))
+
+    def not_crawled(self, cause: str) -> Report:
+        return Report(site=self.site, url=self.start_urls[0], finished=now(), failure=cause, problem=cause)
 
 
 def job_for(

@@ -5,10 +5,9 @@ import logging
 from collections import Counter
 from collections.abc import Iterable
 
+from cadscout.crawler.browser import Browser
 from cadscout.crawler.chain import PageChain
-from cadscout.crawler.exchange import DisallowedError, FetchError, RefusedError
 from cadscout.crawler.fetching.fetcher import SiteFetcher, Web, opened_by
-from cadscout.crawler.fetching.handler import ClosingError
 from cadscout.crawler.frontier import Frontier
 from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.priority import priority
@@ -17,9 +16,7 @@ from cadscout.crawler.sitemaps import Sitemap
 from cadscout.crawler.traps import Traps
 from cadscout.crawler.visits import LIKELY, Visit, Visitor
 from cadscout.pipelines.catalog.crawl_log import CrawlLog
-from cadscout.pipelines.catalog.database import CatalogError
 from cadscout.pipelines.catalog.records import TROUBLE, Outcome, Report, Task, unpack
-from cadscout.pipelines.page.records import PageRefusedError
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.pipelines.urls import normalise, origin, resolve
 
@@ -43,15 +40,15 @@ START_FAILURES: dict[Outcome, str] = {
 class SiteCrawl:
     """Fills `report` as it goes, and leaves the catalogue ready for settling."""
 
-    def __init__(self, job: SiteJob, report: Report, log: CrawlLog, web: Web, chain: PageChain) -> None:
+    def __init__(
+        self, job: SiteJob, report: Report, log: CrawlLog, web: Web, chain: PageChain, browser: Browser | None
+    ) -> None:
         self._job, self._report, self._log = job, report, log
         self._budget = job.budget or web.config.budget
         self._window = 2 * web.config.concurrency
         self._scope = Scope(job, log.site.hosts)
         self._fetcher = SiteFetcher(web, (), job.start_urls, job.headers)
-        self._visitor = Visitor(
-            self._fetcher, log, self._scope, chain.process, chain.models, log.stored_urls()
-        )
+        self._visitor = Visitor(self._fetcher, log, self._scope, chain, browser)
         self._traps = Traps()
         self._pages_begun = 0
         self._trouble_in_a_row = 0
@@ -138,7 +135,7 @@ class SiteCrawl:
         return url in self._visitor.stored or self._traps.worth_fetching(url)
 
     async def _work(self, task: Task, is_start: bool = False) -> Visit:
-        visit = await self._visit(task, is_start)
+        visit = await self._visitor.visit(task, is_start)
         if visit.outcome in (*TROUBLE, "disallowed", "refused"):
             self._recall(task, visit)
         again = task.kind == "page" and self._frontier.has_finished(task.url)
@@ -152,27 +149,8 @@ class SiteCrawl:
             self._traps.observe_nothing(task.url)
         else:
             self._account(ended[-1], visit.page)
-        self._visitor.stored.update(row.url for row in visit.rows)
-        found = self._follow(task, visit)
-        self._log.record(ended + found, visit.rows, visit.file if visit.changed else None, visit.changed)
+        self._visitor.record(visit, ended + self._follow(task, visit))
         return visit
-
-    async def _visit(self, task: Task, is_start: bool) -> Visit:
-        try:
-            if task.kind == "page":
-                return await self._visitor.page(task.url, is_start)
-            return await (self._visitor.file if task.kind == "file" else self._visitor.sitemap)(task.url)
-        except DisallowedError:
-            return Visit("disallowed")
-        except RefusedError as error:
-            return Visit("refused", str(error))
-        except (FetchError, PageRefusedError) as error:
-            return Visit("failed", str(error))
-        except (CatalogError, ClosingError):
-            raise
-        except Exception as error:
-            logger.exception("Could not read %s", task.url)
-            return Visit("failed", f"{type(error).__name__} while reading it")
 
     def _recall(self, task: Task, visit: Visit) -> None:
         """Go on from what the address held last time, so that what lies behind it is still reached."""
@@ -183,11 +161,11 @@ class SiteCrawl:
             visit.sitemap = unpack(row.content, Sitemap)
 
     def _follow(self, task: Task, visit: Visit) -> list[Task]:
-        files = [task.url] if visit.is_file else []
+        files = visit.files(task.url)
         links: list[tuple[str, str]] = []
         depth, found = task.depth + 1, []
         if visit.page:
-            files, links = [link.url for link in visit.page.downloads.files], visit.page.links
+            links = visit.page.links
         elif visit.sitemap:
             listed = (self._scope.page_at(url, url) for url in visit.sitemap.pages)
             links, depth = [(url, "") for url in listed if url], SITEMAP_DEPTH

@@ -1,14 +1,14 @@
 """The `manufacturer` spider: start URLs in, Product items out."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Spider, signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.settings import BaseSettings
 
+from cadscout.crawler import closing
 from cadscout.crawler.chain import PageChain
 from cadscout.crawler.fetching.fetcher import USER_AGENT, Web
 from cadscout.crawler.fetching.handler import HANDLER_NAME, DownloadHandler, send_through
@@ -16,17 +16,14 @@ from cadscout.crawler.jobs import SiteJob, job_for, merge_jobs, read_sites
 from cadscout.crawler.run import Run
 from cadscout.errors import CadscoutError, InputError
 from cadscout.pipelines.catalog.catalog import Catalog
+from cadscout.pipelines.catalog.outbox import Outbox
 from cadscout.pipelines.catalog.records import Report
 from cadscout.pipelines.config import Config
 from cadscout.pipelines.items import Product
 
-site_finished = object()
-"""A signal, sent with the site's `report`."""
-
 SETTINGS = {
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
-    "ITEM_PROCESSOR": "cadscout.crawler.closing.SettlingItemProcessor",
     # The fetcher does these jobs, for crawls and for single downloads alike.
     **dict.fromkeys(["ROBOTSTXT_OBEY", "RETRY_ENABLED", "REDIRECT_ENABLED", "METAREFRESH_ENABLED"], False),
     **dict.fromkeys(["COOKIES_ENABLED", "COMPRESSION_ENABLED", "HTTPPROXY_ENABLED"], False),
@@ -39,11 +36,11 @@ SETTINGS = {
 class ManufacturerSpider(Spider):
     """Arguments: `url` (several may be separated by spaces) or `sites` (a file), `language` and `brand`.
 
-    A program that passes `jobs` writes the output itself, and calls `run.confirm` when it is whole.
+    A program passes `jobs` instead. It then gets no items: it takes the reports from `finished`, and
+    the products from the catalogue.
     """
 
     name = "manufacturer"
-    run: Run
 
     def __init__(
         self,
@@ -55,84 +52,72 @@ class ManufacturerSpider(Spider):
         **arguments: Any,
     ) -> None:
         super().__init__(**arguments)
+        self.run: Run | None = None
+        self.finished: list[Report] = []
         self.error: CadscoutError | None = None
-        self.catalog: Catalog | None = None
-        self._jobs, self._is_managed = list(jobs), bool(jobs)
+        self._jobs = jobs
         self._typed = partial(_typed_jobs, [*url.split(), *self.start_urls], sites, language, brand)
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
         settings.setdict(SETTINGS, "spider")
-        add_entries(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(settings["DOWNLOAD_HANDLERS_BASE"]))
-        add_entries(settings, "DOWNLOAD_HANDLERS_BY_NAME", {HANDLER_NAME: DownloadHandler})
-        if "csv" not in settings.getdict("FEED_EXPORTERS"):
-            add_entries(settings, "FEED_EXPORTERS", {"csv": "cadscout.crawler.feeds.CsvExporter"})
         settings.set("USER_AGENT", USER_AGENT, "addon")
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        crawler.signals.connect(spider._engine_stopped, signals.engine_stopped)
-        return spider
+        closing.install(settings)
+        closing.override(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(settings["DOWNLOAD_HANDLERS_BASE"]))
+        closing.override(settings, "DOWNLOAD_HANDLERS_BY_NAME", {HANDLER_NAME: DownloadHandler})
+        if "csv" not in settings.getdict("FEED_EXPORTERS"):
+            closing.override(settings, "FEED_EXPORTERS", {"csv": "cadscout.crawler.feeds.CsvExporter"})
 
     async def start(self) -> AsyncIterator[Product]:
         try:
-            await self._open()
-            async for product in self.run.products():
-                yield product
+            async for report in (await self._open()).finished():
+                self._take(report)
+                for product in self._outbox:
+                    yield product
         except CadscoutError as error:
             self.error = error
-            if not self._is_managed:
+            if not self._jobs:
                 self.logger.error("%s", error)
             raise CloseSpider("error", error=True) from error
-        if any(report.problem for report in self.run.reports.values()):
+        if any(report.problem for report in self.finished):
             raise CloseSpider("site_failed", error=True)
 
     async def leftovers(self) -> AsyncIterator[Product]:
-        if not hasattr(self, "run"):
+        if self.run is None:
             return
         await self.run.stop()
-        limit = self.settings.getint("CLOSESPIDER_ITEMCOUNT")
-        for product in () if self._is_managed or self.error else self.run.leftovers():
-            if 0 < limit <= self.crawler.stats.get_value("item_scraped_count", 0):
-                break
-            yield product
         await self._chain.close_spider_async()
+        if self._jobs or self.error:
+            return
+        for report in self.run.settle_unfinished():
+            self._take(report)
+        limit, stats = self.settings.getint("CLOSESPIDER_ITEMCOUNT"), self.crawler.stats
+        while not 0 < limit <= stats.get_value("item_scraped_count", 0) and (
+            product := next(self._outbox, None)
+        ):
+            yield product
 
-    async def _open(self) -> None:
+    async def _open(self) -> Run:
         jobs, config = self._jobs or self._typed(), Config.load(self.settings)
         self._chain = await PageChain.open(self.crawler, config)
-        self.catalog = Catalog(config.catalog, create=True)
+        self._catalog = Catalog(config.catalog, create=True)
+        self._outbox = Outbox(self._catalog)
+        self.crawler.signals.connect(self._engine_stopped, signals.engine_stopped)
         web = Web(partial(send_through, self.crawler), config, self.settings["USER_AGENT"])
-        self.run = Run(jobs, self.catalog, web, self._chain, self._site_finished)
+        self.run = Run(jobs, self._catalog, web, self._chain)
+        return self.run
 
-    def _site_finished(self, report: Report) -> None:
-        stats = self.crawler.stats
-        stats.inc_value("cadscout/sites")
-        for name in ("pages", "files", "products", "with_cad", "needs_review"):
-            stats.inc_value(f"cadscout/{name}", getattr(report, name))
-            stats.set_value(f"cadscout/site/{report.site}/{name}", getattr(report, name))
-        self.logger.info("%s: %s", report.site, report.summary())
-        if report.problem:
-            stats.inc_value("cadscout/sites_failed")
-            stats.set_value(f"cadscout/site/{report.site}/problem", report.problem)
-            self.logger.warning("%s: %s", report.site, report.problem)
-        self.crawler.signals.send_catch_log(site_finished, report=report)
+    def _take(self, report: Report) -> None:
+        self.finished.append(report)
+        if not self._jobs:
+            closing.count_site(self.crawler, report)
+            self._outbox.add(report)
 
     def _engine_stopped(self) -> None:
-        """The feeds are closed by now."""
-        if self.catalog and not self._is_managed:
-            stats = self.crawler.stats.get_stats()
-            if not (self.error or any(name.startswith("feedexport/failed_count") for name in stats)):
-                self.run.confirm()
-            self.catalog.close()
-
-
-def add_entries(settings: BaseSettings, name: str, entries: Mapping[str, object]) -> None:
-    """Changing the dictionary in place would not last: `scrapy crawl` sets the project's values again."""
-    priority = max(settings.getpriority(name) or 0, SETTINGS_PRIORITIES["spider"])
-    settings.set(name, {**settings.getdict(name), **entries}, priority)
+        with self._catalog:
+            if not self.error:
+                closing.confirm_if_stored(self.crawler, self._outbox)
 
 
 def _typed_jobs(urls: list[str], sites: str | None, language: str | None, brand: str | None) -> list[SiteJob]:

@@ -1,24 +1,31 @@
 """Fetches one address and says what it holds now, compared with what the catalogue has."""
 
+import logging
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from email.message import Message
 from hashlib import sha256
 
 from cadscout.crawler import sitemaps
-from cadscout.crawler.exchange import Fetcher, FetchError, Limit, Reply
+from cadscout.crawler.browser import Browser
+from cadscout.crawler.chain import PageChain
+from cadscout.crawler.exchange import DisallowedError, Fetcher, FetchError, Limit, RefusedError, Reply
+from cadscout.crawler.fetching.handler import ClosingError
 from cadscout.crawler.remote.inspection import inspect_file
+from cadscout.crawler.replies import charset, check_whole, is_html, may_be_cad, robots_directives
 from cadscout.crawler.scope import Scope
 from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.catalog.crawl_log import CrawlLog
-from cadscout.pipelines.catalog.records import Outcome, PageRow, pack, unpack
+from cadscout.pipelines.catalog.database import CatalogError
+from cadscout.pipelines.catalog.records import Outcome, PageRow, Task, pack, unpack
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
 from cadscout.pipelines.page.records import Page, PageRefusedError
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.pipelines.stages import PageItem
 from cadscout.pipelines.urls import normalise
+
+logger = logging.getLogger(__name__)
 
 ACCEPT = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"}
 STATUS_OUTCOMES: dict[int, Outcome] = {
@@ -28,12 +35,6 @@ STATUS_OUTCOMES: dict[int, Outcome] = {
 }
 GONE = (404, 410)
 LIKELY = 0.5
-_HTML_TYPE = re.compile(r"\s*($|text/html|application/xhtml)", re.IGNORECASE)
-_NEVER_CAD_TYPE = re.compile(
-    r"\s*(video|audio|font)/|.*[/+](jpeg|png|gif|webp|avif|svg\+xml|pdf|css|javascript|calendar|rss\+xml|atom\+xml)"
-    r"|application/json",
-    re.IGNORECASE,
-)
 _LOGIN_ADDRESS = re.compile(r"log-?[io]n|sign[-_]?in|auth|account", re.IGNORECASE)
 
 
@@ -48,8 +49,14 @@ class Visit:
     file: File | None = None
     is_file: bool = False
     """What was taken for a page may be CAD data."""
+    hides_links: bool = False
+    """The page has links, and forbids following them."""
     rows: list[PageRow] = field(default_factory=list)
     changed: bool = False
+
+    def files(self, own_url: str) -> list[str]:
+        """The addresses to look at as files."""
+        return [link.url for link in self.page.downloads.files] if self.page else [own_url] * self.is_file
 
 
 @dataclass
@@ -57,10 +64,13 @@ class Visitor:
     fetcher: Fetcher
     log: CrawlLog
     scope: Scope
-    process: Callable[[PageItem], Awaitable[PageItem | None]]
-    models: str
-    stored: set[str]
-    """The addresses that have a row, which spares a first crawl all look-ups."""
+    chain: PageChain
+    browser: Browser | None = None
+
+    def __post_init__(self) -> None:
+        self.models = self.chain.models + (" browser" if self.browser else "")
+        self.stored = self.log.stored_urls()
+        """The addresses that have a row, which spares a first crawl all look-ups."""
 
     def known(self, url: str) -> PageRow | None:
         return self.log.page(url) if url in self.stored else None
@@ -71,19 +81,41 @@ class Visitor:
         row = self.known(row.target) if row and row.target else row
         return row if row and row.content else None
 
-    async def page(self, url: str, is_start: bool) -> Visit:
+    async def visit(self, task: Task, is_start: bool = False, reply: Reply | None = None) -> Visit:
+        """No fault of one address gets past this. `reply` is a page that someone else has fetched."""
+        try:
+            if task.kind == "page":
+                return await self._page(task.url, is_start, reply)
+            return await (self._file if task.kind == "file" else self._sitemap)(task.url)
+        except DisallowedError:
+            return Visit("disallowed")
+        except RefusedError as error:
+            return Visit("refused", str(error))
+        except (FetchError, PageRefusedError) as error:
+            return Visit("failed", str(error))
+        except (CatalogError, ClosingError):
+            raise
+        except Exception as error:
+            logger.exception("Could not read %s", task.url)
+            return Visit("failed", f"{type(error).__name__} while reading it")
+
+    def record(self, visit: Visit, tasks: Sequence[Task] = ()) -> None:
+        self.stored.update(row.url for row in visit.rows)
+        self.log.record(tasks, visit.rows, visit.file if visit.changed else None, visit.changed)
+
+    async def _page(self, url: str, is_start: bool, reply: Reply | None) -> Visit:
         def limit(head: Reply) -> int:
-            return MAX_PAGE_BYTES if _is_html(head) and (is_start or self.scope.owns(head.url)) else 0
+            return MAX_PAGE_BYTES if is_html(head) and (is_start or self.scope.owns(head.url)) else 0
 
         last = self.last_seen(url)
         last = last if last and last.state == "page" else None
-        reply = await self._get(url, last, limit)
+        reply = reply or await self._get(url, last, limit)
         final = normalise(reply.url)
         if reply.status >= 300 and not (reply.status == 304 and last):
             return self._unanswered(url, reply, last)
-        if reply.status != 304 and not _is_html(reply):
+        if reply.status != 304 and not is_html(reply):
             kind = reply.headers.get("content-type", "").partition(";")[0]
-            visit = Visit("other", f"it is {kind}", is_file=not _NEVER_CAD_TYPE.match(kind))
+            visit = Visit("other", f"it is {kind}", is_file=may_be_cad(reply))
             return self._with_row(visit, PageRow(url, "file" if visit.is_file else "other"))
         if is_start:
             self.scope.add_host_of(final)
@@ -101,7 +133,7 @@ class Visitor:
             return wall
         return visit if final == url else self._with_row(visit, PageRow(url, "moved", final))
 
-    async def sitemap(self, url: str) -> Visit:
+    async def _sitemap(self, url: str) -> Visit:
         last = self.last_seen(url)
         last = last if last and last.state == "sitemap" else None
         reply = await self._get(url, last, sitemaps.MAX_BYTES)
@@ -109,14 +141,14 @@ class Visitor:
             return Visit("unchanged", sitemap=unpack(last.content, sitemaps.Sitemap))
         if reply.status >= 300:
             return self._unanswered(url, reply, last)
-        _check_whole(reply, sitemaps.MAX_BYTES)
+        check_whole(reply, sitemaps.MAX_BYTES)
         sitemap = sitemaps.read_sitemap(reply.body, reply.url)
         if not (sitemap.pages or sitemap.sitemaps):
             return Visit("failed" if last else "other", "the sitemap lists nothing")
         row = PageRow(url, "sitemap", models=self.models, content=pack(sitemap))
         return Visit("read", sitemap=sitemap, rows=[_validated(row, reply)])
 
-    async def file(self, url: str) -> Visit:
+    async def _file(self, url: str) -> Visit:
         known = self.log.file(url)
         file = await inspect_file(self.fetcher, url, known)
         return Visit("unchanged" if file == known else "read", file.problem, file=file, changed=file != known)
@@ -135,8 +167,8 @@ class Visitor:
     async def _read(self, reply: Reply, url: str, known: PageRow | None) -> Visit:
         if reply.status == 304 and known and known.content:
             return Visit(known.remark or "unchanged", url=url, page=unpack(known.content, StoredPage))
-        _check_whole(reply, MAX_PAGE_BYTES)
-        directives = _header_directives(reply)
+        check_whole(reply, MAX_PAGE_BYTES)
+        directives = robots_directives(reply)
         digest = sha256(reply.body).hexdigest()[:32] + ",".join(sorted(directives))
         if known and known.content and (known.digest, known.models) == (digest, self.models):
             row = _validated(known, reply)
@@ -144,32 +176,35 @@ class Visitor:
             return Visit(
                 known.remark or "unchanged", url=url, page=unpack(known.content, StoredPage), rows=rows
             )
-        page = read_page(reply.body, url, _charset(reply))
-        stored, remark = await self._digest(page, directives | page.robots)
-        row = PageRow(url, "page", remark=remark, digest=digest, models=self.models, content=pack(stored))
+        page = read_page(reply.body, url, charset(reply))
+        stored, remark = await self._digest(page, directives)
+        models: str | None = self.models
+        if (
+            remark == "shell"
+            and self.browser
+            and (rendered := await self.browser.render(page, reply, self.fetcher))
+        ):
+            stored, remark = await self._digest(read_page(rendered, url), directives)
+            # The shell may stay the same while what it shows changes, so it is never taken as read.
+            models = None
+        row = PageRow(url, "page", remark=remark, digest=digest, models=models, content=pack(stored))
         changed = known is None or known.content != row.content
-        return Visit(remark or "read", url=url, page=stored, rows=[_validated(row, reply)], changed=changed)
+        visit = Visit(remark or "read", url=url, page=stored, rows=[_validated(row, reply)], changed=changed)
+        visit.hides_links = not stored.links and bool(self.scope.links(page))
+        return visit
 
     async def _digest(self, page: Page, directives: frozenset[str]) -> tuple[StoredPage, Outcome | None]:
+        directives |= page.robots
         indexed = directives.isdisjoint({"noindex", "none"})
-        item = await self.process(PageItem(page))
-        stored = StoredPage(item.reading if item and indexed else Reading(url=page.url))
+        item = await self.chain.process(PageItem(page))
+        reading = item.reading if item else Reading(url=page.url)
+        remark = _remark(page, reading, indexed)
+        stored = StoredPage(reading if indexed and remark != "shell" else Reading(url=page.url))
         if directives.isdisjoint({"nofollow", "none"}):
             stored.downloads = item.downloads if item else stored.downloads
             offered = {normalise(link.url) for link in stored.downloads.files + stored.downloads.portals}
             stored.links = [link for link in self.scope.links(page) if link[0] not in offered]
-        if stored.reading.product_probability >= LIKELY:
-            return stored, None
-        return (
-            stored,
-            "shell"
-            if page.is_shell
-            else "form"
-            if page.has_password_field
-            else None
-            if indexed
-            else "noindex",
-        )
+        return stored, remark
 
     def _unanswered(self, url: str, reply: Reply, last: PageRow | None) -> Visit:
         outcome = STATUS_OUTCOMES.get(reply.status, "failed")
@@ -185,51 +220,30 @@ class Visitor:
         return visit
 
 
+def _remark(page: Page, reading: Reading, indexed: bool) -> Outcome | None:
+    is_product = indexed and reading.product_probability >= LIKELY
+    # Some shells carry their product in markup or embedded state.
+    if page.is_shell and not (is_product and any(part.probability >= LIKELY for part in reading.snippets)):
+        return "shell"
+    if page.has_password_field and not is_product:
+        return "form"
+    return None if indexed else "noindex"
+
+
 def _validated(row: PageRow, reply: Reply) -> PageRow:
     return replace(row, etag=reply.headers.get("etag"), last_modified=reply.headers.get("last-modified"))
 
 
 def _wall(visit: Visit, last: PageRow) -> Visit | None:
     """Sign-in forms, challenges and maintenance notices often come with status 200. They replace nothing."""
-    if not (visit.page and last.content) or visit.page.reading.product_probability >= LIKELY:
+    if not (visit.page and last.content):
         return None
     before, links = unpack(last.content, StoredPage), len(visit.page.links)
+    lost_product = visit.page.reading.product_probability < LIKELY <= before.reading.product_probability
     led_to_login = visit.url != last.url and _LOGIN_ADDRESS.search(visit.url or "")
-    was_product = before.reading.product_probability >= LIKELY
-    if visit.outcome == "form" and (
-        led_to_login or (was_product and last.remark != "form") or links < len(before.links) / 2
-    ):
+    if visit.outcome == "form" and (led_to_login or lost_product or links < len(before.links) / 2):
         return Visit("login", "it asks for a password now")
-    if visit.outcome != "noindex" and not links and (before.links or was_product):
-        return Visit(
-            "blocked", "it needs a browser now" if visit.outcome == "shell" else "it shows only a notice now"
-        )
+    if not links and not visit.hides_links and (before.links or lost_product):
+        cause = "it needs a browser now" if visit.outcome == "shell" else "it shows only a notice now"
+        return Visit("blocked", cause)
     return None
-
-
-def _check_whole(reply: Reply, limit: int) -> None:
-    if len(reply.body) > limit:
-        raise PageRefusedError(f"it is larger than {limit >> 20} MB")
-    if not reply.complete:
-        raise FetchError("the server broke off")
-
-
-def _is_html(reply: Reply) -> bool:
-    attached = reply.headers.get("content-disposition", "").lower().startswith("attachment")
-    return not attached and bool(_HTML_TYPE.match(reply.headers.get("content-type", "")))
-
-
-def _charset(reply: Reply) -> str | None:
-    message = Message()
-    message["content-type"] = reply.headers.get("content-type", "")
-    return message.get_content_charset()
-
-
-def _header_directives(reply: Reply) -> frozenset[str]:
-    """Those of `X-Robots-Tag` that are for all robots or for us."""
-    directives: set[str] = set()
-    for line in reply.headers.get("x-robots-tag", "").lower().splitlines():
-        addressee = re.match(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:", line)
-        if not addressee or addressee[1] == "cadscout":
-            directives.update(re.findall(r"(?:^|,|cadscout\s*:)\s*(noindex|nofollow|none)\b", line))
-    return frozenset(directives)

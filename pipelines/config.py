@@ -28,6 +28,9 @@ class Config:
     timeout: Annotated[float, msgspec.Meta(gt=0)] = 60
     retries: Annotated[int, msgspec.Meta(ge=0)] = 4
     max_wait: Seconds = 600
+    browser: str = "auto"
+    broker: str = field(default="redis://localhost:6379/0", repr=False)
+    visibility_timeout: Count = 300
     description_model: str = "default"
     page_pipelines: dict[str, int | None] = field(default_factory=dict)
 

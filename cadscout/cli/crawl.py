@@ -1,6 +1,5 @@
-"""`cadscout crawl`."""
+"""`cadscout crawl`, and `queue` and `worker` for crawls on many machines."""
 
-import logging
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,57 +7,59 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cadscout.cli.options import CatalogOption, FormatOption, OutputOption
-from cadscout.cli.printing import PRODUCT_COLUMNS, print_table, tell, wants_table
+from cadscout.cli.printing import PRODUCT_COLUMNS, log_to_standard_error, print_table, tell, wants_table
 from cadscout.errors import InputError
-from cadscout.passwords import without_password
 
 if TYPE_CHECKING:
     from cadscout.crawler.jobs import SiteJob
     from cadscout.pipelines.catalog.records import Report
+    from cadscout.pipelines.config import Config
     from cadscout.pipelines.items import Product
 
 app = typer.Typer()
 INTERRUPTED = 130
 
 
-def _repeated(name: str, metavar: str, help: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=f"{help} May be repeated.")
+def _option(name: str, metavar: str, help: str, **more: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, show_default=False, **more)
+
+
+Urls = Annotated[list[str] | None, typer.Argument(metavar="URL...", help="Start URLs, or bare domains.")]
+Sites = Annotated[Path | None, _option("--sites", "FILE", "A list of start URLs, or a CSV of sites.")]
+Delay = Annotated[
+    float | None, _option("--delay", "SECONDS", "Our own pause between requests to a host: 0.5.")
+]
+Settings = Annotated[
+    list[str] | None, _option("--set", "NAME=VALUE", "Any CADSCOUT_ setting. May be repeated.")
+]
+Broker = Annotated[str | None, _option("--broker", "URL", "Redis: $CADSCOUT_BROKER, else on this machine.")]
+Jobs = Annotated[int, typer.Option("--jobs", metavar="N", min=1, help="The number of processes.")]
 
 
 @app.command()
 def crawl(
-    urls: Annotated[
-        list[str] | None, typer.Argument(metavar="URL...", help="Start URLs, or bare domains.")
-    ] = None,
-    sites: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A list of start URLs, or a CSV of sites.")
-    ] = None,
+    urls: Urls = None,
+    sites: Sites = None,
     output: OutputOption = None,
     format: FormatOption = None,
     catalog: CatalogOption = None,
-    delay: Annotated[
-        float | None,
-        typer.Option(metavar="SECONDS", help="Our own pause between requests to a host. [default: 0.5]"),
-    ] = None,
-    budget: Annotated[
-        int | None, typer.Option(metavar="PAGES", help="The most pages a site. [default: 50000]")
-    ] = None,
+    delay: Delay = None,
+    budget: Annotated[int | None, _option("--budget", "PAGES", "The most pages a site: 50000.")] = None,
     language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="The language that leads in each item.")
+        str | None, _option("--language", "CODE", "The language that leads in each item.")
     ] = None,
-    brand: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The maker's name, for the URLs given.")
-    ] = None,
+    brand: Annotated[str | None, _option("--brand", "NAME", "The maker's name, for the URLs given.")] = None,
     include: Annotated[
-        list[str] | None, _repeated("--include", "PATTERN", "Fetch only pages that match.")
+        list[str] | None, _option("--include", "PATTERN", "Fetch only pages that match.")
     ] = None,
     exclude: Annotated[
-        list[str] | None, _repeated("--exclude", "PATTERN", "Fetch nothing that matches.")
+        list[str] | None, _option("--exclude", "PATTERN", "Fetch nothing that matches.")
     ] = None,
     header: Annotated[
-        list[str] | None, _repeated("--header", "'NAME: VALUE'", "Send to the one site given.")
+        list[str] | None, _option("--header", "'NAME: VALUE'", "Send to the site given.")
     ] = None,
-    setting: Annotated[list[str] | None, _repeated("--set", "NAME=VALUE", "Any CADSCOUT_ setting.")] = None,
+    jobs: Jobs = 1,
+    settings: Settings = None,
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="Name each page and file that fails.")
     ] = False,
@@ -68,57 +69,112 @@ def crawl(
     After a kill or Ctrl-C, the same command goes on where it stopped. Exits with 1 if a site failed,
     gave no products, or gave far fewer than last time.
     """
-    from dataclasses import asdict, replace
+    from dataclasses import asdict
 
-    from cadscout.crawler.jobs import job_for, language_code, read_sites
-    from cadscout.pipelines.config import Config
+    from cadscout import crawling
+    from cadscout.cli.progress import progress
+    from cadscout.crawler.jobs import language_code
 
-    patterns: dict[str, Any] = {"include": tuple(include or ()), "exclude": tuple(exclude or ())}
-    jobs = [job_for(url, brand=brand, headers=header or (), **patterns) for url in urls or ()]
-    if header and len({job.site for job in jobs}) != 1:
-        raise InputError(
-            "--header needs the URL of exactly one site; for several, use the headers column of --sites"
-        )
-    jobs += [
-        replace(job, **{name: getattr(job, name) + given for name, given in patterns.items()})
-        for job in (read_sites(sites) if sites else ())
-    ]
-    if not jobs:
-        raise InputError("give a start URL, or a file of sites with --sites")
-    settings = dict(entry.partition("=")[::2] for entry in setting or ())
-    named = {f"CADSCOUT_{name.upper().removeprefix('CADSCOUT_')}": value for name, value in settings.items()}
-    config = Config.load(
-        named, catalog=catalog, delay=delay, budget=budget, language=language and language_code(language)
-    )
-    _log_to_standard_error(verbose)
+    began = time.monotonic()
+    wanted = _jobs(urls, sites, brand, header, include=tuple(include or ()), exclude=tuple(exclude or ()))
+    code = language and language_code(language)
+    options = asdict(_config(settings, catalog=catalog, delay=delay, budget=budget, language=code))
+    log_to_standard_error(verbose)
+    shown: list[Product] = []
+    target = shown.append if wants_table(output) and not format else output or "-"
     try:
-        reports = _crawl(jobs, output, format, asdict(config))
+        with progress() as lines:
+            reports = crawling.crawl(
+                wanted,
+                target,
+                format=format,
+                jobs=jobs,
+                on_site=lines.finish,
+                on_progress=lines.update,
+                **options,
+            )
     except KeyboardInterrupt:
         tell("Stopped. The same command goes on from here.")
         raise typer.Exit(INTERRUPTED) from None
+    print_table(shown, PRODUCT_COLUMNS)
+    if len(reports) > 1 or not reports[0].failure:
+        tell(_summary(reports, time.monotonic() - began))
     raise typer.Exit(any(report.problem for report in reports))
 
 
-def _crawl(
-    jobs: "list[SiteJob]", output: Path | None, format: str | None, options: dict[str, Any]
-) -> "list[Report]":
-    from cadscout import crawling
-    from cadscout.cli.progress import progress
+@app.command()
+def queue(
+    urls: Urls = None,
+    sites: Sites = None,
+    every: Annotated[
+        str | None, _option("--every", "SPAN", "Keep running, and queue again each 12h, 1d …")
+    ] = None,
+    broker: Broker = None,
+) -> None:
+    """Hand sites to the workers, once or on a schedule."""
+    from cadscout.extras import needs_extra
+    from cadscout.pipelines.catalog.moments import parse_span
 
-    began = time.monotonic()
-    shown: list[Product] = []
-    target = shown.append if wants_table(output) and not format else output or "-"
-    with progress() as lines:
-        reports = crawling.crawl(
-            jobs, target, format=format, on_site=lines.finish, on_progress=lines.update, **options
-        )
-    print_table(shown, PRODUCT_COLUMNS)
-    if not all(report.failure for report in reports) or len(reports) > 1:
-        tell(_summary(reports, time.monotonic() - began, options["catalog"]))
-    return reports
+    with needs_extra("workers", "the queue"):
+        from cadscout import workers
+
+    config = _config(None, broker=broker)
+    log_to_standard_error(verbose=True)
+    if every:
+        workers.enqueue_every(parse_span(every), lambda: _jobs(urls, sites), config)
+    else:
+        workers.enqueue(_jobs(urls, sites), config)
 
 
-def _summary(reports: "list[Report]", seconds: float, catalog: str) -> str:
+@app.command()
+def worker(
+    broker: Broker = None,
+    catalog: CatalogOption = None,
+    jobs: Jobs = 8,
+    delay: Delay = None,
+    settings: Settings = None,
+) -> None:
+    """Crawl queued sites into a shared catalogue, one site a process."""
+    from cadscout.extras import needs_extra
+
+    with needs_extra("workers", "a worker"):
+        from cadscout import workers
+
+    log_to_standard_error(verbose=True)
+    workers.work(_config(settings, broker=broker, catalog=catalog, delay=delay), jobs)
+
+
+def _jobs(
+    urls: list[str] | None,
+    sites: Path | None,
+    brand: str | None = None,
+    headers: list[str] | None = None,
+    include: tuple[str, ...] = (),
+    exclude: tuple[str, ...] = (),
+) -> "list[SiteJob]":
+    from dataclasses import replace
+
+    from cadscout.crawler.jobs import job_for, merge_jobs, read_sites
+
+    jobs = [job_for(url, brand=brand, headers=headers or ()) for url in urls or ()]
+    if headers and len({job.site for job in jobs}) != 1:
+        raise InputError("--header needs the URL of one site; for several, use the headers column of --sites")
+    jobs = merge_jobs(jobs + (read_sites(sites) if sites else []))
+    if not jobs:
+        raise InputError("give a start URL, or a file of sites with --sites")
+    return [replace(job, include=job.include + include, exclude=job.exclude + exclude) for job in jobs]
+
+
+def _config(settings: list[str] | None, **options: Any) -> "Config":
+    from cadscout.pipelines.config import PREFIX, Config
+
+    pairs = (entry.partition("=") for entry in settings or ())
+    return Config.load(
+        {PREFIX + name.upper().removeprefix(PREFIX): value for name, _, value in pairs}, **options
+    )
+
+
+def _summary(reports: "list[Report]", seconds: float) -> str:
     from cadscout.pipelines.catalog.records import counted
 
     products, with_cad = (
@@ -129,16 +185,4 @@ def _summary(reports: "list[Report]", seconds: float, catalog: str) -> str:
     text = (
         f"{counted(products, 'product')}, {with_cad:,} with CAD files, from {counted(len(reports), 'site')}"
     )
-    ending = f" {counted(troubled, 'site')} had a problem." if troubled else ""
-    return f"{text} in {seconds:.1f} s; kept in {without_password(catalog)}.{ending}"
-
-
-class _Lines(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        cause = f": {record.exc_info[1]!r}" if record.exc_info and record.levelno >= logging.ERROR else ""
-        tell(f"{record.getMessage()}{cause}")
-
-
-def _log_to_standard_error(verbose: bool) -> None:
-    logging.basicConfig(level=logging.ERROR, handlers=[_Lines()])
-    logging.getLogger("cadscout").setLevel(logging.INFO if verbose else logging.ERROR)
+    return f"{text} in {seconds:.1f} s." + f" {counted(troubled, 'site')} had a problem." * bool(troubled)

@@ -60,3 +60,15 @@ def print_table(rows: Iterable[T], columns: Columns[T]) -> None:
         )
     if table.row_count:
         Console().print(table)
+
+
+def log_to_standard_error(verbose: bool) -> None:
+    """Errors as one line each; with `verbose`, cadscout's own notes too."""
+    import logging
+
+    class Lines(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            tell(record.getMessage() + (f": {record.exc_info[1]!r}" if record.exc_info else ""))
+
+    logging.basicConfig(level=logging.ERROR, handlers=[Lines()])
+    logging.getLogger("cadscout").setLevel(logging.INFO if verbose else logging.ERROR)

@@ -12,13 +12,12 @@ from cadscout.crawler.fetching.transport import Call, Transport, join_headers
 
 HANDLER_NAME = "cadscout"
 CALL = "cadscout_call"
-CUT_SHORT = "partial"
+CUT_SHORT = "dataloss"
 # The fetcher does all of this itself, whatever middlewares the project has.
 META = {
     "download_handler": HANDLER_NAME,
     "verbatim_url": True,
     "allow_offsite": True,
-    "dont_merge_cookies": True,
     "dont_obey_robotstxt": True,
     "dont_redirect": True,
     "dont_retry": True,
@@ -40,8 +39,12 @@ async def send_through(crawler: Crawler, call: Call) -> Reply:
         raise FetchError(f"a downloader middleware dropped the request {error}".strip()) from error
     finally:
         _raise_if_closing(crawler)
+    return reply_of(response)
+
+
+def reply_of(response: Response) -> Reply:
     headers = join_headers((name, value) for name, values in response.headers.items() for value in values)
-    return Reply(call.url, response.status, headers, response.body, CUT_SHORT not in response.flags)
+    return Reply(response.url, response.status, headers, response.body, CUT_SHORT not in response.flags)
 
 
 def _raise_if_closing(crawler: Crawler) -> None:
@@ -66,6 +69,7 @@ class DownloadHandler:
         request.meta["dont_cache"] |= not reply.complete
         return Response(
             reply.url,
+            request=request,
             status=reply.status,
             # The body is decoded already.
             headers=[

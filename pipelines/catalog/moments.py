@@ -5,9 +5,17 @@ from datetime import datetime, timedelta
 
 from cadscout.errors import InputError
 
-UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 DAYS_BACK = {"today": 0, "yesterday": 1}
-_AGO = re.compile(r"(\d{1,5}) ?(m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)(?: ago)?")
+_SPAN = re.compile(
+    r"([1-9]\d{0,3}) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)"
+)
+
+
+def parse_span(text: str) -> timedelta:
+    if span := _SPAN.fullmatch(text.strip().lower()):
+        return timedelta(**{UNITS[span[2][0]]: int(span[1])})
+    raise InputError(f"{text!r} is not a span of time; write 30m, 12h, 1d or 2w")
 
 
 def parse_moment(text: str) -> datetime:
@@ -15,8 +23,8 @@ def parse_moment(text: str) -> datetime:
     typed, now = text.strip().lower(), datetime.now().astimezone()
     if typed in DAYS_BACK:
         return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=DAYS_BACK[typed])
-    if span := _AGO.fullmatch(typed):
-        return now - timedelta(**{UNITS[span[2][0]]: int(span[1])})
+    if _SPAN.fullmatch(typed := typed.removesuffix(" ago")):
+        return now - parse_span(typed)
     try:
         return datetime.fromisoformat(typed.upper()).astimezone()
     except (ValueError, OverflowError):

@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from os.path import commonprefix
+from itertools import zip_longest
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -86,7 +86,8 @@ class Report:
 
     site: str
     url: str
-    number: int = 1
+    number: int = 0
+    """Counts the site's crawls from 1."""
     started: str = ""
     finished: str | None = None
     pages: int = 0
@@ -108,6 +109,11 @@ class Report:
     """Products that were not found, and are kept for want of proof."""
     problem: str | None = None
     """In plain words, what an operator should look into."""
+
+    @property
+    def was_crawled(self) -> bool:
+        """False if it could not begin, as when another process has the site."""
+        return self.number > 0
 
     def summary(self) -> str:
         statuses = ", ".join(f"{self.statuses[name]:,} {name}" for name in NEWS if self.statuses.get(name))
@@ -165,8 +171,9 @@ class Change:
 def _contrast(old: object, new: object) -> str:
     """Both values, long ones from shortly before they differ."""
     texts = [_plain(old), _plain(new)]
+    shared = next((at for at, pair in enumerate(zip_longest(*texts)) if pair[0] != pair[1]), 0)
     is_long = max(map(len, texts)) > BRIEF_LENGTH
-    start = max(0, len(commonprefix(texts)) - BRIEF_LENGTH // 4) if is_long else 0
+    start = max(0, shared - BRIEF_LENGTH // 4) if is_long else 0
     end = start + BRIEF_LENGTH
     return " → ".join(
         "…" * (start > 0) + text[start:end] + "…" * (len(text) > end) or "none" for text in texts

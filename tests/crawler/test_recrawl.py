@@ -87,7 +87,9 @@ def test_a_removed_product_is_emitted_once_and_may_return(maker, crawl, first, p
     assert back.named["Alva Armchair"].id == first.named["Alva Armchair"].id
 
 
-NOTICE = "<h1>Down for maintenance</h1><p>We will be back soon.</p>"
+NOTICE = (
+    "<meta name=robots content=noindex,nofollow><h1>Down for maintenance</h1><p>We will be back soon.</p>"
+)
 SIGN_IN = html("Sign in", '<h1>Sign in</h1><form><input type="password"></form>')
 WALLS = [Resource(status=500), Resource(status=403), Resource(status=429), NOTICE, "", redirect("/login")]
 

@@ -1,0 +1,112 @@
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.server import Resource
+from tests.services import free_port, need_module
+from tests.waiting import eventually
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Path(shutil.copytree(Path(__file__).with_name("project"), tmp_path / "project"))
+
+
+def split(feed):
+    rows = [json.loads(line) for line in feed.read_text().splitlines()]
+    return [row for row in rows if "id" not in row], {row["name"]: row for row in rows if "id" in row}
+
+
+@pytest.fixture
+def run(project, maker):
+    def spider(name, *settings):
+        arguments = ["crawl", name, "-a", f"url={maker.url}", "-O", "items.jsonl"]
+        arguments += [part for setting in settings for part in ("-s", setting)]
+        command = [sys.executable, "-m", "scrapy", *arguments]
+        done = subprocess.run(command, cwd=project, capture_output=True, text=True, timeout=120)
+        assert "Traceback" not in done.stderr, done.stderr
+        return *split(project / "items.jsonl"), done
+
+    return spider
+
+
+def test_a_spider_keeps_its_items_and_requests_and_gains_products(maker, run, project):
+    own, products, done = run("titles")
+    requests = sorted((hit.path, hit.headers["User-Agent"]) for hit in maker.server.hits)
+    assert sorted(products) == maker.names
+    assert [len(product["cad_files"]) for product in products.values()] == [2] * 6
+    assert (done.returncode, "'counted/Product': 6" in done.stderr) == (0, True)
+
+    maker.server.hits.clear()
+    settings = project / "crawler" / "settings.py"
+    settings.write_text(settings.read_text().partition("ADDONS")[0])
+    plain, none, _ = run("titles")
+    assert (sorted(map(str, plain)), none) == (sorted(map(str, own)), {})
+    added = [(path, maker.server.hits[0].headers["User-Agent"]) for path in ("/all.zip", "/robots.txt")]
+    assert sorted([(hit.path, hit.headers["User-Agent"]) for hit in maker.server.hits] + added) == requests
+
+
+def test_a_spider_that_only_follows_links_and_runs_again(maker, run):
+    own, products, _ = run("follower")
+    assert (own, {product["status"] for product in products.values()}) == ([], {"new"})
+    maker.routes[maker.path("Alva Armchair")] = Resource(status=410)
+    maker.list(maker.names[:-1])
+    statuses = [product["status"] for _, product in sorted(run("follower")[1].items())]
+    assert statuses == ["removed"] + ["unchanged"] * 5
+
+
+def test_an_early_close_gives_what_was_seen(run):
+    _, products, done = run("titles", "CLOSESPIDER_ITEMCOUNT=6", "CONCURRENT_REQUESTS=1")
+    assert "closespider_itemcount" in done.stderr
+    assert 0 < len(products) < 6
+
+
+def test_pages_from_the_http_cache_count(maker, run):
+    run("titles", "HTTPCACHE_ENABLED=1", "CADSCOUT_CATALOG=a.db")
+    maker.server.hits.clear()
+    _, products, _ = run("titles", "HTTPCACHE_ENABLED=1", "CADSCOUT_CATALOG=b.db")
+    assert [len(product["cad_files"]) for product in products.values()] == [2] * 6
+    assert maker.server.paths == ["/all.zip"]
+
+
+def test_a_mistyped_setting_is_an_error_with_a_suggestion(maker, run):
+    *_, done = run("titles", "CADSCOUT_CATALOGUE=a.db")
+    assert (done.returncode, maker.server.hits) == (1, [])
+    assert "unknown setting CADSCOUT_CATALOGUE; did you mean CADSCOUT_CATALOG?" in done.stderr
+
+
+def test_it_runs_under_scrapyd(maker, project, tmp_path):
+    need_module("scrapyd")
+    egg, port = tmp_path / "crawler.egg", free_port()
+    with zipfile.ZipFile(egg, "w") as archive:
+        for source in project.glob("crawler/*.py"):
+            archive.write(source, source.relative_to(project))
+        archive.writestr("EGG-INFO/PKG-INFO", "Metadata-Version: 1.0\nName: project\nVersion: 1\n")
+        archive.writestr("EGG-INFO/entry_points.txt", "[scrapy]\nsettings = crawler.settings\n")
+    (tmp_path / "scrapyd.conf").write_text(
+        f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.1\nitems_dir = items"
+    )
+    command = [sys.executable, "-c", "from scrapyd.__main__ import main; main()"]
+    with (
+        subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as daemon,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120) as api,
+    ):
+        try:
+            eventually(lambda: api.get("/daemonstatus.json"), httpx.TransportError)
+            added = api.post(
+                "/addversion.json", data={"project": "p", "version": "1"}, files={"egg": egg.read_bytes()}
+            )
+            assert added.json()["status"] == "ok", added.text
+            job = api.post("/schedule.json", data={"project": "p", "spider": "titles", "url": maker.url})
+            assert job.json()["status"] == "ok", job.text
+            eventually(lambda: api.get("/listjobs.json", params={"project": "p"}).json()["finished"])
+        finally:
+            daemon.terminate()
+    (feed,) = tmp_path.glob("items/p/titles/*.jl")
+    assert sorted(split(feed)[1]) == maker.names
