@@ -72,7 +72,7 @@ def crawl(
     from dataclasses import asdict
 
     from cadscout import crawling
-    from cadscout.cli.progress import progress
+    from cadscout.cli.site_lines import progress
     from cadscout.crawler.jobs import language_code
 
     began = time.monotonic()
