@@ -1,6 +1,7 @@
 """Which pages are products, given the pages that look like them and their place in the site."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 
 import numpy as np
@@ -15,6 +16,7 @@ from cadscout.pipelines.settle.columns import (
     expit,
     highest,
     logit,
+    plain,
     total,
 )
 from cadscout.pipelines.settle.filing import section_evidence
@@ -169,24 +171,33 @@ def _name_evidence(survey: Survey, names: Names) -> Reals:
 
 
 def _parent_evidence(survey: Survey, names: Names, tabs: Collection[int], probabilities: Reals) -> Reals:
-    by_address: dict[Address, dict[int, float]] = {}
-    for page, address in enumerate(survey.addresses):
-        if page not in tabs:
-            by_address.setdefault(address.parent, {})[int(names.numbers[page])] = probabilities[page]
-    under = np.zeros(len(survey))
-    for page, address in enumerate(survey.addresses):
-        # The bare script of a `show.php?item=7` catalogue may well show a product itself.
-        if children := by_address.get(address):
-            under[page] = sum(children.values()) - children.get(int(names.numbers[page]), 0.0)
+    members = probabilities.copy()
+    members[list(tabs)] = 0
+    under = np.maximum(_under_address(survey, names, members), _under_breadcrumb(survey, names, members))
+    return PARENT * np.clip((under - 0.5) / (FULL_FAMILY - 0.5), 0, 1)
 
+
+def _under_address(survey: Survey, names: Names, members: Reals) -> Reals:
+    """How many products lie directly under each page. Its copies and its variants do not count."""
+    pages = {address: page for page, address in enumerate(survey.addresses)}
+    children: defaultdict[Address, dict[str, float]] = defaultdict(dict)
+    for page, address in enumerate(survey.addresses):
+        if (parent := pages.get(address.parent)) is not None:
+            name, above = plain(names.texts[page]), plain(names.texts[parent])
+            if name != above and not (address.parameters and above in name):
+                children[address.parent][name] = members[page]
+    return np.array([sum(children.get(address, {}).values()) for address in survey.addresses], dtype=float)
+
+
+def _under_breadcrumb(survey: Survey, names: Names, members: Reals) -> Reals:
+    """How many products have each page's name in their breadcrumb, unless it has that itself."""
     crumbs = survey.ancestors
-    weights = probabilities[crumbs.pages] * (crumbs.hashes != names.hashes[crumbs.pages])
-    weights[np.isin(crumbs.pages, list(tabs))] = 0
+    weights = members[crumbs.pages] * (crumbs.hashes != names.hashes[crumbs.pages])
     counts = distinct(crumbs.keys, names.numbers[crumbs.pages], weights)
     keys, firsts = np.unique(crumbs.hashes, return_index=True)
-    by_crumb = dict(zip(keys.tolist(), counts[firsts].tolist(), strict=True))
-    under = np.maximum(under, [by_crumb.get(name, 0.0) for name in names.hashes.tolist()])
-    return PARENT * np.clip((under - 0.5) / (FULL_FAMILY - 0.5), 0, 1)
+    under = dict(zip(keys.tolist(), counts[firsts].tolist(), strict=True))
+    named = zip(names.hashes.tolist(), survey.trails, strict=True)
+    return np.array([0.0 if name in map(hash, trail) else under.get(name, 0.0) for name, trail in named])
 
 
 def _listing_evidence(graph: Graph, probabilities: Reals) -> Reals:

@@ -133,7 +133,8 @@ class Survey:
         self.templates.add(reading.template)
         self.labels.add(dict.fromkeys([*(heading.text for heading in reading.headings), *reading.attributes]))
         self.trails.append(tuple(map(plain, reading.breadcrumb[:-1])))
-        self.ancestors.add(self.trails[-1])
+        # A series and its first member may have one name.
+        self.ancestors.add([step for step in self.trails[-1] if step != plain(reading.breadcrumb[-1])])
         versions = frozenset(reading.translations.values())
         self.translations.add([versions] if len(versions) > 1 and reading.url in versions else [])
         self.files.add(dict.fromkeys(file.url for file in page.downloads.files))

@@ -114,3 +114,9 @@ def test_a_site_map_makes_no_news_of_what_it_lists():
     range_ = [page(f"/{name}", name, 0.6) for name in NAMES]
     everything = page("/sitemap", "Sitemap", 0.02, links=[(f"/{name}", name) for name in NAMES])
     assert set(products([*range_, everything, page("/", "Home", 0.02)])) == paths(range_)
+
+
+def test_a_product_may_have_the_name_of_its_series():
+    names = ["Fenn", "Fenn Stool", "Fenn Table", "Fenn Bench", "Fenn Desk"]
+    series = [page(f"/{n}", name, 0.8, breadcrumb=["Home", "Fenn", name]) for n, name in enumerate(names)]
+    assert set(products(series + surroundings())) == paths(series)

@@ -46,9 +46,11 @@ def test_colours_that_share_a_description_stay_apart(difference):
 
 
 def test_variants_of_a_page_are_merged_and_their_numbers_kept():
-    variants = [page(f"/p/chair?variant={n}", f"Chair {n}", text=SAME, skus=[f"C{n}"]) for n in (1, 2)]
+    variants = [page(f"/p/chair?variant={n}", f"Chair {n}", text=SAME, skus=[f"C{n}"]) for n in (1, 2, 3, 4)]
     site = products([page("/p/chair", "Chair", text=SAME, skus=["C1"]), *variants])
-    assert [(path, one.sku, one.variant_skus) for path, one in site.items()] == [("/p/chair", "C1", ["C2"])]
+    assert [(path, one.sku, one.variant_skus) for path, one in site.items()] == [
+        ("/p/chair", "C1", ["C2", "C3", "C4"])
+    ]
 
 
 def test_variants_are_merged_without_a_bare_page_when_the_site_makes_a_habit_of_them():
