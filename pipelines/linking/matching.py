@@ -11,11 +11,15 @@ import numpy as np
 from cadscout.classifiers.trees import Trees
 from cadscout.pipelines.linking.comparison import Column, Comparison
 from cadscout.pipelines.linking.records import Names
-from cadscout.pipelines.linking.rivalry import rivalry
+from cadscout.pipelines.linking.rivalry import best_rival, rivalry
 
 LINKED_FROM = 0.5
 WORTH_SHOWING = 0.1
 MAX_CONFIDENCE = 0.995
+MAX_SHARED = 0.85
+"""A name cannot show that a series file fits every product of the series."""
+SURE_FROM = 0.9
+CLEAR_LEAD = 0.1
 WEIGHTS = "linker.npz"
 
 
@@ -51,7 +55,7 @@ class Pairs:
             model.probabilities(self.table(slice(at, at + step)))
             for at in range(0, len(comparison.file), step)
         ]
-        scores = np.minimum(np.concatenate([*parts, []]), MAX_CONFIDENCE).round(3)
+        scores = self._contested(np.concatenate([*parts, []])).round(3)
         kept = np.flatnonzero(scores >= least)
         kept = kept[np.argsort(-scores[kept], kind="stable")]
         names = comparison.name[kept]
@@ -60,6 +64,14 @@ class Pairs:
             if all(match.product != product for match in by_row[file]):
                 by_row[file].append(Match(product, score, self._finding(pair, file, name)))
         return [by_row[row] for row in comparison.row_of_path]
+
+    def _contested(self, scores: Column) -> Column:
+        """The trees judge each pair alone. A file has one owner, or owners who are about as likely."""
+        comparison = self.comparison
+        rival = best_rival(scores, comparison.file, comparison.products[comparison.name])
+        is_beaten = (rival >= SURE_FROM) & (scores < rival - CLEAR_LEAD)
+        is_shared = rival >= np.maximum(LINKED_FROM, scores - CLEAR_LEAD)
+        return np.where(is_beaten, scores / 2, np.minimum(scores, np.where(is_shared, MAX_SHARED, MAX_CONFIDENCE)))
 
     def _finding(self, pair: int, file: int, name: int) -> str:
         comparison = self.comparison

@@ -11,7 +11,7 @@ _TOLERANCE = 1e-4
 
 def rivalry(measures: dict[str, Column], file: Indices, product: Indices) -> dict[str, Column]:
     columns = {
-        f"{name}_lead": measures[name] - _best_rival(measures[name], file, product) for name in _CONTESTED
+        f"{name}_lead": measures[name] - best_rival(measures[name], file, product) for name in _CONTESTED
     }
     shared, likeness = measures["shared"], measures["likeness"]
     shares_most = shared >= _best(shared, file) - _TOLERANCE
@@ -19,7 +19,7 @@ def rivalry(measures: dict[str, Column], file: Indices, product: Indices) -> dic
     is_whole = measures["coverage"] > 1 - _TOLERANCE
     return columns | {
         "sharing_as_much": np.bincount(file, shares_most)[file],
-        "rival_in_full": _best_rival(shared * is_whole, file, product) / np.maximum(shared, _TOLERANCE),
+        "rival_in_full": best_rival(shared * is_whole, file, product) / np.maximum(shared, _TOLERANCE),
         "behind_best_file": _best(likeness, product) - likeness,
         "behind_fullest_file": _best(shared, product) - shared,
         "best_file_coverage": _best(measures["file_coverage"] * is_first, product),
@@ -33,7 +33,7 @@ def _best(values: Column, group: Indices) -> Column:
     return best[group]
 
 
-def _best_rival(values: Column, file: Indices, product: Indices) -> Column:
+def best_rival(values: Column, file: Indices, product: Indices) -> Column:
     """The file's highest value with any other product."""
     best = _best(values, file)
     leads = product == _best(np.where(values == best, product, 0), file)

@@ -9,12 +9,11 @@ import numpy as np
 from cadscout.classifiers.trees import Trees
 from cadscout.pipelines.linking.comparison import Column
 from cadscout.pipelines.linking.examples import Catalogue, made_up_catalogues, real_catalogues
-from cadscout.pipelines.linking.matching import LINKED_FROM, WEIGHTS, Pairs
+from cadscout.pipelines.linking.matching import LINKED_FROM, SURE_FROM, WEIGHTS, Pairs
 
 MADE_UP = 240
-MADE_UP_WEIGHT = 0.04
+MADE_UP_WEIGHT = 0.025
 """Of a made-up catalogue, beside 1 for a real one."""
-CONFIDENT = 0.9
 SETTINGS = {
     "num_iterations": 150,
     "learning_rate": 0.1,
@@ -105,7 +104,7 @@ def _figures(example: _Example, model: Trees) -> dict[str, float]:
     found = {(match.product, path): match.confidence for path, row in enumerate(matches) for match in row}
     right, sure = (
         example.catalogue.links,
-        {pair for pair, confidence in found.items() if confidence >= CONFIDENT},
+        {pair for pair, confidence in found.items() if confidence >= SURE_FROM},
     )
     hits = len(right & found.keys())
     figures = {

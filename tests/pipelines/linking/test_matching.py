@@ -1,0 +1,91 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cadscout.pipelines.linking.matching import LINKED_FROM, match_names
+from cadscout.pipelines.linking.records import Names
+
+RANGE = {
+    "Aero": "10100",
+    "Aero Lounge": "10101",
+    "Bolt Chair": "BT-220",
+    "Bolt Table 160": "BT-316",
+    "Bolt Table 200": "BT-320",
+    "Mölle Armchair": None,
+    "Cleo Pendant Lamp": None,
+    "Duna Side Chair A-Base": None,
+    "Ellis Conference Table": None,
+    "Fjord Dining Table": None,
+    "Gala Shelves": None,
+    "Hull Coffee Table Wood Base": None,
+    "Hull Table Wood Base": None,
+    "Hull Coffee Table": None,
+    "ソファ 雅": None,
+}
+
+
+def linked(paths, products=RANGE):
+    names = list(products)
+    matches = match_names([Names([name], [sku] if sku else []) for name, sku in products.items()], paths, LINKED_FROM)
+    return [{names[match.product] for match in row} for row in matches]
+
+
+CASES = {
+    "Aero_3D.dwg": {"Aero"},
+    "AeroLounge3D.dwg": {"Aero Lounge"},
+    "aerolounge.skp": {"Aero Lounge"},
+    "AERO LOUNGE oak v2.1.max": {"Aero Lounge"},
+    "Aero Lounge/DWG/model.dwg": {"Aero Lounge"},
+    "Aero/Lounge.dwg": {"Aero Lounge"},
+    "10101_2D.dxf": {"Aero Lounge"},
+    "bt320.stp": {"Bolt Table 200"},
+    "Bolt_Stuhl.dwg": {"Bolt Chair"},
+    "bolt-table-160x90.dwg": {"Bolt Table 160"},
+    "Moelle_Sessel.3ds": {"Mölle Armchair"},
+    "Mo\u0308lle.3ds": {"Mölle Armchair"},
+    "Ellis_Conf_Tbl.rfa": {"Ellis Conference Table"},
+    "Fjord_Esstisch.dwg": {"Fjord Dining Table"},
+    "gala_shelf.obj": {"Gala Shelves"},
+    "Cleo_Pendant_Lamps.obj": {"Cleo Pendant Lamp"},
+    "HullCoffeeTableWoodBase.dwg": {"Hull Coffee Table Wood Base"},
+    "ソファ雅.dwg": {"ソファ 雅"},
+    "Bolt_series.dwg": {"Bolt Chair", "Bolt Table 160", "Bolt Table 200"},
+    "Bolt_Table_240.dwg": set(),
+    "Zeno_Chair.dwg": set(),
+    "Zeno_Pendant_Lamp.dwg": set(),
+    "10102.dwg": set(),
+    "A101290.dwg": set(),
+    "north_arrow.dwg": set(),
+}
+
+
+@pytest.mark.parametrize("path", CASES)
+def test_a_file_among_others(path):
+    assert dict(zip(CASES, linked(list(CASES)), strict=True))[path] == CASES[path]
+
+
+@pytest.mark.parametrize("path", CASES)
+def test_a_file_alone(path):
+    assert linked([path]) == [CASES[path]]
+
+
+def test_a_letter_that_all_files_share_names_nobody():
+    assert not any(linked([f"A{number}.zip" for number in range(500_000, 500_060)]))
+
+
+def test_one_product():
+    assert linked(["Aero_Chair.dwg", "Bolt_Table.dwg"], {"Aero Chair": None}) == [{"Aero Chair"}, set()]
+
+
+def test_order_does_not_matter():
+    shuffled = dict(random.Random(0).sample(list(RANGE.items()), len(RANGE)))
+    assert linked(list(CASES)[::-1], shuffled)[::-1] == linked(list(CASES))
+
+
+@given(st.lists(st.text(max_size=12), max_size=4), st.lists(st.text(max_size=12), max_size=4))
+def test_any_text_gives_confidences(names, paths):
+    matches = match_names([Names([name]) for name in names], paths)
+    assert len(matches) == len(paths)
+    assert all(0 < match.confidence < 1 for row in matches for match in row)
