@@ -11,7 +11,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-TYPES = ["Chair", "Armchair", "Table", "Coffee Table", "Sofa", "Stool", "Bench", "Shelf", "Pendant Lamp", "Desk"]
+TYPES = [
+    "Chair",
+    "Armchair",
+    "Table",
+    "Coffee Table",
+    "Sofa",
+    "Stool",
+    "Bench",
+    "Shelf",
+    "Pendant Lamp",
+    "Desk",
+]
 VARIANTS = ["", "", "Lounge", "High", "Low", "Outdoor", "120", "160", "200", "Wood Base", "Swivel"]
 FINISHES = ["", "oak", "walnut", "black", "white", "chrome", "plan", "front", "v2", "2024"]
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -40,14 +51,19 @@ def catalogue(size):
 def run(size):
     *tables, links = catalogue(size)
     with tempfile.TemporaryDirectory() as scratch:
-        products, files, out = (Path(scratch, name) for name in ("products.jsonl", "files.jsonl", "out.jsonl"))
+        products, files, out = (
+            Path(scratch, name) for name in ("products.jsonl", "files.jsonl", "out.jsonl")
+        )
         for path, rows in zip((products, files), tables, strict=True):
             path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        with subprocess.Popen([sys.executable, "-m", "cadscout", "link", products, files, "-o", out]) as process:
+        with subprocess.Popen(
+            [sys.executable, "-m", "cadscout", "link", products, files, "-o", out]
+        ) as process:
             used = os.wait4(process.pid, 0)[2]
         found = {(row["product"], row["file"]) for row in map(json.loads, out.read_text().splitlines())}
     seconds, f1 = used.ru_utime + used.ru_stime, 2 * len(found & links) / (len(found) + len(links))
-    print(f"{size:,} products, {len(tables[1]):,} files: {seconds:.1f} s, {used.ru_maxrss // 1024} MB, F1 {f1:.3f}")
+    megabytes = used.ru_maxrss // 1024
+    print(f"{size:,} products, {len(tables[1]):,} files: {seconds:.1f} s, {megabytes} MB, F1 {f1:.3f}")
     return seconds
 
 

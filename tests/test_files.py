@@ -13,26 +13,34 @@ from tests.server import Resource
 BINARY = "application/octet-stream"
 OBJ = b"mtllib aero chair.mtl\nv 0 0 0\n"
 MTL = b"newmtl oak\nmap_Kd -s 1 1 1 maps/oak.jpg\n"
-PAGE = """<html lang="en"><title>Aero Chair | Maker</title><main><h1>Aero Chair</h1><img src="/aero.jpg" width="900">
+PAGE = """<html lang="en"><title>Aero Chair | Maker</title><main><h1>Aero Chair</h1>
+<img src="/aero.jpg" width="900">
 <p>The Aero Chair has a frame of solid oak and a seat of moulded plywood. It stacks eight high, and comes in
 three finishes, with or without arms.</p><table><tr><td>Article no.</td><td>10100</td></tr></table>
 <h2>Downloads</h2>{}</main></html>"""
 
 
 def test_link_takes_a_spreadsheet_a_folder_and_archives(cli, tmp_path):
-    (tmp_path / "p.csv").write_text("Price list\n\nProduct name;Article no.\nMölle Chair;100\nBolt;20450\n", "cp1252")
+    (tmp_path / "p.csv").write_text(
+        "Price list\n\nProduct name;Article no.\nMölle Chair;100\nBolt;20450\n", "cp1252"
+    )
     (tmp_path / "cad/Bolt").mkdir(parents=True)
     (tmp_path / "cad/Bolt/top.dwg").write_bytes(DWG)
     (tmp_path / "cad/Bolt/Bolt.jpg").write_bytes(b"x")
     (tmp_path / "all.zip").write_bytes(zip_bytes({"Moelle_Chair.dwg": DWG, "Zeno.dwg": DWG}))
     done = cli("link", "p.csv", "cad", "all.zip")
-    assert [(row["product"], row["file"]) for row in done.rows] == [("20450", "cad/Bolt/top.dwg"), ("100", "all.zip/Moelle_Chair.dwg")]
+    assert [(row["product"], row["file"]) for row in done.rows] == [
+        ("20450", "cad/Bolt/top.dwg"),
+        ("100", "all.zip/Moelle_Chair.dwg"),
+    ]
     assert done.rows[1]["evidence"] == "Its path has the name “Mölle Chair”."
     assert cli("link", "p.csv", "all.zip", "--unlinked").rows == [{"file": "all.zip/Zeno.dwg", "rivals": []}]
 
 
 def test_link_in_python():
-    [link] = cadscout.link([{"id": 7, "name": "Aero"}], ["Aero.dwg", "Aero.pdf", {"id": "z", "path": "Zeno.dwg"}])
+    [link] = cadscout.link(
+        [{"id": 7, "name": "Aero"}], ["Aero.dwg", "Aero.pdf", {"id": "z", "path": "Zeno.dwg"}]
+    )
     assert (link.product, link.file) == ("7", "Aero.dwg")
 
 
@@ -57,7 +65,9 @@ def offer(serve, crawl):
 
     def run(files, linked=None):
         links = "".join(f'<p><a href="{path}">CAD</a></p>' for path in linked or files)
-        server = serve({"/aero": PAGE.format(links)} | {path: Resource(body, BINARY) for path, body in files.items()})
+        server = serve(
+            {"/aero": PAGE.format(links)} | {path: Resource(body, BINARY) for path, body in files.items()}
+        )
         crawl(f"{server.url}/aero")
         server.bytes_sent = 0
         return server
@@ -67,17 +77,27 @@ def offer(serve, crawl):
 
 @pytest.fixture
 def download(location, tmp_path):
-    return lambda product="aero chair", **options: cadscout.download(product, tmp_path / "out", catalog=location, delay=0, **options)
+    return lambda product="aero chair", **options: cadscout.download(
+        product, tmp_path / "out", catalog=location, delay=0, **options
+    )
 
 
 def saved(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
 
 
 def test_one_format_comes_by_range_with_its_textures(offer, cli, tmp_path):
     wanted = {"aero.obj": OBJ, "aero chair.mtl": MTL, "maps/oak.jpg": b"oak"}
     others = {"aero.dwg": DWG + noise(4 << 20), "maps/ash.jpg": b"ash", "z.dwg": DWG + noise(1 << 20)}
-    server = offer({"/a.zip": zip_bytes({f"Range/{name}": body for name, body in (wanted | others).items()}, zipfile.ZIP_DEFLATED)})
+    server = offer(
+        {
+            "/a.zip": zip_bytes(
+                {f"Range/{name}": body for name, body in (wanted | others).items()}, zipfile.ZIP_DEFLATED
+            )
+        }
+    )
     done = cli("download", "10100", "--format", "OBJ", "-o", "out", "--delay", "0")
     assert (done.code, saved(tmp_path / "out")) == (0, wanted)
     assert server.bytes_sent < 400_000
@@ -85,7 +105,11 @@ def test_one_format_comes_by_range_with_its_textures(offer, cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("path", "body"),
-    [("/a.zip", zip_bytes({"in.zip": zip_bytes({"a.stp": STEP})}, zipfile.ZIP_DEFLATED)), ("/a.7z", packed({"x/a.stp": STEP}, "7zip")), ("/a.stp", STEP)],
+    [
+        ("/a.zip", zip_bytes({"in.zip": zip_bytes({"a.stp": STEP})}, zipfile.ZIP_DEFLATED)),
+        ("/a.7z", packed({"x/a.stp": STEP}, "7zip")),
+        ("/a.stp", STEP),
+    ],
     ids=["nested", "7z", "loose"],
 )
 @pytest.mark.parametrize("ranges", [True, False])
@@ -96,19 +120,33 @@ def test_any_source(offer, download, tmp_path, path, body, ranges):
 
 
 def test_a_loose_model_brings_its_materials(offer, download, tmp_path):
-    offer({"/m/aero.obj": OBJ, "/m/aero chair.mtl": MTL + b"bump gone.png\n", "/m/maps/oak.jpg": b"oak"}, ["/m/aero.obj"])
+    offer(
+        {"/m/aero.obj": OBJ, "/m/aero chair.mtl": MTL + b"bump gone.png\n", "/m/maps/oak.jpg": b"oak"},
+        ["/m/aero.obj"],
+    )
     assert download().problems == []
     assert sorted(saved(tmp_path / "out")) == ["aero chair.mtl", "aero.obj", "maps/oak.jpg"]
 
 
 def test_nothing_is_written_outside_the_folder(offer, download, tmp_path):
-    offer({"/a.zip": zip_bytes({"../a.dwg": DWG, "/b.dwg": DWG, "..\\..\\c.dwg": DWG, "A.dwg": DWG + b"x", "link/d.dwg": DWG})})
+    offer(
+        {
+            "/a.zip": zip_bytes(
+                {"../a.dwg": DWG, "/b.dwg": DWG, "..\\..\\c.dwg": DWG, "A.dwg": DWG + b"x", "link/d.dwg": DWG}
+            )
+        }
+    )
     (tmp_path / "out").mkdir()
     (tmp_path / "elsewhere").mkdir()
     (tmp_path / "out/link").symlink_to(tmp_path / "elsewhere")
     [problem] = download().problems
     assert "leads out of" in problem
-    assert sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.dwg")) == ["out/A (2).dwg", "out/a.dwg", "out/b.dwg", "out/c.dwg"]
+    assert sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.dwg")) == [
+        "out/A (2).dwg",
+        "out/a.dwg",
+        "out/b.dwg",
+        "out/c.dwg",
+    ]
 
 
 def test_a_users_file_is_replaced_only_when_asked(offer, download):
@@ -147,6 +185,10 @@ def test_a_wrong_product_or_format_says_what_there_is(offer, download):
 
 
 def test_unlinked_files_are_exported(cli, serve, crawl):
-    server = serve({"/": '<h1>Service</h1><a href="/north.dwg">North arrow</a>', "/north.dwg": Resource(DWG, BINARY)})
+    server = serve(
+        {"/": '<h1>Service</h1><a href="/north.dwg">North arrow</a>', "/north.dwg": Resource(DWG, BINARY)}
+    )
     crawl(server.url)
-    assert [(row["url"], row["format"]) for row in cli("export", "--unlinked").rows] == [(f"{server.url}/north.dwg", "dwg")]
+    assert [(row["url"], row["format"]) for row in cli("export", "--unlinked").rows] == [
+        (f"{server.url}/north.dwg", "dwg")
+    ]

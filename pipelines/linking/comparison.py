@@ -1,6 +1,6 @@
 """Lines up the words of files with those of products' names, and measures each pair."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import lru_cache
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, LCSseq
 
-from cadscout.pipelines.linking.names import is_filler
+from cadscout.pipelines.linking.names import is_filler, listed
 from cadscout.pipelines.linking.records import Names
 from cadscout.pipelines.linking.shortlist import Indices, shortlist
 from cadscout.pipelines.linking.vocabulary import Ints, Rows, Vocabulary, split_path
@@ -19,7 +19,10 @@ PAIRS_AT_ONCE = 4096
 UNKNOWN_WEIGHT = 0.5
 """Of a file's word that no product has, beside 1 for a word that just one product has."""
 FILLER_WEIGHT = 0.05
+GENERIC_WEIGHT = 0.6
 HABIT = 0.4
+MANY_FILES = 12
+"""With fewer, it says little that no file has a word."""
 INITIALS = (2, 3)
 MIN_TYPO_LENGTH = 6
 
@@ -27,7 +30,8 @@ MIN_TYPO_LENGTH = 6
 class Comparison:
     """A product has a row for each name and article number. Files with the same words share a row."""
 
-    def __init__(self, products: Sequence[Names], paths: Sequence[str]) -> None:
+    def __init__(self, products: Sequence[Names], paths: Sequence[str], generic: Set[str]) -> None:
+        """`generic` words, such as "lamp", name a kind of product however few products have them."""
         aliases = [
             (number, text, is_sku)
             for number, product in enumerate(products)
@@ -46,6 +50,7 @@ class Comparison:
         self.products = np.array([number for number, _ in names], np.intp)
         self.texts = [text for text, _ in names.values()]
         self.is_sku = np.array([is_sku for _, is_sku in names.values()], bool)
+        self.generic = np.fromiter(map(generic.__contains__, self.words), bool, len(self.words))
         self._weigh(len(products))
         self._initials = [self._initials_of(count, vocabulary.numbers) for count in INITIALS]
         none = np.zeros(0, np.intp)
@@ -62,6 +67,7 @@ class Comparison:
         self.known, self.in_files = in_products > 0, in_files > 0
         self.weights = np.where(self.known, rarity, UNKNOWN_WEIGHT).astype(np.float32)
         self.weights[filler & ~self.known] = FILLER_WEIGHT
+        self.weights[self.generic] *= GENERIC_WEIGHT
         self.weights[0] = 0
         # A word in most file names but few products' is the files' own habit: the "A" of "A1024".
         self.habitual = (in_files > 3) & (
@@ -71,6 +77,7 @@ class Comparison:
         self.kin_words = np.unique(firsts * size + self.names.words)
         # A word that most files have, such as the maker's initials, tells nothing when left over.
         self.telling = ~filler & (in_files < HABIT * len(self.files.words) + 3) & (self.weights > 0)
+        self.is_series = np.fromiter(map(listed("series").__contains__, self.words), bool, size)
         self.is_number = np.fromiter(map(str.isdigit, self.words), bool, size)
         self.lengths = np.fromiter(map(len, self.words), np.int16, size)
         self.letters = np.array(
@@ -146,7 +153,17 @@ class Comparison:
         solid = equal.any(axis=1) & ~self.habitual[file] & (self.weights[file] > FILLER_WEIGHT)
         solid[1:] &= ~cut
         solid[:-1] &= ~cut
+        proper, file_proper = (
+            ~self.generic[name] & (self.lengths[name] > 2) & ~number,
+            ~self.generic[file] & (self.lengths[file] > 2) & ~file_number,
+        )
         return {
+            "files": np.full(len(pair), min(len(self.files.words), MANY_FILES)),
+            "proper_shared": (weight * (found & proper)).sum(axis=0),
+            "proper_missing": (weight * (missing & proper)).max(axis=0),
+            "first_missing": weight[0] * (missing[0] & proper[0]),
+            "proper_clash": np.minimum((missing & proper).sum(axis=0), (extra & file_proper).sum(axis=0)),
+            "bare_series": (self.is_series[file] & in_stem).any(axis=0) & ~extra.any(axis=0) & found[0],
             "is_sku": self.is_sku[name_rows],
             "name_words": count,
             "shared": shared,

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cadscout.errors import InputError
+from cadscout.pipelines.linking.names import glossary, singular, words_of
 from cadscout.pipelines.linking.records import Names
 
 _SPELLINGS: list[Callable[[list[str]], str]] = [
@@ -87,6 +88,26 @@ def real_catalogues(data: Path) -> list[Catalogue]:
     return catalogues
 
 
+def excerpts(catalogue: Catalogue, count: int) -> Iterator[Catalogue]:
+    """The catalogue with only a few of its files, as on a site that offers few."""
+    chance = random.Random(0)
+    for _ in range(count):
+        chosen = chance.sample(range(len(catalogue.paths)), min(len(catalogue.paths), chance.randint(1, 4)))
+        links = {(product, chosen.index(path)) for product, path in catalogue.links if path in chosen}
+        yield Catalogue(catalogue.name, catalogue.products, [catalogue.paths[path] for path in chosen], links)
+
+
+def generic_words(data: Path) -> frozenset[str]:
+    """The words of a taxonomy of product types, in its several languages."""
+    words = {word for english in glossary().values() for word in english} | {
+        word.lower() for word in _VARIANTS
+    }
+    with gzip.open(data / "text" / "words" / "product_types.jsonl.gz", "rt", encoding="utf-8") as lines:
+        for row in map(json.loads, lines):
+            words.update(singular(word) for text in row.values() for word in words_of(text or ""))
+    return frozenset(filter(str.isalpha, words))
+
+
 def made_up_catalogues(data: Path, count: int) -> Iterator[Catalogue]:
     """Real product titles under invented file names."""
     corpora = []
@@ -98,7 +119,12 @@ def made_up_catalogues(data: Path, count: int) -> Iterator[Catalogue]:
             corpora.append(short)
     for seed in range(count if corpora else 0):
         maker = _Maker(random.Random(seed))
-        yield maker.coded_catalogue() if seed % 6 == 5 else maker.catalogue(corpora[seed // 2 % len(corpora)])
+        if seed % 6 == 5:
+            yield maker.coded_catalogue()
+        else:
+            yield maker.catalogue(
+                maker.range_names() if seed % 3 else maker.sample(corpora[seed // 3 % len(corpora)])
+            )
 
 
 def _words(name: str) -> list[str]:
@@ -120,14 +146,28 @@ class _Maker:
         self.shows_sku = chance.random() < 0.7
         self.listed = chance.choice([0.85, 0.85, 0.85, 0.5])
         self.with_files = chance.choice([0.85, 0.85, 0.85, 0.2])
-        self.careless = chance.choice([0, 0, 0.2, 0.5])
+        self.careless = chance.choice([0, 0, 0.1, 0.4])
 
-    def catalogue(self, titles: list[str]) -> Catalogue:
-        chance, made = self.chance, Catalogue("made up", [], [], set())
-        size = chance.choice([3, 8, 20, 40, 80])
+    def sample(self, titles: list[str]) -> list[str]:
+        chance, size = self.chance, self.chance.choice([3, 8, 20, 40, 80])
         start = chance.randrange(len(titles) - size)
         names = titles[start : start + size] if chance.random() < 0.3 else chance.sample(titles, size)
-        names += [f"{name} {chance.choice(_VARIANTS)}" for name in names if chance.random() < 0.15]
+        return names + [f"{name} {chance.choice(_VARIANTS)}" for name in names if chance.random() < 0.15]
+
+    def range_names(self) -> list[str]:
+        """Series of siblings that differ in type or variant only."""
+        chance = self.chance
+        types = chance.sample(sorted({" ".join(english) for english in glossary().values()}), 8)
+        series = [self._code("AAAAA").title() for _ in range(chance.choice([2, 5, 10, 25]))]
+        variants = ["", "", "", *chance.sample(_VARIANTS, 5)]
+        return [
+            f"{name} {chance.choice(types[: chance.choice([1, 8])])} {chance.choice(variants)}".strip()
+            for name in series
+            for _ in range(chance.choice([1, 2, 4, 8]))
+        ]
+
+    def catalogue(self, names: list[str]) -> Catalogue:
+        chance, made = self.chance, Catalogue("made up", [], [], set())
         series: dict[str, list[int]] = {}
         for name in {" ".join(sorted(_words(name.lower()))): name for name in names}.values():
             sku, is_listed = self._code(self.sku_shape), chance.random() < self.listed
@@ -144,13 +184,20 @@ class _Maker:
         for word, members in series.items():
             is_distinct = all(len(_words(made.products[member].names[0])) > 1 for member in members)
             if (
-                1 < len(members) < max(4, size // 4)
+                1 < len(members) < max(5, len(names) // 3)
                 and is_distinct
                 and len(word) > 3
                 and chance.random() < 0.4
             ):
                 made.links |= {(member, len(made.paths)) for member in members}
-                made.paths.append(self.prefix + self.spell([word, chance.choice(["", "series"])]) + ".dwg")
+                made.paths.append(
+                    self.prefix + self.spell([word, chance.choice(["", "series", "collection"])]) + ".dwg"
+                )
+        for name in chance.sample(names, 1 + len(names) // 10):
+            # A discontinued product of the same type: only its first word differs.
+            first, *rest = _words(name)
+            if rest and first.isalpha() and len(rest) < 4:
+                made.paths.append(self.prefix + self.spell([self._code("AAAAA").title(), *rest]) + ".dwg")
         made.paths += [f"{self.prefix}{stray}.dwg" for stray in chance.sample(_STRAYS, 2)]
         return made
 

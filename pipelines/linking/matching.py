@@ -1,6 +1,6 @@
 """Which products a file's path, or a label, names."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -26,6 +26,8 @@ WEIGHTS = "linker.npz"
 class Match(NamedTuple):
     product: int
     confidence: float
+    is_whole: bool
+    """Every word of the product's name or article number is there."""
     finding: str
     """The end of a sentence that begins "The file name" or "Its row"."""
 
@@ -38,8 +40,8 @@ class Pairs:
     columns: dict[str, Column]
 
     @classmethod
-    def of(cls, products: Sequence[Names], paths: Sequence[str]) -> "Pairs":
-        comparison = Comparison(products, paths)
+    def of(cls, products: Sequence[Names], paths: Sequence[str], generic: Set[str]) -> "Pairs":
+        comparison = Comparison(products, paths, generic)
         measures = comparison.measure()
         product = comparison.products[comparison.name]
         return cls(comparison, measures | rivalry(measures, comparison.file, product) if measures else {})
@@ -62,7 +64,10 @@ class Pairs:
         columns = comparison.file[kept], names, comparison.products[names], scores[kept], kept
         for file, name, product, score, pair in zip(*(column.tolist() for column in columns), strict=True):
             if all(match.product != product for match in by_row[file]):
-                by_row[file].append(Match(product, score, self._finding(pair, file, name)))
+                is_whole = bool(self.columns["coverage"][pair] > 0.999)
+                by_row[file].append(
+                    Match(product, score, is_whole, self._finding(pair, file, name, is_whole))
+                )
         return [by_row[row] for row in comparison.row_of_path]
 
     def _contested(self, scores: Column) -> Column:
@@ -71,12 +76,14 @@ class Pairs:
         rival = best_rival(scores, comparison.file, comparison.products[comparison.name])
         is_beaten = (rival >= SURE_FROM) & (scores < rival - CLEAR_LEAD)
         is_shared = rival >= np.maximum(LINKED_FROM, scores - CLEAR_LEAD)
-        return np.where(is_beaten, scores / 2, np.minimum(scores, np.where(is_shared, MAX_SHARED, MAX_CONFIDENCE)))
+        return np.where(
+            is_beaten, scores / 2, np.minimum(scores, np.where(is_shared, MAX_SHARED, MAX_CONFIDENCE))
+        )
 
-    def _finding(self, pair: int, file: int, name: int) -> str:
+    def _finding(self, pair: int, file: int, name: int, is_whole: bool) -> str:
         comparison = self.comparison
         what = f"the {'article number' if comparison.is_sku[name] else 'name'} “{comparison.texts[name]}”"
-        if self.columns["coverage"][pair] > 0.999:
+        if is_whole:
             is_exact = self.columns["exact_coverage"][pair] > 0.999
             return f"has {what}" if is_exact else f"abbreviates or respells {what}"
         present = set(comparison.files.words[file].tolist())
@@ -87,18 +94,20 @@ class Pairs:
 
 
 @cache
-def load_model() -> Trees:
+def load_model() -> tuple[Trees, frozenset[str]]:
+    """The trees, and the generic words that they were trained with."""
     with (
         files("cadscout.pipelines.linking").joinpath("data", WEIGHTS).open("rb") as file,
         np.load(file) as arrays,
     ):
-        return Trees.from_arrays(arrays, "names")
+        return Trees.from_arrays(arrays, "names"), frozenset(arrays["generic"].tobytes().decode().split())
 
 
 def match_names(
     products: Sequence[Names], paths: Sequence[str], least: float = WORTH_SHOWING
 ) -> list[list[Match]]:
     """For each path, the products that it may name, the likeliest first."""
-    return (
-        Pairs.of(products, paths).matches(load_model(), least) if products and paths else [[] for _ in paths]
-    )
+    if not (products and paths):
+        return [[] for _ in paths]
+    trees, generic = load_model()
+    return Pairs.of(products, paths, generic).matches(trees, least)

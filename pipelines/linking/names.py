@@ -79,9 +79,13 @@ def glossary() -> dict[str, tuple[str, ...]]:
 
 
 @cache
+def listed(name: str) -> frozenset[str]:
+    return frozenset(singular(fold(word)) for word in load_words("cadscout.pipelines.linking", f"{name}.txt"))
+
+
+@cache
 def _filler() -> frozenset[str]:
-    listed = (singular(fold(word)) for word in load_words("cadscout.pipelines.linking", "filler.txt"))
-    return frozenset([*listed, *cad_extensions(), *ARCHIVE_EXTENSIONS])
+    return listed("filler").union(listed("series"), cad_extensions(), ARCHIVE_EXTENSIONS)
 
 
 def is_filler(word: str) -> bool:

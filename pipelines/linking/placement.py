@@ -42,14 +42,19 @@ class Placement:
 
 def labels_of(link: FileLink) -> list[tuple[str, str, float]]:
     """(text, how evidence calls it, trust), the nearest first. A heading speaks for rows that say nothing."""
-    near = [(link.text, "The link", 1.0), (link.row if len(link.row) <= MAX_ROW else "", "Its row", 1.0)]
-    labels = [
-        label for label in [*near, (link.heading, "Its heading", UNDER_HEADING)] if says_something(label[0])
+    row = link.row if len(link.row) <= MAX_ROW else ""
+    near = [
+        label for label in ((link.text, "The link", 1.0), (row, "Its row", 1.0)) if says_something(label[0])
     ]
-    if labels and says_something(link.heading) and labels[0][0] != link.heading:
-        # "Aero" above and "Lounge chair" in the row name one product between them.
-        labels.insert(-1, (f"{link.heading} {labels[-2][0]}", "Its heading and row", UNDER_HEADING))
-    return labels
+    if not says_something(link.heading):
+        return near
+    # "Aero" above and "Lounge chair" in the row name one product between them.
+    joint = [
+        (f"{link.heading} {text}", "Its heading and row", UNDER_HEADING)
+        for text, _, _ in near[-1:]
+        if link.heading not in text
+    ]
+    return [*near, *joint, (link.heading, "Its heading", UNDER_HEADING)]
 
 
 class Placer:
@@ -102,10 +107,13 @@ class Placer:
         beside = {product for product, _ in self.places.get(link.neighbour or "", ())}
         if len(beside) == 1 and not beside & own and len(link.row) <= MAX_ROW * (1 if own else 2):
             return {beside.pop(): (BESIDE_ITS_LINK, "It stands beside a link to the product's page")}
-        doubtful: Claims = {}
-        for text, where, trust in labels_of(link):
+        partial: Claims = {}
+        for text, where, trust in (labels := labels_of(link)):
             matches = self.named[plain_label(text)]
             if own & {match.product for match in matches if match.confidence >= LINKED_FROM}:
+                # The page's heading adds nothing to the page itself.
+                if len(own) == 1 and trust < 1:
+                    return {}
                 matches = [match for match in matches if match.product in own]
             elif own:
                 # "Aero CAD" on the page of Aero Lounge is still that page's own.
@@ -118,10 +126,9 @@ class Placer:
             claims = {
                 m.product: (m.confidence * trust, f"{where} “{text[:80]}” {m.finding}") for m in matches
             }
-            if any(confidence >= LINKED_FROM for confidence, _ in claims.values()):
+            if any(match.is_whole and match.confidence * trust >= LINKED_FROM for match in matches):
                 return claims
-            if not own and doubtful and trust < 1:
-                # The row names something that is not listed; the heading must not claim it.
-                break
-            doubtful = doubtful or claims
-        return {} if own else doubtful
+            # A part of a name must hold up beside its heading: "Lounge chair" under "Zeno" is not Aero's.
+            if text != link.heading or len(labels) == 1:
+                partial = claims
+        return {} if own else partial

@@ -43,7 +43,7 @@ def link_site(
     linked = Linked()
     for offer in offers:
         placement, matches = placer.place(offer.links), [next(named) for _ in offer.members]
-        named_within = {match.product for row in matches for match in row if match.confidence >= LINKED_FROM}
+        named_within = {match.product for row in matches for match in _named_alone(row)}
         for member, row in zip(offer.members, matches, strict=True):
             claims = _weigh(placement, row, named_within, placer)
             _record(offer, member, claims, placement, products, linked)
@@ -67,6 +67,12 @@ def _names_of(product: Product) -> Names:
     return Names(names, [sku for sku in (product.sku, *product.variant_skus) if sku])
 
 
+def _named_alone(matches: list[Match]) -> list[Match]:
+    """A series file names several products, and makes no library of its archive."""
+    named = [match for match in matches if match.confidence >= LINKED_FROM]
+    return named if len(named) == 1 else []
+
+
 def _weigh(placement: Placement, matches: list[Match], named_within: set[int], placer: Placer) -> Claims:
     """Place and name are two witnesses: agreeing, they add up; disagreeing, each weakens the other."""
     by_name = {match.product: match for match in matches}
@@ -84,7 +90,7 @@ def _weigh(placement: Placement, matches: list[Match], named_within: set[int], p
         elif is_library:
             confidence *= UNNAMED_IN_LIBRARY
             evidence += ", but its archive serves several products"
-        elif leader:
+        elif leader and (leader.is_whole or not placer.are_kin({leader.product, product})):
             has_own = product in named_within or placement.claims.get(leader.product, (0,))[0] >= LINKED_FROM
             is_kin = placer.words[leader.product] <= placer.words[product] and not has_own
             confidence *= NAMED_FOR_KIN if is_kin else 1 - leader.confidence * (1 - NAMED_FOR_ANOTHER)

@@ -8,12 +8,20 @@ import numpy as np
 
 from cadscout.classifiers.trees import Trees
 from cadscout.pipelines.linking.comparison import Column
-from cadscout.pipelines.linking.examples import Catalogue, made_up_catalogues, real_catalogues
+from cadscout.pipelines.linking.examples import (
+    Catalogue,
+    excerpts,
+    generic_words,
+    made_up_catalogues,
+    real_catalogues,
+)
 from cadscout.pipelines.linking.matching import LINKED_FROM, SURE_FROM, WEIGHTS, Pairs
 
-MADE_UP = 240
+MADE_UP = 360
 MADE_UP_WEIGHT = 0.025
 """Of a made-up catalogue, beside 1 for a real one."""
+EXCERPTS = 12
+EXCERPT_WEIGHT = 0.1
 SETTINGS = {
     "num_iterations": 150,
     "learning_rate": 0.1,
@@ -29,6 +37,7 @@ _RISING = (
     "shared",
     "_letters",
     "leading_code",
+    "bare_series",
     "longest_number",
     "leading_share",
     "in_order",
@@ -48,25 +57,35 @@ class _Example:
 
 def train(data: Path, out: Path) -> dict[str, float]:
     """Write weights fitted on all catalogues to the folder `out`. The figures leave one out at a time."""
-    real = [_example(catalogue, 1) for catalogue in real_catalogues(data)]
-    made_up = [
-        _example(catalogue, MADE_UP_WEIGHT)
-        for catalogue in made_up_catalogues(data, MADE_UP)
-        if catalogue.products
+    catalogues, generic = real_catalogues(data), generic_words(data)
+    real = [_example(catalogue, generic, 1) for catalogue in catalogues]
+    made_up = [catalogue for catalogue in made_up_catalogues(data, MADE_UP) if catalogue.products]
+    examples = [
+        *real,
+        *(_example(catalogue, generic, MADE_UP_WEIGHT) for catalogue in made_up),
+        *(
+            _example(part, generic, EXCERPT_WEIGHT)
+            for whole in catalogues
+            for part in excerpts(whole, EXCERPTS)
+        ),
+        *(_example(part, generic, EXCERPT_WEIGHT) for whole in made_up for part in excerpts(whole, 2)),
     ]
     figures = []
     for held in real:
         # Two catalogues of one maker share files, so they are left out together.
-        others = [example for example in real if not set(example.catalogue.paths) & set(held.catalogue.paths)]
-        figures.append(_figures(held, _fit(others + made_up)))
+        kin = {other.name for other in catalogues if set(other.paths) & set(held.catalogue.paths)}
+        figures.append(
+            _figures(held, _fit([example for example in examples if example.catalogue.name not in kin]))
+        )
     out.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(out / WEIGHTS, allow_pickle=False, **_fit(real + made_up).arrays("names"))
+    words = np.frombuffer(" ".join(sorted(generic)).encode(), np.uint8)
+    np.savez_compressed(out / WEIGHTS, allow_pickle=False, generic=words, **_fit(examples).arrays("names"))
     names = dict.fromkeys(name for row in figures for name in row)
     return {name: round(fmean(row[name] for row in figures if name in row), 3) for name in names}
 
 
-def _example(catalogue: Catalogue, weight: float) -> _Example:
-    pairs = Pairs.of(catalogue.products, catalogue.paths)
+def _example(catalogue: Catalogue, generic: frozenset[str], weight: float) -> _Example:
+    pairs = Pairs.of(catalogue.products, catalogue.paths, generic)
     comparison = pairs.comparison
     right = {(product, comparison.row_of_path[path]) for product, path in catalogue.links}
     product = comparison.products[comparison.name]

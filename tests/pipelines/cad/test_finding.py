@@ -84,14 +84,16 @@ def test_a_portal_is_recorded_apart():
 
 def test_row_heading_and_neighbour():
     [link] = downloads(
-        '<h2>Chairs</h2><table><tr><td><a href="/p/bolt">Bolt</a></td><td><div><a href="/1.zip">ZIP</a></div></td></tr></table>'
+        '<h2>Chairs</h2><table><tr><td><a href="/p/bolt">Bolt</a></td>'
+        '<td><div><a href="/1.zip">ZIP</a></div></td></tr></table>'
     ).files
     assert (link.row, link.heading, link.neighbour) == ("Bolt ZIP", "Chairs", f"{SITE}/p/bolt")
 
 
 def test_a_definition_list_names_its_rows():
     found = downloads(
-        '<dl><dt>Bolt</dt><dd><a href="/1.zip">ZIP</a></dd><dt>Cleo</dt><dd><a href="/2.zip">ZIP</a></dd></dl>'
+        '<dl><dt>Bolt</dt><dd><a href="/1.zip">ZIP</a></dd>'
+        '<dt>Cleo</dt><dd><a href="/2.zip">ZIP</a></dd></dl>'
     )
     assert [link.row for link in found.files] == ["Bolt ZIP", "Cleo ZIP"]
 

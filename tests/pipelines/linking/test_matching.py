@@ -28,7 +28,9 @@ RANGE = {
 
 def linked(paths, products=RANGE):
     names = list(products)
-    matches = match_names([Names([name], [sku] if sku else []) for name, sku in products.items()], paths, LINKED_FROM)
+    matches = match_names(
+        [Names([name], [sku] if sku else []) for name, sku in products.items()], paths, LINKED_FROM
+    )
     return [{names[match.product] for match in row} for row in matches]
 
 

@@ -7,7 +7,13 @@ from cadscout.pipelines.page.reader import read_page
 from cadscout.pipelines.settle.records import Found, Place
 
 SITE = "https://maker.example/"
-NAMES = {"aero": "Aero Chair", "lounge": "Aero Lounge Chair", "bolt": "Bolt Table", "cleo": "Cleo Lamp", "duna": "Duna Sofa"}
+NAMES = {
+    "aero": "Aero Chair",
+    "lounge": "Aero Lounge Chair",
+    "bolt": "Bolt Table",
+    "cleo": "Cleo Lamp",
+    "duna": "Duna Sofa",
+}
 
 
 class Site:
@@ -16,15 +22,29 @@ class Site:
     def __init__(self, pages, archives=None, footer="", reverse=False):
         step = -1 if reverse else 1
         self.products = {key: Product(id=key, url=SITE + key, name=name) for key, name in NAMES.items()}
-        bodies = {key: f"<main><h1>{NAMES.get(key, 'Service')}</h1>{pages.get(key, '')}</main><footer>{footer}</footer>" for key in [*NAMES, "home", "news", *pages][::step]}
+        bodies = {
+            key: (
+                f"<main><h1>{NAMES.get(key, 'Service')}</h1>{pages.get(key, '')}</main>"
+                f"<footer>{footer}</footer>"
+            )
+            for key in [*NAMES, "home", "news", *pages][::step]
+        }
         downloads = {SITE + key: find_downloads(read_page(body, SITE + key)) for key, body in bodies.items()}
         files = {
-            SITE + name: paths if isinstance(paths, File) else File(url=SITE + name, name=name, members=[Member(path, format_of(path), 9, "1") for path in paths])
+            SITE + name: paths
+            if isinstance(paths, File)
+            else File(
+                url=SITE + name, name=name, members=[Member(path, format_of(path), 9, "1") for path in paths]
+            )
             for name, paths in (archives or {}).items()
         }
         found = [Found(product, [Place(product.url)]) for product in self.products.values()]
         self.result = link_site(found[::step], downloads, files)
-        self.links = {key: [file.member or file.url.removeprefix(SITE) for file in product.cad_files] for key, product in self.products.items() if product.cad_files}
+        self.links = {
+            key: [file.member or file.url.removeprefix(SITE) for file in product.cad_files]
+            for key, product in self.products.items()
+            if product.cad_files
+        }
         self.unlinked = [file.member or file.url.removeprefix(SITE) for file in self.result.unlinked]
 
 
@@ -36,11 +56,18 @@ def test_a_page_vouches_for_files_of_any_name():
     site = Site({"aero": a("17.zip") + a("x9.dwg")}, {"17.zip": ["m1_2D.dwg"]})
     assert site.links == {"aero": ["m1_2D.dwg", "x9.dwg"]}
     first = site.products["aero"].cad_files[0]
-    assert (first.kind, first.evidence, site.products["aero"].needs_review) == ("2d", "The product's own page offers it.", False)
+    assert (first.kind, first.evidence, site.products["aero"].needs_review) == (
+        "2d",
+        "The product's own page offers it.",
+        False,
+    )
 
 
 def test_a_teaser_download_goes_to_the_neighbour():
-    page = f"<p>{a('1.dwg')}</p><h2>See also</h2><div>{a('bolt', 'More')}{a('2.dwg')}</div><p>Cleo Lamp {a('3.dwg')}</p>"
+    page = (
+        f"<p>{a('1.dwg')}</p><h2>See also</h2>"
+        f"<div>{a('bolt', 'More')}{a('2.dwg')}</div><p>Cleo Lamp {a('3.dwg')}</p>"
+    )
     assert Site({"aero": page}).links == {"aero": ["1.dwg"], "bolt": ["2.dwg"], "cleo": ["3.dwg"]}
 
 
@@ -54,20 +81,33 @@ def test_a_file_named_for_another_product_goes_there():
 
 
 def test_a_site_wide_library_is_left_but_its_named_members_are_linked():
-    site = Site({"home": f"<div><h3>{a('duna', 'Duna Sofa')}</h3></div>"}, {"all.zip": ["materials.dwg", "Cleo_Lamp.dwg"]}, a("all.zip"))
+    site = Site(
+        {"home": f"<div><h3>{a('duna', 'Duna Sofa')}</h3></div>"},
+        {"all.zip": ["materials.dwg", "Cleo_Lamp.dwg"]},
+        a("all.zip"),
+    )
     assert (site.links, site.unlinked) == ({"cleo": ["Cleo_Lamp.dwg"]}, ["materials.dwg"])
 
 
 def test_rows_and_headings_of_a_download_area():
-    rows = "".join(f"<tr><td>{name}</td><td>2,1 MB</td><td>{a(f'{n}.dwg', 'DWG')}</td></tr>" for n, name in enumerate(["Aero Chair", "Aero Lounge Chair", "Zeno Table"]))
-    page = f"<table>{rows}</table><h2>Cleo Lamp</h2><ul><li>{a('3.dwg', 'DWG')}</li><li>{a('4.dwg', 'Top view')}</li></ul>"
+    rows = "".join(
+        f"<tr><td>{name}</td><td>2,1 MB</td><td>{a(f'{n}.dwg', 'DWG')}</td></tr>"
+        for n, name in enumerate(["Aero Chair", "Aero Lounge Chair", "Zeno Table"])
+    )
+    page = (
+        f"<table>{rows}</table><h2>Cleo Lamp</h2><ul>"
+        f"<li>{a('3.dwg', 'DWG')}</li><li>{a('4.dwg', 'Top view')}</li></ul>"
+    )
     site = Site({"service": page})
     assert site.links == {"aero": ["0.dwg"], "lounge": ["1.dwg"], "cleo": ["3.dwg", "4.dwg"]}
     assert site.unlinked == ["2.dwg"]
 
 
 def test_a_series_heading_and_a_row_name_one_product():
-    page = f"<h2>Aero</h2><ul><li>Chair {a('1.dwg')}</li><li>Lounge chair {a('2.dwg')}</li></ul><h2>Zeno</h2><ul><li>Lounge chair {a('3.dwg')}</li></ul>"
+    page = (
+        f"<h2>Aero</h2><ul><li>Chair {a('1.dwg')}</li><li>Lounge chair {a('2.dwg')}</li>"
+        f"</ul><h2>Zeno</h2><ul><li>Lounge chair {a('3.dwg')}</li></ul>"
+    )
     assert Site({"service": page}).links == {"aero": ["1.dwg"], "lounge": ["2.dwg"]}
 
 
@@ -78,7 +118,10 @@ def test_a_series_archive_is_shared_out_by_name():
 
 
 def test_a_series_file_serves_several_products():
-    assert Site({"aero": a("aero.rfa"), "lounge": a("aero.rfa")}).links == {"aero": ["aero.rfa"], "lounge": ["aero.rfa"]}
+    assert Site({"aero": a("aero.rfa"), "lounge": a("aero.rfa")}).links == {
+        "aero": ["aero.rfa"],
+        "lounge": ["aero.rfa"],
+    }
 
 
 def test_a_close_call_is_flagged_with_its_rivals():
@@ -92,9 +135,20 @@ def test_closed_and_unseen_files_are_judged_by_their_links():
     def walled(path):
         return File(url=SITE + path, access="login", members=[Member(None, None, None, None)])
 
-    page = "".join(f"<p>{a(*link)}</p>" for link in [("download?id=1", "DWG"), ("download?id=2", "Prices"), ("3.zip", "CAD"), ("4.zip", "More")])
+    page = "".join(
+        f"<p>{a(*link)}</p>"
+        for link in [
+            ("download?id=1", "DWG"),
+            ("download?id=2", "Prices"),
+            ("3.zip", "CAD"),
+            ("4.zip", "More"),
+        ]
+    )
     site = Site({"aero": page}, {path: walled(path) for path in ("download?id=1", "download?id=2")})
-    assert [(file.format, file.access) for file in site.products["aero"].cad_files] == [("zip", "open"), ("dwg", "login")]
+    assert [(file.format, file.access) for file in site.products["aero"].cad_files] == [
+        ("zip", "open"),
+        ("dwg", "login"),
+    ]
 
 
 def test_portals_belong_to_the_product_unless_site_wide():
@@ -104,6 +158,10 @@ def test_portals_belong_to_the_product_unless_site_wide():
 
 
 def test_order_does_not_matter():
-    given = {"aero": a("s.zip"), "lounge": a("s.zip"), "bolt": a("7.dwg"), "cleo": a("7.dwg")}, {"s.zip": ["Aero.dwg", "x.dwg"]}, a("lib.dwg")
+    given = (
+        {"aero": a("s.zip"), "lounge": a("s.zip"), "bolt": a("7.dwg"), "cleo": a("7.dwg")},
+        {"s.zip": ["Aero.dwg", "x.dwg"]},
+        a("lib.dwg"),
+    )
     one, other = Site(*given), Site(*given, reverse=True)
     assert (one.products, one.result) == (other.products, other.result)
