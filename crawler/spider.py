@@ -64,7 +64,8 @@ class ManufacturerSpider(Spider):
         settings.setdict(SETTINGS, "spider")
         settings.set("USER_AGENT", USER_AGENT, "addon")
         closing.install(settings)
-        closing.override(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(settings["DOWNLOAD_HANDLERS_BASE"]))
+        schemes = [*settings["DOWNLOAD_HANDLERS_BASE"], "ftps"]
+        closing.override(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(schemes))
         closing.override(settings, "DOWNLOAD_HANDLERS_BY_NAME", {HANDLER_NAME: DownloadHandler})
         if "csv" not in settings.getdict("FEED_EXPORTERS"):
             closing.override(settings, "FEED_EXPORTERS", {"csv": "cadscout.crawler.feeds.CsvExporter"})
