@@ -2,12 +2,13 @@
 
 from itertools import groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cadscout.cli.options import OutputOption
 from cadscout.cli.printing import print_rows, tell, wants_table
+from cadscout.cli.web import PortOption, run_server
 from cadscout.errors import CadscoutError
 
 if TYPE_CHECKING:
@@ -17,7 +18,11 @@ app = typer.Typer()
 
 
 @app.command()
-def demo(output: OutputOption = None) -> None:
+def demo(
+    output: OutputOption = None,
+    serve: Annotated[bool, typer.Option("--serve", help="Then search and review it in a browser.")] = False,
+    port: PortOption = None,
+) -> None:
     """Crawl a sample manufacturer, served on this machine, and show what was found."""
     from cadscout.demo.run import crawled_demo
 
@@ -29,6 +34,8 @@ def demo(output: OutputOption = None) -> None:
         else:
             print_rows(run.products, {}, output)
         tell(f"{run.report.summary()}. Try a real site next: cadscout crawl URL -o products.jsonl")
+        if serve:
+            run_server(run.catalog, port)
 
 
 def _show(products: "list[Product]") -> None:

@@ -13,7 +13,12 @@ from cadscout.web.gate import Gate
 
 ROUTERS: tuple[str, ...] = (
     # One a line, in the order of the API's reference.
+    "search",
+    "products",
+    "downloads",
+    "changes",
     "sites",
+    "reference",
 )
 
 

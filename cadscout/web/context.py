@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
+from urllib.parse import urlencode
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, HTTPException, Path, Query, Request
 
 from cadscout.pipelines.catalog.catalog import Catalog
+from cadscout.pipelines.items import Product
 
 T = TypeVar("T")
 MAX_LIMIT = 500
 MAX_OFFSET = 10**9
+MAX_PAGE = 10**6
+NEAR_PAGES = 2
 
 
 async def _catalog(request: Request) -> Catalog:
@@ -20,6 +24,17 @@ async def _catalog(request: Request) -> Catalog:
 OpenCatalog = Annotated[Catalog, Depends(_catalog)]
 Limit = Annotated[int, Query(ge=1, le=MAX_LIMIT, description="The most items to give.")]
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="How many items to skip.")]
+PageNumber = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+OnlySite = Annotated[str | None, Query(description="Only this site, by its name or any address on it.")]
+
+
+def _product(catalog: OpenCatalog, id: Annotated[str, Path(description="The product's id.")]) -> Product:
+    if product := catalog.product(id):
+        return product
+    raise HTTPException(404, f"the catalogue has no product {id!r}")
+
+
+KnownProduct = Annotated[Product, Depends(_product)]
 
 
 @dataclass(slots=True)
@@ -33,5 +48,34 @@ class Paged(Generic[T]):
 
 def paged(request: Request, items: list[T], total: int, offset: int) -> Paged[T]:
     end = offset + len(items)
-    following = request.url.include_query_params(offset=end)
-    return Paged(total, items, f"{following.path}?{following.query}" if items and end < total else None)
+    return Paged(total, items, _address(request, "offset", end) if items and end < total else None)
+
+
+@dataclass(slots=True)
+class Pager:
+    """Links between the pages of a list, and to the same list with fewer filters."""
+
+    request: Request
+    page: int
+    size: int
+    total: int
+
+    @property
+    def last(self) -> int:
+        return max(1, -(-self.total // self.size))
+
+    def numbers(self) -> list[int]:
+        near = range(max(1, self.page - NEAR_PAGES), min(self.last, self.page + NEAR_PAGES) + 1)
+        return sorted({1, *near, self.last})
+
+    def to(self, page: int) -> str:
+        return _address(self.request, "page", page if page > 1 else None)
+
+    def without(self, name: str, value: str) -> str:
+        return _address(self.request, "page", None, (name, value))
+
+
+def _address(request: Request, name: str, value: int | None, dropped: tuple[str, str] | None = None) -> str:
+    pairs = [pair for pair in request.query_params.multi_items() if pair[0] != name and pair != dropped]
+    pairs += [] if value is None else [(name, str(value))]
+    return f"{request.scope['path']}?{urlencode(pairs)}".removesuffix("?")

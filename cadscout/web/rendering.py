@@ -13,6 +13,7 @@ from cadscout.crawler.fetching.guard import private_range
 from cadscout.pipelines.cad.formats import name_in
 from cadscout.pipelines.catalog.records import counted
 from cadscout.pipelines.urls import host_of, resolve
+from cadscout.pipelines.wordlists import load_words
 
 NAVIGATION = {
     # One a line, in the order of the menu.
@@ -51,6 +52,15 @@ def moment(timestamp: str) -> str:
     return f"{datetime.fromisoformat(timestamp):%d %b %Y, %H:%M} UTC".lstrip("0")
 
 
+def language_name(code: str) -> str:
+    return _language_names().get(code.partition("-")[0].lower(), code)
+
+
+@cache
+def _language_names() -> dict[str, str]:
+    return dict(line.split(" ", 1) for line in load_words("cadscout.web", "languages.txt"))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -66,6 +76,7 @@ def _environment() -> Environment:
         "picture": picture,
         "counted": counted,
         "moment": moment,
+        "language": language_name,
         "file_name": name_in,
         "number": "{:,}".format,
         "percent": "{:.0%}".format,

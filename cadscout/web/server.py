@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
 
 import uvicorn
 
@@ -10,17 +11,21 @@ from cadscout.pipelines.catalog.catalog import Catalog
 from cadscout.web.access import Access
 from cadscout.web.app import create_app
 
+USUAL_PORT = 8420
 SHUTDOWN_SECONDS = 2
 
 
 class WebServer:
-    """Listens from the start, so that `url` can be announced before `run`. Port 0 is any free one."""
+    """Listens from the start, so that `url` can be announced before `run`.
+
+    Port 0 is any free one; None is the usual one, if that is free.
+    """
 
     def __init__(
         self,
         catalog: Catalog,
         host: str = "127.0.0.1",
-        port: int = 0,
+        port: int | None = 0,
         token: str | None = None,
         names: Iterable[str] = (),
     ) -> None:
@@ -51,7 +56,11 @@ class WebServer:
         self._server.should_exit = True
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int | None) -> socket.socket:
+    if port is None:
+        with suppress(CadscoutError):
+            return _listen(host, USUAL_PORT)
+        port = 0
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET

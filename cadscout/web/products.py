@@ -1,0 +1,53 @@
+"""A product's page, and products in the API."""
+
+from itertools import groupby
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from cadscout.pipelines.items import CadFile, Product
+from cadscout.pipelines.search.listings import list_changes, list_products
+from cadscout.web.context import KnownProduct, Limit, Offset, OnlySite, OpenCatalog, Paged, paged
+from cadscout.web.downloads import download_address
+from cadscout.web.rendering import render
+
+SHOWN_CHANGES = 10
+router = APIRouter(tags=["Products"])
+
+
+@router.get("/products/{id}", include_in_schema=False)
+def product_page(request: Request, catalog: OpenCatalog, product: KnownProduct) -> Response:
+    changes, total = list_changes(catalog, SHOWN_CHANGES, product=product.id)
+    by_format = groupby(sorted(product.cad_files, key=_format), _format)
+    return render(
+        request,
+        "product.html",
+        product=product,
+        formats={name: list(files) for name, files in by_format},
+        download_address=download_address,
+        changes=changes,
+        change_count=total,
+    )
+
+
+def _format(file: CadFile) -> str:
+    return file.format or "other"
+
+
+@router.get("/api/products")
+def all_products(
+    request: Request,
+    catalog: OpenCatalog,
+    site: OnlySite = None,
+    removed: Annotated[bool, Query(description="Include products that are no longer offered.")] = False,
+    limit: Limit = 100,
+    offset: Offset = 0,
+) -> Paged[Product]:
+    """Every product, by site and id."""
+    return paged(request, *list_products(catalog, limit, offset, site=site, removed=removed), offset)
+
+
+@router.get("/api/products/{id}")
+async def one_product(product: KnownProduct) -> Product:
+    """One product, even if it is no longer offered."""
+    return product
