@@ -18,6 +18,8 @@ _HOMES = {
     "link": "cadscout.linking",
     "export": "cadscout.exporting",
     "extract": "cadscout.extraction",
+    "export_questions": "cadscout.review_files",
+    "import_answers": "cadscout.review_files",
     "Review": "cadscout.pipelines.review.queue",
     "settle": "cadscout.pipelines.settle.site",
     "Product": "cadscout.pipelines.items",

@@ -14,6 +14,7 @@ MODULES: tuple[str, ...] = (
     "extract",
     "files",
     "catalog",
+    "review",
     "groups",
     "search",
     "web",

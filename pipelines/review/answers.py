@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterable
 from cadscout.errors import InputError
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.review.records import Answer, Question
+from cadscout.pipelines.settle.survey import sentences
 
 LONGEST_NAME = 300
 NAMED_MATCHES = 5
+NUMBER_KEYS = 9
 
 
 class ProductFinder:
@@ -47,6 +49,14 @@ class ProductFinder:
                 ):
                     self._index[_folded(name or "")].add(product.id)
         return self._index
+
+
+def cuttable_parts(question: Question) -> list[str]:
+    """A snippet's sentences, each of which one key can cut. Those past the ninth key go together."""
+    parts = sentences(question.text) if question.kind == "snippet" else []
+    if parts[NUMBER_KEYS:]:
+        parts[NUMBER_KEYS - 1 :] = [" ".join(parts[NUMBER_KEYS - 1 :])]
+    return parts if parts[1:] else []
 
 
 def checked(

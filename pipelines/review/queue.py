@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NoReturn, get_args
 
@@ -11,7 +10,6 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from cadscout.errors import InputError
 from cadscout.pipelines.catalog import schema
 from cadscout.pipelines.catalog.catalog import BATCH, Catalog
-from cadscout.pipelines.catalog.database import SiteBusyError
 from cadscout.pipelines.catalog.records import from_json, now
 from cadscout.pipelines.catalog.site_data import SiteData, among
 from cadscout.pipelines.items import Product
@@ -19,7 +17,7 @@ from cadscout.pipelines.review.answers import ProductFinder, checked
 from cadscout.pipelines.review.records import Answer, Asked, Decision, Kind, Outcome, Question
 from cadscout.pipelines.review.revising import revise
 from cadscout.pipelines.review.store import Store, read_asked, read_log, read_rulings
-from cadscout.pipelines.settle.site import settle
+from cadscout.pipelines.settle.site import settle_aside
 
 LONGEST_REVIEWER = 100
 
@@ -157,12 +155,9 @@ class Review:
     def learn(self) -> None:
         """Settle the sites that have new decisions, so that these teach similar pages.
 
-        A site that is being crawled is left to that crawl, and stays in `unlearned`.
+        A site that is being crawled stays in `unlearned`, and learns when it is next settled.
         """
-        for site in sorted(self.unlearned):
-            with suppress(SiteBusyError):
-                settle(self.catalog, site)
-                self.unlearned.discard(site)
+        self.unlearned = {site for site in sorted(self.unlearned) if not settle_aside(self.catalog, site)}
 
     def _log(self, store: Store, asked: Asked, reply: Reply, finder: ProductFinder) -> Outcome:
         question = asked.question

@@ -4,14 +4,15 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Literal
 
+from cadscout.pipelines.catalog.records import counted
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.items import CadFile, Product
 from cadscout.pipelines.settle.records import Place
 
 Kind = Literal["page", "name", "snippet", "link", "file"]
 Answer = Literal["accept", "reject", "correct"]
-State = Literal["open", "decided", "retired"]
-"""A retired question is no longer asked, but an answer that arrives late still counts."""
+State = Literal["open", "decided", "moot", "retired"]
+"""A moot question's product was rejected; a retired one is no longer in doubt. Late answers still count."""
 Role = Literal["heading", "description", "other", "asked"]
 Traits = dict[str, list[str]]
 """By sort, what a candidate may have in common with others on its site."""
@@ -127,6 +128,10 @@ class Decision:
     time: str
     undone: bool = False
 
+    def summary(self) -> str:
+        by = f" by {self.reviewer}" if self.reviewer else ""
+        return f"decision {self.id}{by} ({self.value if self.answer == 'correct' else self.answer})"
+
 
 @dataclass(slots=True)
 class Ruling:
@@ -145,6 +150,11 @@ class Outcome:
     """A different decision that stood until now. It stays in the log."""
     is_repeat: bool = False
     """The log already said so, and nothing was added."""
+
+    def summary(self) -> str:
+        verb = {"accept": "Accepted", "reject": "Rejected", "correct": "Corrected"}[self.decision.answer]
+        effect = f"; {counted(self.changed, 'product')} updated" if self.changed else ""
+        return f"{verb}{effect}." + (f" This overrules {self.overruled.summary()}." if self.overruled else "")
 
 
 @dataclass(slots=True)

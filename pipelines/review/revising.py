@@ -40,6 +40,10 @@ def revise(store: Store, questions: Collection[str]) -> int:
     data.forget_products(outcome.forgotten)
     data.add_changes(outcome.changes)
     data.mark_settled(None)
+    judged = {product for one in asked if one.question.kind == "page" for product in one.concerns}
+    live = {one.product.id for one in found}
+    store.shift_states(sorted(judged - live), "open", "moot")
+    store.shift_states(sorted(judged & live), "moot", "open")
     return len(outcome.writes) + len(outcome.forgotten)
 
 

@@ -86,9 +86,19 @@ class Store:
                 [{"question": question, "next": state} for question, state in states.items()],
             )
 
+    def shift_states(self, products: Sequence[str], old: State, new: State) -> None:
+        """Of the questions on name, text and links that concern one of the products and no other."""
+        own = select(concerns.c.question).where(concerns.c.product == bindparam("one"))
+        shared = exists().where(concerns.c.question == questions.c.id, concerns.c.product != bindparam("one"))
+        update = questions.update().where(
+            questions.c.id.in_(own), questions.c.state == old, questions.c.kind != "page", ~shared
+        )
+        if products:
+            self.connection.execute(update.values(state=new), [{"one": product} for product in products])
+
     def replace_questions(self, asked: Sequence[Asked]) -> None:
         """Open questions that are not among `asked` retire."""
-        was_open = (questions.c.site_id == self.site_id) & (questions.c.state == "open")
+        was_open = (questions.c.site_id == self.site_id) & questions.c.state.in_(["open", "moot"])
         self.connection.execute(questions.update().where(was_open).values(state="retired"))
         rows = [
             {

@@ -1,10 +1,13 @@
 """Settles one site: reads its stored pages and files, and writes its products. No network."""
 
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 
 from cadscout.pipelines.cad.records import Downloads, FileLink
 from cadscout.pipelines.catalog.catalog import Catalog
 from cadscout.pipelines.catalog.crawl_log import CrawlLog
+from cadscout.pipelines.catalog.database import SiteBusyError
 from cadscout.pipelines.catalog.health import diagnose
 from cadscout.pipelines.catalog.records import Report, Site, now
 from cadscout.pipelines.catalog.site_data import SiteData
@@ -40,7 +43,34 @@ def settle_crawl(catalog: Catalog, site: Site, report: Report, models: str | Non
     log.save(report)
 
 
-def _settle(catalog: Catalog, site: Site, complete: bool, doubt_masses: bool, state: str | None) -> int:
+def settle_aside(catalog: Catalog, name: str) -> bool:
+    """Settle a site again without keeping a crawl from starting meanwhile. False if a crawl has it."""
+    site = catalog.site(name)
+    report = catalog.last_report(site)
+
+    @contextmanager
+    def unless_crawled() -> Iterator[None]:
+        with catalog.database.site_lock(site.id):
+            if catalog.last_report(site) != report:
+                raise SiteBusyError("the site was crawled meanwhile")
+            yield
+
+    if report and not catalog.database.is_locked(site.id):
+        with suppress(SiteBusyError):
+            # Products that the crawl held back stay, if it was their number that cast doubt.
+            _settle(catalog, site, report.complete, report.held > 0, None, unless_crawled)
+            return True
+    return False
+
+
+def _settle(
+    catalog: Catalog,
+    site: Site,
+    complete: bool,
+    doubt_masses: bool,
+    state: str | None,
+    guard: Callable[[], AbstractContextManager[None]] = nullcontext,
+) -> int:
     with catalog.database.reading() as connection:
         data = SiteData(connection, site.id)
         dead, files = set(data.addresses("dead")), data.files()
@@ -60,7 +90,7 @@ def _settle(catalog: Catalog, site: Site, complete: bool, doubt_masses: bool, st
     linked = link_site(found, offers.by_page, files)
     review.finish(found, known, linked)
     outcome = compare(found, known, Proof(dead | review.rejected, complete, doubt_masses), now())
-    with catalog.database.writing() as connection:
+    with guard(), catalog.database.writing() as connection:
         data = SiteData(connection, site.id)
         data.write_products(outcome.writes)
         data.forget_products(outcome.forgotten)

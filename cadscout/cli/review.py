@@ -1,0 +1,191 @@
+"""`cadscout review`: in the terminal, or by way of a file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cadscout.cli.options import CatalogOption, OutputOption, SiteOption
+from cadscout.cli.printing import print_rows, print_table, tell, wants_table
+
+if TYPE_CHECKING:
+    from cadscout.pipelines.review.queue import Review
+    from cadscout.pipelines.review.records import Outcome
+
+review = typer.Typer()
+app = typer.Typer()
+app.add_typer(review, name="review")
+
+KindOption = Annotated[
+    str | None,
+    typer.Option("--kind", metavar="KIND", help="Only page, name, snippet, link or file questions."),
+]
+ProductOption = Annotated[str | None, typer.Option("--product", metavar="ID", help="Only this product's.")]
+ReviewerOption = Annotated[
+    str | None, typer.Option("--reviewer", metavar="NAME", help="The name to log with the decisions.")
+]
+LimitOption = Annotated[
+    int | None, typer.Option("--limit", min=1, max=10**9, metavar="N", help="Only the N most useful.")
+]
+FormatOption = Annotated[
+    str | None,
+    typer.Option(
+        "--format", metavar="FORMAT", help="csv or jsonl. [default: by the file's name, else jsonl]"
+    ),
+]
+
+
+@review.callback(invoke_without_command=True)
+def ask(
+    context: typer.Context,
+    site: SiteOption = None,
+    kind: KindOption = None,
+    product: ProductOption = None,
+    reviewer: ReviewerOption = None,
+    catalog: CatalogOption = None,
+) -> None:
+    """Settle what is doubtful, one key a question. When piped, list the open questions."""
+    import sys
+
+    context.obj = {"site": site, "kind": kind, "product": product, "reviewer": reviewer, "catalog": catalog}
+    if context.invoked_subcommand:
+        return
+    with _opened(context) as queue:
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            from cadscout.cli.review_session import Session
+
+            Session(queue).run()
+        else:
+            columns: Any = {"Id": lambda q: q.id, "Question": lambda q: q.prompt, "Text": lambda q: q.text}
+            print_rows(queue.questions(), columns)
+
+
+@review.command()
+def export(
+    context: typer.Context,
+    output: OutputOption = None,
+    format: FormatOption = None,
+    limit: LimitOption = None,
+    site: SiteOption = None,
+    kind: KindOption = None,
+    product: ProductOption = None,
+    catalog: CatalogOption = None,
+) -> None:
+    """Write the open questions, with empty `answer` and `correction` columns."""
+    from cadscout.pipelines.catalog.records import counted
+    from cadscout.review_files import export_questions
+
+    with _opened(context, site=site, kind=kind, product=product, catalog=catalog) as queue:
+        count = export_questions(queue, output, format, limit)
+    tell(f"Exported {counted(count, 'question')}." if count else "There is nothing to review.")
+
+
+@review.command("import")
+def import_(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="An export with answers filled in, or - for standard input.")],
+    reviewer: ReviewerOption = None,
+    catalog: CatalogOption = None,
+) -> None:
+    """Take the answers from a file: all of them or, if one is unclear, none."""
+    from cadscout.review_files import import_answers
+
+    with _opened(context, reviewer=reviewer, catalog=catalog) as queue:
+        outcomes = import_answers(queue, file)
+        _report(queue, outcomes)
+    if not outcomes:
+        tell(f"{file} has no answers; fill in its `answer` or `correction` column.")
+
+
+@review.command()
+def decide(
+    context: typer.Context,
+    question: Annotated[str, typer.Argument(help="Its id.")],
+    answer: Annotated[str, typer.Argument(help="accept, reject, correct, or an option's number.")],
+    value: Annotated[
+        str | None, typer.Argument(help="To correct: the name, the text to keep or the product.")
+    ] = None,
+    reviewer: ReviewerOption = None,
+    catalog: CatalogOption = None,
+) -> None:
+    """Answer one question."""
+    from cadscout.review_files import read_answer
+
+    with _opened(context, reviewer=reviewer, catalog=catalog) as queue:
+        reply = read_answer(queue.question(question), answer, value)
+        _report(queue, queue.decide_all([reply] if reply else []))
+
+
+@review.command()
+def undo(
+    context: typer.Context,
+    decision: Annotated[int, typer.Argument(help="Its number in `cadscout review log`.")],
+    reviewer: ReviewerOption = None,
+    catalog: CatalogOption = None,
+) -> None:
+    """Take a decision back."""
+    with _opened(context, reviewer=reviewer, catalog=catalog) as queue:
+        outcome = queue.undo(decision)
+        queue.learn()
+    tell(f"Decision {decision} {'was already' if outcome.is_repeat else 'is'} undone.")
+
+
+@review.command()
+def log(
+    context: typer.Context,
+    output: OutputOption = None,
+    format: FormatOption = None,
+    site: SiteOption = None,
+    catalog: CatalogOption = None,
+) -> None:
+    """List every decision, oldest first."""
+    from cadscout import exporting
+    from cadscout.pipelines.review.records import Decision
+
+    with _opened(context, site=site, catalog=catalog) as queue:
+        decisions = queue.decisions()
+    if format or not wants_table(output):
+        exporting.export(decisions, output, format, Decision)
+        return
+    print_table(
+        decisions,
+        {
+            "No.": lambda row: row.id,
+            "Time": lambda row: row.time,
+            "By": lambda row: row.reviewer,
+            "Kind": lambda row: row.kind,
+            "Text": lambda row: row.text[:80],
+            "Answer": lambda row: row.value if row.answer == "correct" else row.answer,
+            "": lambda row: "undone" * row.undone,
+        },
+    )
+    if not decisions:
+        tell("Nothing has been decided yet.")
+
+
+@contextmanager
+def _opened(context: typer.Context, **given: str | None) -> "Iterator[Review]":
+    """An option may stand before or after the sub-command."""
+    from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.pipelines.review.queue import Review
+
+    options = context.obj | {name: value for name, value in given.items() if value}
+    with Catalog(options.pop("catalog")) as catalog:
+        yield Review(catalog, **options)
+
+
+def _report(queue: "Review", outcomes: "list[Outcome]") -> None:
+    from cadscout.pipelines.catalog.records import counted
+
+    queue.learn()
+    for outcome in outcomes:
+        if outcome.overruled:
+            tell(f"Decision {outcome.decision.id} overrules {outcome.overruled.summary()}.")
+    if outcomes:
+        repeats = sum(outcome.is_repeat for outcome in outcomes)
+        parts = [f"{counted(len(outcomes) - repeats, 'decision')} logged"]
+        parts += [f"{repeats:,} already in the log"] * bool(repeats)
+        parts += [f"{counted(sum(queue.counts().values()), 'question')} left"]
+        tell(", ".join(parts) + ".")

@@ -1,0 +1,151 @@
+"""Review at a terminal: a question a screen, and a key an answer."""
+
+import sys
+from contextlib import suppress
+
+import typer
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from cadscout.cli.printing import inert
+from cadscout.errors import InputError
+from cadscout.pipelines.catalog.records import counted
+from cadscout.pipelines.review.answers import cuttable_parts
+from cadscout.pipelines.review.learning import Learner
+from cadscout.pipelines.review.queue import Review
+from cadscout.pipelines.review.records import Answer, Decision, Question
+
+STYLES = {"heading": "bold dim", "description": "green", "other": "dim", "asked": "bold"}
+EDITS = {"name": "The name", "snippet": "The text to keep", "link": "The product", "file": "The product"}
+
+
+class Session:
+    def __init__(self, review: Review) -> None:
+        self._review, self._console, self._learner = review, Console(highlight=False), Learner(review.catalog)
+        self._skipped: list[str] = []
+        self._history: list[tuple[Question, Decision | None]] = []
+        self._cut: set[int] = set()
+        self._message = Text()
+
+    def run(self) -> None:
+        question = self._next()
+        with suppress(KeyboardInterrupt, EOFError):
+            while question or self._history:
+                self._show(question)
+                key = typer.getchar().lower()
+                if key in ("q", "\x1b", "") or (not question and key != "u"):
+                    break
+                try:
+                    question = self._press(key, question)
+                except InputError as error:
+                    self._message = Text(inert(error), "red")
+        self._learner.close()
+        made, left = sum(bool(d) for _, d in self._history), sum(self._review.counts().values())
+        summary = f"{counted(made, 'decision')} made, {counted(left, 'question')} left."
+        self._console.print(summary if made or left else "There is nothing to review.")
+
+    def _press(self, key: str, question: Question | None) -> Question | None:
+        """Gives the question to show next."""
+        self._message = Text()
+        if key == "u" or question is None:
+            return self._undo() or question
+        parts = cuttable_parts(question)
+        if key in ("a", "y"):
+            kept = " ".join(part for number, part in enumerate(parts, 1) if number not in self._cut)
+            return self._decide(question, "correct", kept) if self._cut else self._decide(question, "accept")
+        if key in ("r", "n"):
+            return self._decide(question, "reject")
+        if key == "s":
+            self._skipped.append(question.id)
+            self._history.append((question, None))
+            return self._next()
+        if key == "e" and question.kind in EDITS and (value := _edited(question)):
+            return self._decide(question, "correct", value)
+        if key in "123456789" and len(key) == 1:
+            if int(key) <= len(question.options):
+                return self._decide(question, "correct", question.options[int(key) - 1].value)
+            self._cut ^= {int(key)} if int(key) <= len(parts) else set()
+        return question
+
+    def _decide(self, question: Question, answer: Answer, value: str | None = None) -> Question | None:
+        outcome = self._review.decide(question.id, answer, value)
+        self._history.append((question, outcome.decision))
+        self._learner.notice(question.site)
+        self._message = Text(inert(outcome.summary()), "yellow" if outcome.overruled else "green")
+        return self._next()
+
+    def _undo(self) -> Question | None:
+        if not self._history:
+            return None
+        question, decision = self._history.pop()
+        if decision:
+            self._review.undo(decision.id)
+            self._learner.notice(question.site)
+        else:
+            self._skipped.remove(question.id)
+        self._message, self._cut = Text("Undone.", "green"), set()
+        return question
+
+    def _next(self) -> Question | None:
+        self._cut = set()
+        return next(iter(list(self._review.questions(1, skip=self._skipped))), None)
+
+    def _show(self, question: Question | None) -> None:
+        console = self._console
+        console.clear()
+        console.print(self._message)
+        if question is None:
+            console.print("That was the last question.\n", _keys({"u": "undo", "q": "quit"}), sep="\n")
+            return
+        left = counted(sum(self._review.counts().values()), "question")
+        console.print(Text(inert(f"{question.site} · {left} open"), "dim"))
+        console.print(
+            Text.assemble("\n", (question.prompt, "bold cyan"), " ", (inert(f"({question.reason})"), "dim"))
+        )
+        console.print(Text(inert(question.product_name), "bold"), Text(inert(question.url), "blue"))
+        if question.image:
+            console.print(Text(inert(f"Picture: {question.image}"), "dim"))
+        for line in self._lines(question):
+            console.print(Padding(line, (1, 2, 0, 2)))
+        console.print()
+        for number, option in enumerate(question.options, 1):
+            details = inert(f"{option.probability:.0%} · {option.evidence}")
+            console.print(
+                Text.assemble((f"  {number} ", "cyan"), inert(option.label), "  ", (details, "dim"))
+            )
+        keys = {"a": "accept", "r": "reject", "s": "skip", "u": "undo"}
+        keys |= {"e": "edit"} if question.kind in EDITS else {}
+        keys |= {"1-9": "choose"} if question.options else {"1-9": "cut"} if cuttable_parts(question) else {}
+        console.print(_keys(keys | {"q": "quit"}))
+
+    def _lines(self, question: Question) -> list[Text]:
+        asked = Text("▶ ", STYLES["asked"])
+        for number, part in enumerate(cuttable_parts(question), 1):
+            asked.append(f"[{number}] ", "cyan").append(
+                f"{inert(part)} ", "strike dim" * (number in self._cut)
+            )
+        if not cuttable_parts(question):
+            asked.append(inert(question.text))
+        lines = [
+            asked if p.role == "asked" else Text(inert(p.text), STYLES[p.role]) for p in question.context
+        ]
+        return lines if any(line is asked for line in lines) else [asked, *lines]
+
+
+def _keys(keys: dict[str, str]) -> Text:
+    return Text("   ").join(Text.assemble((key, "reverse"), f" {action}") for key, action in keys.items())
+
+
+def _edited(question: Question) -> str:
+    """A line that starts out as the present text, where the terminal can edit one."""
+    start = inert(question.text).replace("\n", " ") if question.kind in ("name", "snippet") else ""
+    hint = "" if start else " (name, article number or id)"
+    if sys.platform != "win32":
+        import readline
+
+        readline.set_startup_hook(lambda: readline.insert_text(start))
+    try:
+        return input(f"\n{EDITS[question.kind]}{hint}: ").strip()
+    except (KeyboardInterrupt, EOFError):
+        return ""
