@@ -14,7 +14,7 @@ from tests.server import Server
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.services"]
+pytest_plugins = ["tests.services", "tests.doubtful"]
 COMMAND = [sys.executable, "-m", "cadscout"]
 
 

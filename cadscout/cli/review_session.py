@@ -1,7 +1,10 @@
 """Review at a terminal: a question a screen, and a key an answer."""
 
+import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import typer
 from rich.console import Console
@@ -32,9 +35,8 @@ class Session:
         question = self._next()
         with suppress(KeyboardInterrupt, EOFError):
             while question or self._history:
-                self._show(question)
-                key = typer.getchar().lower()
-                if key in ("q", "\x1b", "") or (not question and key != "u"):
+                key = _key_after(partial(self._show, question)).lower()
+                if key in ("q", "\x04", "") or (not question and key != "u"):
                     break
                 try:
                     question = self._press(key, question)
@@ -62,7 +64,7 @@ class Session:
             return self._next()
         if key == "e" and question.kind in EDITS and (value := _edited(question)):
             return self._decide(question, "correct", value)
-        if key in "123456789" and len(key) == 1:
+        if key in list("123456789"):
             if int(key) <= len(question.options):
                 return self._decide(question, "correct", question.options[int(key) - 1].value)
             self._cut ^= {int(key)} if int(key) <= len(parts) else set()
@@ -131,6 +133,28 @@ class Session:
             asked if p.role == "asked" else Text(inert(p.text), STYLES[p.role]) for p in question.context
         ]
         return lines if any(line is asked for line in lines) else [asked, *lines]
+
+
+def _key_after(show: Callable[[], None]) -> str:
+    """Typer's own reader would drop a key that is pressed while the screen is drawn."""
+    if sys.platform == "win32":
+        show()
+        return typer.getchar()
+    import termios
+    import tty
+
+    terminal = sys.stdin.fileno()
+    before = termios.tcgetattr(terminal)
+    try:
+        tty.setcbreak(terminal, termios.TCSANOW)
+        show()
+        key = os.read(terminal, 1)
+        # An arrow key ends in a letter, which must not count as an answer.
+        if key == b"\x1b":
+            termios.tcflush(terminal, termios.TCIFLUSH)
+        return key.decode(errors="replace")
+    finally:
+        termios.tcsetattr(terminal, termios.TCSANOW, before)
 
 
 def _keys(keys: dict[str, str]) -> Text:

@@ -17,6 +17,7 @@ ROUTERS: tuple[str, ...] = (
     "products",
     "downloads",
     "changes",
+    "review",
     "sites",
     "reference",
 )

@@ -18,6 +18,7 @@ from cadscout.pipelines.wordlists import load_words
 NAVIGATION = {
     # One a line, in the order of the menu.
     "/": "Search",
+    "/review": "Review",
     "/changes": "Changes",
     "/sites": "Sites",
     "/docs": "API",

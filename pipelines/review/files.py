@@ -25,6 +25,7 @@ from cadscout.pipelines.settle.changes import steady
 
 FileKey = tuple[str, str | None, str | None]
 DECIDED = "Decided in review."
+REJECTED = "it was rejected in review"
 FILE_SIZE = 0.6
 """Of a wrong link, beside a wrong product's 1."""
 UNCLAIMED = 0.02
@@ -91,7 +92,11 @@ def apply_rulings(rulings: Iterable[Ruling], products: Mapping[str, Product], li
         key: dict.fromkeys(ids, as_decided(offered[key])) for key, ids in decided.items() if key in offered
     }
     move(products.values(), files)
-    linked.unlinked = [file for file in linked.unlinked if file_key(file) not in files]
+    linked.unlinked = [file for file in linked.unlinked if file_key(file) not in files] + [
+        replace(file, reason=REJECTED)
+        for file in (*linked.unlinked, *linked.close_calls)
+        if files.get(file_key(file)) == {}
+    ]
     linked.close_calls = [file for file in linked.close_calls if file_key(file) not in files]
 
 
@@ -106,7 +111,8 @@ def ask_about_files(
             if (key := file_key(own)) in close:
                 held[key].append(Holding(own, product.id))
     groups = defaultdict(list)
-    for file in {file_key(file): file for file in (*linked.unlinked, *linked.close_calls)}.values():
+    undecided = (file for file in (*linked.unlinked, *linked.close_calls) if file.reason != REJECTED)
+    for file in {file_key(file): file for file in undecided}.values():
         holders = tuple(holding.product for holding in held[file_key(file)])
         stem = _VIEW.sub("", _path(file).rpartition("/")[2].casefold())
         groups[stem, file.page, holders, *(rival.product for rival in file.rivals[:2])].append(file)

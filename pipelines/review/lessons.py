@@ -5,7 +5,6 @@ regression with a Gaussian prior, so that a few decisions move only what closely
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -88,7 +87,7 @@ class Lessons:
             reading = replace(reading, names=self._trims.names(self._rank(reading.names)))
         if self._snippets:
             snippets = [
-                replace(one, probability=self._snippets.adjust(one.probability, snippet_traits(one)))
+                one.scored(self._snippets.adjust(one.probability, snippet_traits(one)))
                 for one in reading.snippets
             ]
             reading = replace(reading, snippets=self._trims.snippets(snippets))
@@ -97,11 +96,11 @@ class Lessons:
     def _rank(self, names: list[Candidate]) -> list[Candidate]:
         """Different texts are rivals: together they cannot be more than certain."""
         scores = [self._names.adjust(name.probability, name_traits(name)) for name in names]
-        best = Counter[str]()
+        best: dict[str, float] = {}
         for name, score in zip(names, scores, strict=True):
-            best[name.text.casefold()] = max(best[name.text.casefold()], score)  # type: ignore[assignment]
-        total = max(1.0, best.total())
-        return [replace(name, probability=round(p / total, 4)) for name, p in zip(names, scores, strict=True)]
+            best[name.text.casefold()] = max(best.get(name.text.casefold(), 0.0), score)
+        total = max(1.0, sum(best.values()))
+        return [name.scored(round(p / total, 4)) for name, p in zip(names, scores, strict=True)]
 
 
 def _labelled(ruling: Ruling) -> list[tuple[Example, bool]]:

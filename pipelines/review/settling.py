@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import msgspec
 from sqlalchemy import Connection
@@ -113,7 +114,24 @@ class SiteReview:
     def _sheet(self, found: Found) -> Sheet:
         views = self._views(found.places[0])
         chosen, moved = choose(views.decided), self._rulings.moved.get(views.key, {})
-        return Sheet(found.product, found.places, views.taught, chosen.name, chosen.description, moved)
+        return Sheet(
+            found.product, found.places, self._unjudged(views), chosen.name, chosen.description, moved
+        )
+
+    def _unjudged(self, views: Views) -> Reading:
+        """What has been decided gets its old score back, or its own lesson would outlast an undo."""
+        taught, scored = views.taught, views.scored
+        kinds = {ruling.decision.kind for ruling in self._rulings.on_page(taught, views.key)}
+        names = zip(taught.names, scored.names, strict=True)
+        snippets = zip(taught.snippets, scored.snippets, strict=True)
+        return replace(
+            taught,
+            product_probability=(scored if "page" in kinds else taught).product_probability,
+            names=[new.scored(old.probability) if "name" in kinds else new for new, old in names],
+            snippets=[
+                new.scored(old.probability) if self._rulings.on_snippet(new) else new for new, old in snippets
+            ],
+        )
 
     def _views(self, place: Place) -> Views:
         return self._views_of(_READING.decode(self._seen[place]), place)

@@ -1,0 +1,79 @@
+import pytest
+
+import cadscout
+from cadscout.errors import InputError
+from cadscout.pipelines.extract.records import Candidate
+from tests.doubtful import CARE, CLOSE, HOME, NAMES, SLOGAN, STRAY, description, reading
+
+
+def test_each_kind_of_doubt_is_asked_with_its_reason_and_the_most_useful_first(doubtful):
+    questions = list(doubtful.review.questions())
+    assert {question.text: question.kind for question in questions} == {
+        CARE: "snippet",
+        SLOGAN: "name",
+        "Gift card": "page",
+        "Tavi Lamp": "page",
+        CLOSE: "link",
+        STRAY: "file",
+    }
+    assert all(question.reason and question.url.startswith(HOME) for question in questions)
+    assert (questions[0].text, questions[-1].text) == (CARE, STRAY)
+    assert doubtful.catalog.status()[0].open_reviews == 6
+
+
+def test_a_snippet_on_several_pages_is_one_question_among_its_neighbours(doubtful):
+    question = doubtful.asked(CARE)
+    assert question.products == 3
+    assert [(passage.role, passage.text) for passage in question.context] == [
+        ("heading", question.product_name),
+        ("description", description(question.product_name)),
+        ("asked", CARE),
+    ]
+
+
+def test_rivals_come_with_their_evidence(doubtful):
+    names, products = doubtful.asked(SLOGAN).options, doubtful.asked(CLOSE).options
+    assert [option.value for option in names] == [SLOGAN, "Elin Bench"]
+    assert names[1].evidence == "heading 1, title, address"
+    assert [(option.label, option.evidence) for option in products] == [
+        (name, f"Its path fits {name}.") for name in ("Alva Armchair", "Faro Armchair")
+    ]
+
+
+def test_settling_again_asks_the_same(doubtful):
+    before = list(doubtful.review.questions())
+    assert list(doubtful.crawl().review.questions()) == before
+
+
+def test_one_drawing_in_several_formats_is_one_question(doubtful):
+    doubtful.members |= {"library/X-17_3D.step": "8", "library/X-18.dwg": "9"}
+    doubtful.crawl().decide(f"{STRAY}\nlibrary/X-17_3D.step", "correct", "Juno Bench")
+    assert doubtful.files("Juno Bench") == [STRAY, "library/X-17_3D.step"]
+    assert "library/X-18.dwg" in doubtful.asked()
+
+
+def test_a_flagged_description_always_has_a_question(doubtful):
+    doubtful.pages["Juno Bench"].snippets = [
+        Candidate(f"Line {n} of a list.", 0.4, 50 + n, n) for n in range(9)
+    ]
+    product = doubtful.crawl().products["Juno Bench"]
+    assert product.needs_review
+    assert cadscout.Review(doubtful.catalog, product=product.id).counts()["snippet"] > 0
+
+
+def test_many_alike_pages_that_are_each_sure_enough_get_one_sample(doubtful):
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, f"{HOME}/stories/{name[:4]}", 0.85, template=5)
+    (sample,) = [q for q in doubtful.crawl().review.questions() if "/stories/" in q.url]
+    assert (sample.kind, sample.similar) == ("page", 9)
+
+
+def test_the_queue_can_be_narrowed(doubtful):
+    def texts(**narrowed):
+        return [question.text for question in cadscout.Review(doubtful.catalog, **narrowed).questions()]
+
+    assert texts(kind="link") == [CLOSE]
+    assert texts(product=doubtful.products["Ciro Stool"].id) == [CARE]
+    assert texts(site=HOME) == doubtful.asked()
+    with pytest.raises(InputError, match="the kinds are page, name"):
+        texts(kind="colour")
