@@ -22,6 +22,9 @@ _HOMES = {
     "import_answers": "cadscout.review_files",
     "Review": "cadscout.pipelines.review.queue",
     "settle": "cadscout.pipelines.settle.site",
+    "update_index": "cadscout.pipelines.indexers.updating",
+    "IndexPipeline": "cadscout.pipelines.indexers.pipeline",
+    "item_schema": "cadscout.exports.json_schema",
     "Product": "cadscout.pipelines.items",
 }
 __all__ = sorted(_HOMES)

@@ -1,5 +1,7 @@
 """Puts made-up products into a catalogue, as settling would."""
 
+from dataclasses import replace
+
 from cadscout.pipelines.catalog.records import StoredProduct
 from cadscout.pipelines.catalog.site_data import SiteData
 from cadscout.pipelines.items import Alternate, CadFile, Product
@@ -67,3 +69,41 @@ def showroom():
         product("thai", "เก้าอี้สำนักงาน", site="kyo.example", language="th"),
         product("stul", "Стул Ёлка", site="kyo.example", language="ru"),
     ]
+
+
+def sample(number=1, site="maker.example", **fields):
+    """A product with every field filled."""
+    home = f"https://{site}"
+    full = Product(
+        id=f"{site.partition('.')[0]}-{number}",
+        url=f"{home}/products/{number}",
+        site=site,
+        language="en",
+        alternates=[Alternate(f"{home}/de/{number}", "de", f"Sessel {number}", None)],
+        name=f"Armchair {number}",
+        model="Aero",
+        brand="Testwerk",
+        designer="Ann Lee",
+        sku=f"TW-{number}",
+        variant_skus=[f"TW-{number}-B"],
+        description="A frame of solid oak.\nEasy to clean.",
+        category="chair",
+        images=[f"{home}/{number}.jpg"],
+        attributes={"Width (max.)": "70 cm", f"Label {number}": "yes"},
+        cad_portals=[f"https://portal.example/{number}"],
+        cad_files=[
+            CadFile(f"{home}/all.zip", "2D/chair.dwg", "dwg", "2d", 10, "0a1b2c3d", "open", 0.9, "Its name."),
+            CadFile(f"{home}/A%20B.stp", None, "step", "3d", 2**33, None, "login", 1.0, "On its page."),
+        ],
+        first_seen="2027-01-31T22:00:00Z",
+        last_changed="2027-02-01T22:00:00Z",
+        confidence=0.9,
+    )
+    return replace(full, **fields)
+
+
+def forget(catalog, *products):
+    for one in products:
+        site = catalog.site(one.site)
+        with catalog.database.writing() as connection:
+            SiteData(connection, site.id).forget_products([one.id])

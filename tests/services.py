@@ -4,7 +4,9 @@ A test whose server is not installed is skipped, or fails where CI is set. `.ci/
 """
 
 import importlib.util
+import json
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -13,14 +15,16 @@ import subprocess
 import tempfile
 import time
 from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
+from typing import ClassVar
 from urllib.parse import quote
 
 import pytest
 
 PASSWORD = "s3cret-p@ss/w%rd"
 """Of every server. No message may show it."""
-ENGINES = Path(os.environ.get("TEST_SERVERS") or Path.home() / ".cache" / "cadscout-servers")
+ENGINES = Path(os.environ.get("TEST_SERVERS") or "/opt/cadscout-servers")
 START_SECONDS = 240
 
 on_both_databases = pytest.mark.parametrize("location", ["sqlite", "postgresql"], indirect=True)
@@ -159,6 +163,78 @@ class Redis(Service):
         self.url = f"redis://:{quote(PASSWORD, safe='')}@127.0.0.1:{self.port}/0"
         settings = ["--bind", "127.0.0.1", "--save", "", "--requirepass", PASSWORD]
         return [need_program("redis-server"), "--port", str(self.port), *settings]
+
+
+class SearchEngine(Service):
+    headers: ClassVar = {}
+
+    def ask(self, method, path, body=None):
+        data = None if body is None else json.dumps(body).encode()
+        headers = self.headers | {"Content-Type": "application/json"}
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
+            connection.request(method, path, data, headers)
+            return json.load(connection.getresponse())
+
+
+class OpenSearch(SearchEngine):
+    """Without its security plugin, which conda-forge's build lacks."""
+
+    needs_plain_user = True
+    java_options = "-XX:TieredStopAtLevel=1"
+    """Starts in half the time, and indexes more slowly."""
+
+    def set_up(self):
+        need_module("opensearchpy")
+        program = Path(need_program("opensearch")).resolve()
+        config = shutil.copytree(program.parents[1] / "config", self.folder / "config")
+        # These would write into the installation.
+        options = config / "jvm.options"
+        options.write_text(re.sub(r".*(?:logs/|HeapDump).*", "", options.read_text()))
+        for path in [config, *config.iterdir()] if self.as_user else ():
+            shutil.chown(path, "nobody")
+        self.environment |= {
+            "OPENSEARCH_PATH_CONF": str(config),
+            "OPENSEARCH_JAVA_HOME": str(Path(need_program("java")).resolve().parents[1]),
+            "OPENSEARCH_JAVA_OPTS": f"-Xms512m -Xmx512m {self.java_options}",
+            "OPENSEARCH_TMPDIR": str(self.folder),
+        }
+        settings = {
+            "discovery.type": "single-node",
+            "network.host": "127.0.0.1",
+            "http.port": self.port,
+            "transport.port": free_port(),
+            "path.data": self.folder / "data",
+            "path.logs": self.folder / "logs",
+            "cluster.routing.allocation.disk.threshold_enabled": "false",
+        }
+        return [program, *(f"-E{name}={value}" for name, value in settings.items())]
+
+    def url(self, index):
+        return f"http://127.0.0.1:{self.port}/{index}"
+
+    def is_ready(self):
+        return super().is_ready() and self.ask("GET", "/_cluster/health")["status"] in ("green", "yellow")
+
+
+class Meilisearch(SearchEngine):
+    headers: ClassVar = {"Authorization": f"Bearer {PASSWORD}"}
+
+    def set_up(self):
+        need_module("meilisearch")
+        settings = ["--http-addr", f"127.0.0.1:{self.port}", "--master-key", PASSWORD, "--env", "production"]
+        return [need_program("meilisearch"), "--no-analytics", *settings]
+
+    def url(self, index):
+        return f"http://:{quote(PASSWORD, safe='')}@127.0.0.1:{self.port}/{index}"
+
+    def ask(self, method, path, body=None):
+        """Waits for the task that a write becomes."""
+        reply = super().ask(method, path, body)
+        task = reply.get("taskUid")
+        while task is not None and reply["status"] in ("enqueued", "processing"):
+            time.sleep(0.02)
+            reply = super().ask("GET", f"/tasks/{task}")
+        return reply
 
 
 @pytest.fixture(scope="session")

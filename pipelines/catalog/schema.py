@@ -19,7 +19,7 @@ from sqlalchemy import (
 
 from cadscout.pipelines.search import inverted
 
-REVISION = "0003"
+REVISION = "0004"
 metadata = MetaData()
 
 
@@ -202,4 +202,16 @@ search_words = Table(
     Column("revision", Integer, nullable=False),
     Index("search_words_by_revision", "revision", "term"),
     sqlite_with_rowid=False,
+)
+
+# What an index in a search engine holds of a site. It is behind while `edits` and `edits_sent` differ.
+indexed = Table(
+    "indexed",
+    metadata,
+    _site(),
+    Column("target", Text, primary_key=True),
+    Column("edits", Integer, nullable=False),
+    Column("edits_sent", Integer, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("digests", LargeBinary, nullable=False),
 )

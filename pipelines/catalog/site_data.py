@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
 from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.catalog.database import upsert
 from cadscout.pipelines.catalog.records import Change, PageState, StoredProduct, from_json, to_json, unpack
-from cadscout.pipelines.catalog.schema import changes, files, open_files, pages, products, sites
+from cadscout.pipelines.catalog.schema import changes, files, indexed, open_files, pages, products, sites
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.search.indexing import index_products, unindex_products
 from cadscout.pipelines.settle.records import StoredPage
@@ -88,6 +88,7 @@ class SiteData:
         if rows:
             self._connection.execute(upsert(products), rows)
             index_products(self._connection, [entry.product for entry in stored])
+            self._note_edit()
 
     def forget_products(self, ids: Sequence[str]) -> None:
         if ids:
@@ -95,6 +96,7 @@ class SiteData:
             self._connection.execute(products.delete().where(products.c.id == bindparam("gone")), rows)
             self._connection.execute(changes.delete().where(changes.c.product_id == bindparam("gone")), rows)
             unindex_products(self._connection, ids)
+            self._note_edit()
 
     def add_changes(self, entries: Sequence[Change]) -> None:
         rows = [
@@ -123,3 +125,8 @@ class SiteData:
         self._connection.execute(
             sites.update().where(sites.c.id == self._site_id).values(settled_with=settled_with)
         )
+
+    def _note_edit(self) -> None:
+        """Every search engine's index is now behind."""
+        own = indexed.c.site_id == self._site_id
+        self._connection.execute(indexed.update().where(own).values(edits=indexed.c.edits + 1))

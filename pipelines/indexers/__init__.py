@@ -1,0 +1,1 @@
+"""Keeps an index in OpenSearch, Elasticsearch or Meilisearch in step with the catalogue."""
