@@ -23,7 +23,7 @@ _HOMES = {
     "Review": "cadscout.pipelines.review.queue",
     "settle": "cadscout.pipelines.settle.site",
     "update_index": "cadscout.pipelines.indexers.updating",
-    "IndexPipeline": "cadscout.pipelines.indexers.pipeline",
+    "IndexPipeline": "cadscout.pipelines.indexers.feeding",
     "item_schema": "cadscout.exports.json_schema",
     "Product": "cadscout.pipelines.items",
 }

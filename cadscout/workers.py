@@ -66,7 +66,7 @@ def _crawl_once(job: SiteJob, asked: str, config: Config) -> bool:
             last = catalog.last_report(catalog.add_site(job.site))
         if last and last.finished and last.finished > asked:
             return True
-        (report,) = crawl([job], **asdict(config))
+        (report,) = crawl([job], on_index=lambda fed: logger.info("%s", fed.summary()), **asdict(config))
     except CatalogError as error:
         logger.error("%s: %s", job.site, error)
         return False

@@ -1,6 +1,7 @@
 """Gets products into Scrapy's pipelines and feeds, also when a limit or Ctrl-C ends the run."""
 
 import logging
+import os
 from collections.abc import AsyncIterator, Mapping
 from typing import Protocol, runtime_checkable
 
@@ -17,6 +18,7 @@ from cadscout.pipelines.catalog.records import Report
 from cadscout.pipelines.items import Product
 
 logger = logging.getLogger(__name__)
+INDEX, INDEX_PIPELINE = "CADSCOUT_INDEX", "cadscout.IndexPipeline"
 
 
 @runtime_checkable
@@ -78,7 +80,10 @@ def confirm_if_stored(crawler: Crawler, outbox: Outbox) -> None:
 
 
 def install(settings: BaseSettings) -> None:
-    """Put the item processor in front of whichever the project has."""
+    """Put the item processor in front of whichever the project has, and feed an index if one is named."""
+    index = settings[INDEX] if INDEX in settings else os.environ.get(INDEX)
+    if index and INDEX_PIPELINE not in settings.getdict("ITEM_PIPELINES"):
+        override(settings, "ITEM_PIPELINES", {INDEX_PIPELINE: 900})
     current = load_object(settings["ITEM_PROCESSOR"])
     if not issubclass(current, SettlingItemProcessor):
         own = SettlingItemProcessor

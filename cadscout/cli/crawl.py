@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cadscout.crawler.jobs import SiteJob
     from cadscout.pipelines.catalog.records import Report
     from cadscout.pipelines.config import Config
+    from cadscout.pipelines.indexers.updating import IndexReport
     from cadscout.pipelines.items import Product
 
 app = typer.Typer()
@@ -58,6 +59,7 @@ def crawl(
     header: Annotated[
         list[str] | None, _option("--header", "'NAME: VALUE'", "Send to the site given.")
     ] = None,
+    index: Annotated[str | None, _option("--index", "URL", "Feed this search engine's index.")] = None,
     jobs: Jobs = 1,
     settings: Settings = None,
     verbose: Annotated[
@@ -78,9 +80,12 @@ def crawl(
     began = time.monotonic()
     wanted = _jobs(urls, sites, brand, header, include=tuple(include or ()), exclude=tuple(exclude or ()))
     code = language and language_code(language)
-    options = asdict(_config(settings, catalog=catalog, delay=delay, budget=budget, language=code))
+    options = asdict(
+        _config(settings, catalog=catalog, delay=delay, budget=budget, language=code, index=index)
+    )
     log_to_standard_error(verbose)
     shown: list[Product] = []
+    fed: list[IndexReport] = []
     target = shown.append if wants_table(output) and not format else output or "-"
     try:
         with progress() as lines:
@@ -91,6 +96,7 @@ def crawl(
                 jobs=jobs,
                 on_site=lines.finish,
                 on_progress=lines.update,
+                on_index=fed.append,
                 **options,
             )
     except KeyboardInterrupt:
@@ -99,7 +105,9 @@ def crawl(
     print_table(shown, PRODUCT_COLUMNS)
     if len(reports) > 1 or not reports[0].failure:
         tell(_summary(reports, time.monotonic() - began))
-    raise typer.Exit(any(report.problem for report in reports))
+    for update in fed:
+        tell(update.summary())
+    raise typer.Exit(any(report.problem for report in reports) or not all(update.is_whole for update in fed))
 
 
 @app.command()

@@ -20,6 +20,8 @@ SiteOption = Annotated[str | None, typer.Option("--site", metavar="SITE", help="
 FormatOption = Annotated[
     str | None,
     typer.Option(
-        "--format", metavar="FORMAT", help="jsonl, json, csv, parquet or jsonld. [default: by the file's name, else jsonl]"
+        "--format",
+        metavar="FORMAT",
+        help="jsonl, json, csv, parquet or jsonld. [default: by the file's name, else jsonl]",
     ),
 ]

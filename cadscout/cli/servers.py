@@ -44,20 +44,15 @@ def index(
 
     Exits with 1 if anything did not arrive. The next run sends it.
     """
-    raise typer.Exit(not feed_index(catalog, url, everything=everything))
-
-
-def feed_index(catalog: str | None, url: str | None, key: str | None = None, everything: bool = False) -> bool:
-    """Says how it went, and gives whether the engine took every product."""
     from cadscout.pipelines.catalog.catalog import Catalog
     from cadscout.pipelines.indexers.updating import update_index
 
     with Catalog(catalog) as opened, _counter() as show:
         report = update_index(
-            opened, url, key=key, everything=everything, on_progress=lambda report: show(report.sent)
+            opened, url, everything=everything, on_progress=lambda report: show(report.sent)
         )
     tell(report.summary())
-    return not report.rejected
+    raise typer.Exit(not report.is_whole)
 
 
 @contextmanager

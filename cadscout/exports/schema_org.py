@@ -40,7 +40,9 @@ def as_schema_org(product: Product) -> dict[str, Any]:
 def _work(file: CadFile) -> dict[str, Any]:
     """The work has the CAD format. Its encoding is what the address gives, which may be an archive."""
     media_type = _media_types().get(file.format or "", file.format)
-    loose = {} if file.member else {"encodingFormat": media_type, "contentSize": file.size and f"{file.size} B"}
+    loose = (
+        {} if file.member else {"encodingFormat": media_type, "contentSize": file.size and f"{file.size} B"}
+    )
     return _node(
         "Drawing" if file.kind == "2d" else "3DModel",
         name=file.member or unquote(urlsplit(file.url).path.rpartition("/")[2]),

@@ -171,7 +171,7 @@ class _TextDumper(StrDumperUnknown):
 
 
 class _TransactionCursor(psycopg.ServerCursor[Any]):
-    def __del__(self) -> None:
+    def __del__(self, *_: object) -> None:
         """One that is not read to its end goes with its transaction, so there is nothing to warn of."""
 
 

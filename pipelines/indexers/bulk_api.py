@@ -23,13 +23,19 @@ def mapping() -> dict[str, Any]:
     kinds: dict[str, dict[str, Any]] = dict.fromkeys(documents.SEARCHED, text)
     for name in ("id", "url", "attributes.label", *documents.FACETS, *documents.CODES):
         kinds[name] = KEYWORD | ({"fields": {"text": text}} if name in documents.SEARCHED else {})
-    for names, kind in ((documents.FLAGS, "boolean"), (documents.DATES, "date"), (documents.NUMBERS, "float")):
+    for names, kind in (
+        (documents.FLAGS, "boolean"),
+        (documents.DATES, "date"),
+        (documents.NUMBERS, "float"),
+    ):
         kinds |= {name: {"type": kind} for name in names}
     kinds["name"] = text | {"fields": {"keyword": KEYWORD}}
     properties: dict[str, Any] = {}
     for name, field in kinds.items():
         parent, _, leaf = name.rpartition(".")
-        (properties.setdefault(parent, {"properties": {}})["properties"] if parent else properties)[leaf] = field
+        (properties.setdefault(parent, {"properties": {}})["properties"] if parent else properties)[leaf] = (
+            field
+        )
     return properties
 
 

@@ -33,9 +33,7 @@ def _recognise(address: Address) -> str:
     for sign, name in SIGNS.items():
         if sign in greeting:
             return name
-    raise EngineError(
-        f"cannot tell which engine this is; put one of {'+, '.join(ENGINES)}+ before the URL"
-    )
+    raise EngineError(f"cannot tell which engine this is; put one of {'+, '.join(ENGINES)}+ before the URL")
 
 
 def _greeting(url: str) -> str:

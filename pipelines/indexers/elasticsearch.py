@@ -27,7 +27,11 @@ class Client(BulkApi):
     def _translated(self) -> Iterator[None]:
         try:
             yield
-        except (elasticsearch.UnsupportedProductError, elasticsearch.SerializationError, ValidationError) as error:
+        except (
+            elasticsearch.UnsupportedProductError,
+            elasticsearch.SerializationError,
+            ValidationError,
+        ) as error:
             raise EngineError("what answers is not Elasticsearch") from error
         except elasticsearch.ApiError as error:
             if error.error == "media_type_header_exception":

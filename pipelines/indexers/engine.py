@@ -34,7 +34,7 @@ class Engine(Protocol):
     batches_at_once: int
 
     def set_up(self) -> str:
-        """Creates the index, or adds what it lacks. Gives an identity that a recreated index does not have."""
+        """Creates the index, or adds what it lacks. Gives an identity, which a recreated index lacks."""
 
     def send(self, batch: Batch) -> dict[str, EngineError]:
         """Returns once the batch is safely stored, with the fault of each product that is not."""

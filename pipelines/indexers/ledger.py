@@ -62,13 +62,15 @@ class Ledger:
     def sites_behind(self) -> list[int]:
         """Those whose products were edited since the index last had them all."""
         unknown = sites.c.id.not_in(select(indexed.c.site_id).where(self._own))
-        blank = select(sites.c.id, literal(self._identity), 1, 0, 0, literal(msgspec.msgpack.encode({})))
+        blank = select(sites.c.id, *map(literal, (self._identity, 1, 0, 0, msgspec.msgpack.encode({}))))
         behind = select(indexed.c.site_id).where(self._own, indexed.c.edits != indexed.c.edits_sent)
         with self._database.writing() as connection:
             connection.execute(indexed.insert().from_select(list(indexed.c), blank.where(unknown)))
             return list(connection.scalars(behind.order_by(indexed.c.site_id)))
 
-    def read(self, site_ids: Iterator[int], enough_bytes: int) -> list[tuple[Arrears, dict[str, bytes | None]]]:
+    def read(
+        self, site_ids: Iterator[int], enough_bytes: int
+    ) -> list[tuple[Arrears, dict[str, bytes | None]]]:
         """The next sites, each with the documents that it is due, until there are enough."""
         found, size = [], 0
         with self._database.reading() as connection:

@@ -67,7 +67,9 @@ class Client:
                 tasks.append(client.http.post(f"{self._path}/documents/delete-batch", gone)["taskUid"])
             if len(gone) < len(batch):
                 index = client.index(self._address.index)
-                tasks.append(index.add_documents_ndjson(b"\n".join(filter(None, batch.values())), "id").task_uid)
+                tasks.append(
+                    index.add_documents_ndjson(b"\n".join(filter(None, batch.values())), "id").task_uid
+                )
             for task in tasks:
                 _wait(client, task)
         return {}

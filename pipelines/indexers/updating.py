@@ -36,8 +36,16 @@ class IndexReport:
     """Documents in the index afterwards."""
     rejected: dict[str, str] = field(default_factory=dict)
     """The engine's reason for each product that it would not take."""
+    failure: str | None = None
+    """During a crawl, what `update_index` would have raised."""
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.failure or self.rejected)
 
     def summary(self) -> str:
+        if self.failure:
+            return f"{self.failure.rstrip('.')}. The next run sends what is missing."
         if not (self.sent or self.removed or self.rejected):
             return f"{self.index} is up to date, with {counted(self.size, 'product')}."
         text = f"{self.index}: {counted(self.sent, 'product')} sent, {self.removed:,} removed"
@@ -45,7 +53,9 @@ class IndexReport:
         if not self.rejected:
             return f"{text}."
         first = min(self.rejected)
-        return f"{text}; {len(self.rejected):,} rejected and still due, such as {first}: {self.rejected[first]}"
+        return (
+            f"{text}; {len(self.rejected):,} rejected and still due, such as {first}: {self.rejected[first]}"
+        )
 
 
 def index_address(config: Config) -> Address:
@@ -125,7 +135,9 @@ class _Delivery:
             for batch, sites in self._batches():
                 parcels.append(_Parcel(sites, pool.submit(self._send, batch)))
                 # One more than the threads, so that none of them waits for the catalogue.
-                while parcels and (len(parcels) > self._engine.batches_at_once + 1 or parcels[0].rejected.done()):
+                while parcels and (
+                    len(parcels) > self._engine.batches_at_once + 1 or parcels[0].rejected.done()
+                ):
                     self._receive(parcels.popleft())
             while parcels:
                 self._receive(parcels.popleft())
@@ -152,7 +164,8 @@ class _Delivery:
 
     def _send(self, batch: Batch) -> dict[str, str]:
         """Gives the reason for each product that the engine will not take."""
-        rejected, pauses = {}, iter(PAUSES)
+        rejected: dict[str, str] = {}
+        pauses = iter(PAUSES)
         while True:
             try:
                 faults = self._engine.send(batch)

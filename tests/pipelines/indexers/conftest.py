@@ -53,7 +53,10 @@ class Relayed(BaseHTTPRequestHandler):
 
     def forward(self):
         kind = "x-ndjson" if "ndjson" in (self.headers["Content-Type"] or "") else "json"
-        headers = {"Content-Type": f"application/{kind}", "Authorization": self.headers["Authorization"] or ""}
+        headers = {
+            "Content-Type": f"application/{kind}",
+            "Authorization": self.headers["Authorization"] or "",
+        }
         with closing(HTTPConnection("127.0.0.1", self.server.target)) as connection:
             connection.request(self.command, self.path, self.body or None, headers)
             response = connection.getresponse()

@@ -43,14 +43,19 @@ def test_only_changes_are_sent(catalog, index, three):
 
 
 def test_documents_can_be_searched_and_faceted(catalog, index, three):
-    odd = sample(4, name="POÄNG 肘掛け椅子 \"\n\0</b>", brand="x" * 40_000, cad_files=[])
+    odd = sample(4, name='POÄNG 肘掛け椅子 "\n\0</b>', brand="x" * 40_000, cad_files=[])
     store(catalog, odd)
     assert not update_index(catalog, index.url).rejected
     expected = asdict(odd) | {"has_cad": False}
-    expected["attributes"] = [{"label": "Width (max.)", "value": "70 cm"}, {"label": "Label 4", "value": "yes"}]
+    expected["attributes"] = [
+        {"label": "Width (max.)", "value": "70 cm"},
+        {"label": "Label 4", "value": "yes"},
+    ]
     del expected["status"]
     assert index.documents()["maker-4"] == expected
-    assert index.search("poang", "site") == index.search("椅子", "site") == (["maker-4"], {"maker.example": 1})
+    assert (
+        index.search("poang", "site") == index.search("椅子", "site") == (["maker-4"], {"maker.example": 1})
+    )
     assert index.search("sessel", "cad_files.format")[1] == {"dwg": 3, "step": 3}
     assert index.search("tw-2", "site")[0][0] == "maker-2"
 
