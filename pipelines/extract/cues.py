@@ -116,17 +116,9 @@ def cues(text: str) -> int:
 
 
 @lru_cache(maxsize=1 << 14)
-def _class_words(name: str) -> tuple[tuple[str, ...], int]:
-    found = [word.lower() for word in _CLASS_WORD.findall(name)]
-    return tuple(found), _ROLES.of_words(found)
-
-
-def class_words(names: str) -> tuple[set[str], int]:
-    """The words and `Role` flags of an element's classes and id."""
-    found: set[str] = set()
-    roles = 0
-    for name in names.split()[:8]:
-        own, flags = _class_words(name)
-        found.update(own)
+def class_words(name: str) -> tuple[tuple[str, ...], int]:
+    """The words and `Role` flags of one class or id."""
+    found, roles = tuple(map(str.lower, _CLASS_WORD.findall(name))), 0
+    for flags in map(_ROLES.of_word, found):
         roles |= flags
     return found, roles

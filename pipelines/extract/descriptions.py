@@ -23,6 +23,8 @@ from cadscout.pipelines.page.markup import plain_lines
 from cadscout.pipelines.page.records import Kind
 
 MIN_SIZE = 10
+SENTENCE = 30
+SMALL_PAGE = 80
 MAX_CANDIDATES = 300
 MAX_SNIPPETS = 60
 MIN_SNIPPETS = 5
@@ -33,7 +35,7 @@ JUDGED_CHARACTERS = 300
 RUN_ON_SIZE = 200
 """A block of this size with nothing after it on the page may have the footer run into it."""
 _SECTION_CUES = int(Cue.PURCHASE) - 1
-_CUE_COUNT = len(Cue)
+_ITEM = int(Kind.ITEM)
 _SECTION_CUE_COUNT = _SECTION_CUES.bit_length()
 _FOOTER_SIGN = re.compile(r"©|[Cc]opyright|[Cc]ookies")
 _CHARACTER_CLASSES = (b"0123456789", bytes(range(65, 91)), b" ", b".!", b",", b":", b"?", b"$%\xa3\xac|/()=")
@@ -42,7 +44,12 @@ _ENDINGS = {**dict.fromkeys(".。!！", 1), ":": 2, "：": 2, "?": 3, "？": 3, 
 
 
 def candidate_blocks(outline: Outline) -> Indices:
-    blocks = np.flatnonzero((outline.sizes >= MIN_SIZE) & (outline.link_shares < 0.7))
+    """A short block counts only as a line or an item among others, or beside a longer one."""
+    sizes = outline.sizes * (outline.link_shares < 0.7)
+    is_long = sizes >= SENTENCE
+    has_company = (outline.kinds == _ITEM) | (outline.spans[outline.boxes] > 1) | (outline.count < SMALL_PAGE)
+    has_company[1:] |= is_long[:-1]
+    blocks = np.flatnonzero(is_long | ((sizes >= MIN_SIZE) & has_company))
     if len(blocks) > MAX_CANDIDATES:
         rank = np.minimum(outline.sizes[blocks], PROSE) - blocks * (PROSE / outline.count)
         blocks = np.sort(blocks[np.argsort(-rank, kind="stable")[:MAX_CANDIDATES]])
@@ -210,6 +217,7 @@ def snippet_rows(draft: Draft) -> Floats:
         layout[blocks - 1],
         layout[blocks + 1],
     ]
+    columns += [np.full(len(blocks), judged.max()), judged - judged @ sizes / sizes.sum()]
     columns += [blocks - best, sums[1, blocks], sums[1, -1] - sums[1, blocks + 1]]
     box = outline.boxes[blocks]
     box = np.where(outline.spans[box] > 1, box, outline.wider[box])

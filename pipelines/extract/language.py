@@ -42,7 +42,7 @@ def find_language(page: Page, text: str) -> str | None:
 
 
 def _declared(page: Page) -> str | None:
-    get = page.tree.root.attrs.get if page.tree.root else {}.get
+    get = (page.tree.root.attributes if page.tree.root else {}).get
     tag = get("lang") or get("xml:lang") or page.meta.get("content-language") or page.meta.get("og:locale")
     match = _TAG.match((tag or "").lower())
     return _SAME.get(match[1], match[1]) if match and match[1] not in ("und", "zxx") else None

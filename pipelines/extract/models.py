@@ -27,7 +27,7 @@ class Lexicon:
         return sum(map(self.weights.get, words, repeat(0.0)))
 
     def _of_look(self, look: Look) -> float:
-        return self.score(look.words)
+        return self.score(set(look.words))
 
 
 @dataclass(slots=True)

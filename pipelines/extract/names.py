@@ -2,8 +2,10 @@
 
 import re
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cadscout.classifiers.tagger import Tagger
 from cadscout.classifiers.tokens import Floats, Indices
@@ -138,7 +140,7 @@ def _wording_rows(draft: Draft) -> list[list[float]]:
     for name in draft.names:
         text, own, key = name.text, set(name.words), "".join(name.words)
         row: list[float] = [
-            len(key) * draft.outline.scale,
+            len(key.encode()),
             len(name.words),
             name.blocks,
             name.sources.bit_count(),
@@ -210,7 +212,7 @@ def name_rows(draft: Draft, models: PageModels) -> Floats:
     announced = bits([cues(name.text) for name in names], _CUE_COUNT).sum(axis=1, keepdims=True)
     behind = wording[:, 2:12] - wording[:, 2:12].max(axis=0)
     others = (sources.sum(axis=0) - sources)[:, [Source.H1, Source.MARKUP, Source.SOCIAL]]
-    parts = [wording, sources, announced, behind, others, _layout_rows(draft, models)]
+    parts: list[NDArray[Any]] = [wording, sources, announced, behind, others, _layout_rows(draft, models)]
     return np.concatenate(parts, axis=1, dtype=np.float32)
 
 

@@ -19,6 +19,7 @@ SHORT = 60
 PROSE = 80
 """A block of this size, unless it is a link, is running text."""
 PLACE_DEPTH = 4
+MAX_CLASSES = 5
 _LANDMARKS = (Kind.NAVIGATION, Kind.HEADER, Kind.FOOTER, Kind.ASIDE, Kind.FORM, Kind.MAIN, Kind.ARTICLE)
 _KIND_ROLES = {int(kind): 1 << bit for bit, kind in enumerate((*_LANDMARKS, Kind.ITEM, Kind.ROW), len(Role))}
 ROLE_COUNT = len(Role) + len(_KIND_ROLES)
@@ -28,11 +29,11 @@ def landmark_roles(*kinds: Kind) -> int:
     return sum(_KIND_ROLES[kind] for kind in kinds)
 
 
-@dataclass(slots=True, frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Look:
     """What an element's tag, classes and id say. Elements that look alike share one."""
 
-    words: frozenset[str]
+    words: tuple[str, ...]
     roles: int
     """`Role` flags, and above them one for each kind of landmark."""
     hash: int
@@ -41,9 +42,13 @@ class Look:
 
 @lru_cache(maxsize=1 << 13)
 def _look(kind: int, classes: str, name: str | None) -> Look:
-    found, roles = class_words(f"{name} {classes}" if name else classes)
-    first = classes.lstrip().partition(" ")[0].rstrip("0123456789")
-    return Look(frozenset(found), roles | _KIND_ROLES.get(kind, 0), crc32(first.encode(), kind))
+    names = classes.split()[:MAX_CLASSES]
+    first = names[0].rstrip("0123456789") if names else ""
+    found, roles = class_words(name) if name else ((), 0)
+    for own, flags in map(class_words, names):
+        found += own
+        roles |= flags
+    return Look(found, roles | _KIND_ROLES.get(kind, 0), crc32(first.encode(), kind))
 
 
 def bits(flags: Any, count: int) -> NDArray[np.uint8]:
@@ -63,9 +68,12 @@ class Outline:
             [column[:count] or [0] for column in (layout.boxes, layout.linked, layout.strong)], np.intp
         )
         self.lengths = np.fromiter(map(len, texts), np.intp, count)
+        self.sizes = self.lengths.astype(np.float64)
         sample = "".join(texts[:: count // 40 + 1])
-        self.scale = 2.2 if len(sample.encode()) > 2 * len(sample) else 1.0
-        self.sizes = self.lengths * self.scale
+        if len(sample.encode()) > 1.2 * len(sample):
+            # An ideograph takes three bytes, and says about as much as two letters.
+            extra = np.fromiter((len(text.encode()) for text in texts), np.intp, count) - self.lengths
+            self.sizes = np.maximum(self.sizes, 1.1 * extra)
         self.link_shares = np.minimum(linked / np.maximum(self.lengths, 1), 1)
         self.strong_shares = np.minimum(strong / np.maximum(self.lengths, 1), 1)
         self._read_boxes()
@@ -109,7 +117,7 @@ class Outline:
             if box not in known:
                 node = nodes[box]
                 known[box] = _look(kinds[box], node.attrs.get("class") or "", node.id)
-        return [known[box] for box in boxes]
+        return list(map(known.__getitem__, boxes))
 
     def around(self, block: int) -> Indices:
         """The boxes that hold a block, outermost first."""

@@ -13,6 +13,8 @@ from cadscout.pipelines.extract.outline import bits
 
 MAX_CODES = 16
 MAX_SKU = 40
+NEAR_NAME = 20
+"""Classes are searched in the smallest box around the name that has so many blocks."""
 _LABELS = int(Cue.SKU | Cue.MODEL_NUMBER)
 _CODE = re.compile(
     r"(?<![\w./-])(?=[A-Za-z./_-]{0,20}\d)[A-Za-z0-9][\w./-]{1,38}[A-Za-z0-9](?: \d{2,}\b)*", re.ASCII
@@ -63,7 +65,8 @@ def _shown(draft: Draft) -> list[tuple[str, Source, int]]:
     labels = np.flatnonzero(outline.cues & _LABELS)
     for block in labels[np.abs(labels - anchor).argsort(kind="stable")[:MAX_CODES]].tolist():
         if code := labelled_code(texts, block):
-            found.append((code, Source.LABEL if outline.cues[block] & Cue.SKU else Source.MODEL_LABEL, block))
+            source = Source.LABEL if int(outline.cues[block]) & Cue.SKU else Source.MODEL_LABEL
+            found.append((code, source, block))
     for block in range(max(anchor - 2, 0), min(anchor + 10, outline.count)):
         last = texts[block].rpartition(" ")[2]
         if (
@@ -74,7 +77,9 @@ def _shown(draft: Draft) -> list[tuple[str, Source, int]]:
         ):
             is_labelled = cues(texts[block][-len(last) - 16 : -len(last)]) & Cue.SKU
             found.append((last, Source.LABEL if is_labelled else Source.NEAR_NAME, block))
-    for node in draft.page.tree.css(_MARKED)[:3]:
+    around = outline.around(anchor)
+    area = around[outline.spans[around] >= min(NEAR_NAME, outline.count)][-1]
+    for node in outline.layout.nodes[area].css(_MARKED)[:3]:
         text = node.attrs.get("content") or node.text(separator=" ")
         if len(text) < 200 and (match := _CODE.search(text)):
             found.append((match[0], Source.CLASS, draft.page.block_of(node)))

@@ -17,7 +17,7 @@ from cadscout.pipelines.page.markup import plain_lines
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve_page
 
-PLAUSIBLE_PAGE = 0.02
+PLAUSIBLE_PAGE = 0.04
 """Below this a page's pictures and attributes are not looked for."""
 PLAUSIBLE_NAME = 0.01
 PLAUSIBLE_SNIPPET = 0.04

@@ -5,6 +5,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from cadscout.pipelines.page.records import Kind, Layout, PageRefusedError
 
 MAX_DEPTH = 1000
+MENU_LINKS = 15
+"""A `nav` with more links is left out: menus hold a third of the nodes and nothing about the product."""
 
 # What the walk does with a node. A box's role is its Kind, and those are positive.
 _SKIP, _TEXT, _INLINE, _LINK, _STRONG, _BREAK = range(-5, 1)
@@ -47,7 +49,7 @@ _ROLES = _roles()
 
 def walk(root: LexborNode) -> Layout:  # noqa: C901
     """One flat loop: it runs for every node, and calls would double its cost."""
-    other = int(Kind.OTHER)
+    other, navigation = int(Kind.OTHER), int(Kind.NAVIGATION)
     layout = Layout(nodes=[root], kinds=[other], parents=[-1], starts=[0], ends=[0])
     texts, boxes, linked, strong = layout.texts, layout.boxes, layout.linked, layout.strong
     nodes, kinds, parents = layout.nodes, layout.kinds, layout.parents
@@ -72,7 +74,7 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
                         strong_size += len(piece.strip())
                 node = node.next
                 continue
-            if role == _SKIP:
+            if role == _SKIP or (role == navigation and _is_menu(node)):
                 node = node.next
                 continue
             child, leaving = node.first_child, False
@@ -116,6 +118,12 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
             elif role == _STRONG:
                 in_strong -= 1
         node = node.next
+
+
+def _is_menu(node: LexborNode) -> bool:
+    """A `nav` that was never closed is the last thing in the body, and holds the page."""
+    is_last = node.next is None and node.parent is not None and node.parent.tag == "body"
+    return not is_last and len(node.css("a")) > MENU_LINKS and node.css_first("h1, main") is None
 
 
 def _style_sheet_parts(before: str, after: str) -> bool:

@@ -10,10 +10,8 @@ _REFRESH = re.compile(r"""^[\s\d.]*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IG
 
 def find_links(tree: LexborHTMLParser) -> list[tuple[str, str]]:
     links = [(href, link_text(node)) for node in tree.tags("a") if (href := node.attrs.get("href"))]
-    for node in tree.css("area, frame, iframe, link, meta"):
-        if href := _target(node.tag, node.attributes):
-            links.append((href, node.attrs.get("alt") or ""))
-    return links
+    others = ((node.tag, node.attributes) for node in tree.css("area, frame, iframe, link, meta"))
+    return links + [(href, own.get("alt") or "") for tag, own in others if (href := _target(tag, own))]
 
 
 def link_text(anchor: LexborNode) -> str:

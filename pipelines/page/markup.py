@@ -18,7 +18,7 @@ Source = Literal["json-ld", "microdata", "state"]
 MAX_CLAIMS = 40
 MAX_OBJECTS = 2000
 """How many objects of one script are looked at."""
-MAX_STATE_BYTES = 2**21
+MAX_STATE_BYTES = 2**19
 _PRODUCT_TYPES = frozenset({"product", "productgroup", "productmodel", "individualproduct", "vehicle", "car"})
 _IDENTIFIERS = ("sku", "productID", "mpn", "gtin13", "gtin", "gtin14", "gtin12", "gtin8", "isbn")
 _STATE_IDENTIFIERS = ("sku", "articleNumber", "itemNumber", "partNumber", "productCode")
@@ -57,13 +57,13 @@ class Markup:
 
 def read_markup(page: Page) -> Markup:
     markup, states = Markup(), []
-    for script in page.tree.css('script:not([src])[type*="json" i], script:not([src]):not([type])'):
+    for script in page.tree.tags("script"):
         kind = (script.attrs.get("type") or "").lower()
         if "ld+json" in kind:
             for item in _objects(_load(script.text()), skip=("review", "offers", "hasVariant")):
                 _note(markup, item, "json-ld")
-        else:
-            states.append((script, bool(kind)))
+        elif not kind or "json" in kind or "javascript" in kind:
+            states.append((script, "json" in kind))
     for scope in page.tree.css("[itemtype]")[:MAX_OBJECTS]:
         types = _types(scope.attrs.get("itemtype"))
         markup.types |= types

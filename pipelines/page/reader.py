@@ -4,13 +4,20 @@ import re
 from contextlib import suppress
 from urllib.parse import urljoin
 
+import numpy as np
 from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from cadscout.pipelines.page.blocks import walk
+from cadscout.pipelines.page.blocks import MAX_DEPTH, walk
 from cadscout.pipelines.page.records import Page, PageRefusedError
 
 MAX_PAGE_BYTES = 20 * 2**20
+_PARSER_DEPTH = 15_000
+"""The parser's time grows with the square of the depth; up to here it stays under a second."""
+_NESTING_TAG = re.compile(
+    rb"<(/?)(?!(?:p|li|t[dhr]|d[dt]|[bh]r|img|input|meta|link|option|source|area|col|wbr|path|use)[\s/>])[a-z]",
+    re.IGNORECASE,
+)
 _ROBOTS = ("robots", "cadscout")
 
 
@@ -22,7 +29,9 @@ def read_page(body: bytes | str, url: str, charset: str | None = None) -> Page:
         first = ["utf-8", charset] if charset else ["utf-8"]
         body = UnicodeDammit(body, user_encodings=first, is_html=True).unicode_markup or ""
     _check_is_html(body)
-    tree = LexborHTMLParser(body, options=LexborDocumentOptions.WO_EVENTS)
+    source = body.encode(errors="replace")
+    _check_nesting(source)
+    tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
     root = tree.body or tree.root
     assert root is not None
     meta, robots = _read_meta(tree)
@@ -46,6 +55,15 @@ def _check_is_html(text: str) -> None:
         raise PageRefusedError("this is a PDF, not a page")
     if "\0" in text[:256] and not text[:256].lstrip().startswith("<"):
         raise PageRefusedError("this is a binary file, not a page")
+
+
+def _check_nesting(source: bytes) -> None:
+    """A rough count before parsing. The walk applies the exact limit."""
+    if np.count_nonzero(np.frombuffer(source, np.uint8) == ord("<")) > _PARSER_DEPTH:
+        closes = np.fromiter(map(len, _NESTING_TAG.findall(source)), np.intp)
+        depths = np.cumsum(1 - 2 * closes)
+        if (depths - np.minimum.accumulate(depths)).max(initial=0) > _PARSER_DEPTH:
+            raise PageRefusedError(f"elements are nested more than {MAX_DEPTH} deep")
 
 
 def _read_meta(tree: LexborHTMLParser) -> tuple[dict[str, str], frozenset[str]]:

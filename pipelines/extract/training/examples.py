@@ -114,3 +114,32 @@ def degraded(example: Example, tree: LexborHTMLParser, chance: random.Random) ->
     elif roll < 0.45 and any(words(h1.text()) in map(words, example.names) for h1 in tree.css("h1")):
         html = re.sub(r"(?s)<title.*?</title>", f"<title>{brand}</title>", html, count=1)
     return replace(example, body=html, url=url, form="degraded", skus=None, weight=0.7 * example.weight)
+
+
+def enciphered(example: Example, chance: random.Random) -> Example:
+    """The page in a language that no model or word list knows: each letter stands for another."""
+    groups = ("aeiouy", "bcdfghjklmnpqrstvwxz")
+    letters = "".join(groups)
+    shuffled = "".join("".join(chance.sample(group, len(group))) for group in groups)
+    table = str.maketrans(letters + letters.upper(), shuffled + shuffled.upper())
+    tree = LexborHTMLParser(example.body)
+    for node in list(tree.root.traverse(include_text=True, skip_empty=True)) if tree.root else []:
+        if node.is_text_node:
+            node.replace_with((node.text_content or "").translate(table))
+        elif node.is_element_node and (
+            name := next((name for name in ("content", "alt") if name in node.attributes), None)
+        ):
+            node.attrs[name] = (node.attrs[name] or "").translate(table)
+    host, _, path = example.url.partition("://")[2].partition("/")
+    folder, slash, slug = path.rstrip("/").rpartition("/")
+    return replace(
+        example,
+        body=tree.html or "",
+        url=f"https://{host.translate(table)}/{folder}{slash}{slug.translate(table)}",
+        names=[name.translate(table) for name in example.names],
+        description=example.description and example.description.translate(table),
+        optional=example.optional.translate(table),
+        skus=None,
+        form="enciphered",
+        weight=0.5 * example.weight,
+    )

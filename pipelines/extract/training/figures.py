@@ -33,6 +33,11 @@ def description_f1(text: str | None, example: Example) -> float:
     return _f1(precision * recall, precision, recall)
 
 
+def _is_stray(text: str | None, example: Example) -> bool:
+    found = words(text or "")
+    return len(_covered(found, words(example.optional))) < len(found) / 2
+
+
 def figures(cases: list["Case"]) -> dict[str, float]:
     readings = [(case.example, summarise(case.draft, thorough=False)) for case in cases]
     products = [(example, choose(reading)) for example, reading in readings if example.is_product]
@@ -45,6 +50,13 @@ def figures(cases: list["Case"]) -> dict[str, float]:
             description_f1(product.description, example)
             for example, product in products
             if len(words(example.description or "")) >= 3
+        ),
+        "stray_descriptions": fmean(
+            [
+                _is_stray(product.description, example)
+                for example, product in products
+                if not example.description
+            ]
         ),
         "sku_f1": _f1(
             sum(plain(sku or "") in right for right, sku in numbered),

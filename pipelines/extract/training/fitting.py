@@ -74,7 +74,13 @@ def all_examples(data: Path) -> Iterator[Example]:
     chance, real = random.Random(0), list(sources.real_examples(data))
     for example in real:
         tree = LexborHTMLParser(read_page(example.body, example.url).tree.html or "")
-        yield from (example, sources.without_markup(example, tree), sources.degraded(example, tree, chance))
+        plain = sources.without_markup(example, tree)
+        yield from (
+            example,
+            plain,
+            sources.enciphered(plain, chance),
+            sources.degraded(example, tree, chance),
+        )
     yield from sources.mirror_examples(data, {example.site for example in real}, chance)
     yield from composed_examples(data, chance)
 
@@ -243,7 +249,7 @@ def _bags(draft: Draft, boxes: Indices, near: Floats) -> list[dict[str, float]]:
     for row in near:
         bag: dict[str, float] = {}
         for column in np.flatnonzero(row).tolist():
-            for word in looks[column].words:
+            for word in sorted(set(looks[column].words)):
                 bag[word] = bag.get(word, 0.0) + float(row[column])
         bags.append(bag)
     return bags
