@@ -95,6 +95,8 @@ def listed_sources(listing: Path) -> list[Source]:
     sources = []
     for row in read_rows(listing, ["url"], aliases=_LIST_ALIASES, plain=True):
         url, file = row.get("url"), row.get("file")
+        if not sources and url and _LIST_ALIASES.get(url.lower(), url.lower()) == "file":
+            continue  # The header of a list of files alone.
         source = Source(url, Path(file)) if file else typed_source(url) if url else Source(None)
         if source.file and not source.file.is_absolute() and (listing.parent / source.file).exists():
             source = Source(source.url, listing.parent / source.file)

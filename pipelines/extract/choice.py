@@ -5,9 +5,9 @@ from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.items import Product
 
 PRODUCT_THRESHOLD = 0.5
-DESCRIPTION_THRESHOLD = 0.45
+DESCRIPTION_THRESHOLD = 0.35
 """A page has a description if any snippet reaches this."""
-PART_THRESHOLD = 0.35
+PART_THRESHOLD = 0.3
 """Then every snippet that reaches this is part of it."""
 SURE_PAGE = 0.7
 SURE_NAME = 0.6
@@ -66,8 +66,8 @@ def description_parts(reading: Reading) -> list[Candidate]:
     for number in sorted(range(len(accepted)), key=lambda number: -len(accepted[number].text)):
         own = words(accepted[number].text)
         # A teaser is the start of the full text, perhaps broken off within a word, and a "more" link.
-        if " ".join(own[:-3] if len(own) > 12 else own) not in said:
-            said += f" {' '.join(own)}"
+        if f" {' '.join(own[:-3] if len(own) > 12 else own)} " not in said:
+            said += f" {' '.join(own)} "
             kept.add(number)
     return [snippet for number, snippet in enumerate(accepted) if number in kept]
 

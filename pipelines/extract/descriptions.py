@@ -37,6 +37,7 @@ RUN_ON_SIZE = 200
 _SECTION_CUES = int(Cue.PURCHASE) - 1
 _ITEM = int(Kind.ITEM)
 _SECTION_CUE_COUNT = _SECTION_CUES.bit_length()
+_COPYRIGHT = re.compile(r"(?<=[.!。]) ?(?:©|Copyright\b)")
 _FOOTER_SIGN = re.compile(r"©|[Cc]opyright|[Cc]ookies")
 _CHARACTER_CLASSES = (b"0123456789", bytes(range(65, 91)), b" ", b".!", b",", b":", b"?", b"$%\xa3\xac|/()=")
 _CHARACTERS = np.array([[byte in members for members in _CHARACTER_CLASSES] for byte in range(256)], np.uint8)
@@ -71,7 +72,7 @@ def _text_columns(draft: Draft) -> list[Any]:
     best = draft.best_name
     named = sorted(best.words[:4], key=len)[-1:] + best.words[:1] if best else ["\n", "\n"]
     lowered = [text[:JUDGED_CHARACTERS].lower() for text in texts]
-    repeats = Counter(texts)
+    repeats, likely_names = Counter(texts), {name.text for name in draft.names if name.probability > 0.3}
     return [
         *(counts.T / lengths),
         [4 if text.endswith("...") else _ENDINGS.get(text[-1], 0) for text in texts],
@@ -80,7 +81,7 @@ def _text_columns(draft: Draft) -> list[Any]:
         _echoes(texts, summary),
         _echoes(texts, claimed),
         [(named[0] in text) + (named[1] in text) for text in lowered],
-        [text[:40] in draft.page.title for text in texts],
+        [(text[:40] in draft.page.title) + 2 * (text in likely_names) for text in texts],
     ]
 
 
@@ -248,6 +249,9 @@ def split_run_ons(draft: Draft, window: Window) -> None:
         if not spans:
             continue
         start, end = spans[0].start, spans[-1].end
+        # A copyright line names the maker, and so reads to the window like a product's text.
+        if notice := _COPYRIGHT.search(snippet.text, start + MIN_SIZE, end):
+            end = notice.start()
         before, after = snippet.text[:start].strip(), snippet.text[end:].strip()
         at = draft.snippets.index(snippet)
         if _is_footer(after):

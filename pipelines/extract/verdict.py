@@ -9,6 +9,7 @@ from cadscout.pipelines.extract.cues import Cue, cues, words
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.models import PageModels
 from cadscout.pipelines.extract.outline import SHORT
+from cadscout.pipelines.page.records import Kind
 from cadscout.pipelines.settle.sections import sections
 
 NEAR_NAME = 40
@@ -21,6 +22,11 @@ _LIST_TYPES = frozenset({"collectionpage", "itemlist", "searchresultspage", "off
 _HOME = re.compile(
     r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$)){0,2}(?:(?:index|home|default)(?:\.\w+)?)?", re.IGNORECASE
 )
+_INDEX = re.compile(r"/(?:index\.\w+)?$")
+_PLAIN_SLUG = re.compile(r"[\w-]{3,80}")
+_FILE_ENDINGS = (".pdf", ".zip", ".dwg")
+_FILE_LINKS = ", ".join(f'a[href$="{ending}"]' for ending in _FILE_ENDINGS)
+_COUNTED_KINDS = [2, 3, int(Kind.ROW), int(Kind.ARTICLE)]
 _NAME_COLUMNS = 21
 
 
@@ -37,7 +43,7 @@ def page_words(draft: Draft) -> set[str]:
 
 def _address_features(draft: Draft) -> list[float]:
     path, _, query = draft.path.partition("?")
-    folder, _, slug = re.sub(r"/(?:index\.\w+)?$", "", path).rpartition("/")
+    folder, _, slug = _INDEX.sub("", path).rpartition("/")
     parent = folder.rpartition("/")[2]
     said = [sections(part) for part in (folder, parent, f"{slug} {query}")]
     return [
@@ -73,16 +79,16 @@ def _content_features(draft: Draft) -> list[float]:
     linked_headings = outline.is_heading & (outline.link_shares > 0.6)
     top = "\n".join(text for text in outline.texts[max(anchor - 3, 0) : anchor + 8] if len(text) <= SHORT)
     return [
+        likely.max(),
+        judged[likely.argmax()],
+        (judged * likely) @ sizes / (likely @ sizes + 1e-6),
+        judged @ sizes / sizes.sum(),
         *near[1:3] / (near[0] + 1),
         *near[3:] / (end - anchor),
         *rest[2:4],
         rest[1] / (rest[0] + 1),
-        likely.max(),
-        likely @ sizes,
         likely @ sizes / (rest[2] + 1),
-        judged[likely.argmax()],
-        (judged * likely) @ sizes / (likely @ sizes + 1e-6),
-        judged @ sizes / sizes.sum(),
+        likely @ sizes,
         len(_PRICE.findall("\n".join(short[:12]))),
         len(_PRICE.findall("\n".join(short))),
         len(_YEAR.findall(top)),
@@ -92,6 +98,20 @@ def _content_features(draft: Draft) -> list[float]:
         *outline.cue_counts(anchor + 1, end),
         *outline.cue_counts(anchor + 1),
     ]
+
+
+def _element_features(draft: Draft) -> list[float]:
+    """An overview links to the pages beneath it; a product has tables and files, and is named often."""
+    outline, anchor, best = draft.outline, draft.anchor, draft.best_name
+    slug = _INDEX.sub("", draft.path.partition("?")[0]).rpartition("/")[2].removesuffix(".html")
+    selector = f'{_FILE_LINKS}, a[href*="{slug}/"]' if _PLAIN_SLUG.fullmatch(slug) else _FILE_LINKS
+    hrefs = {node.attrs.get("href") or "" for node in draft.page.tree.css(selector)[:100]}
+    files = sum(href.endswith(_FILE_ENDINGS) for href in hrefs)
+    beneath = sum(href.partition(f"{slug}/")[2][:1].isalnum() for href in hrefs if not href.endswith(_FILE_ENDINGS))
+    kinds = np.bincount(outline.box_kinds[outline.starts > anchor], minlength=Kind.ARTICLE + 1)
+    word = max(best.words[:2], key=len) if best else "\n"
+    naming = [word in snippet.text[:400].lower() for snippet in draft.snippets]
+    return [files, beneath, *kinds[_COUNTED_KINDS], sum(naming), sum(naming) / (len(naming) + 1)]
 
 
 def _name_features(draft: Draft) -> list[float]:
@@ -112,9 +132,10 @@ def page_row(draft: Draft, models: PageModels) -> Floats:
     row = [
         models.lexicons["page_words"].score(found := page_words(draft)) / (len(found) + 20) ** 0.5,
         draft.sku_probability,
+        *_content_features(draft),
         *_address_features(draft),
         *_markup_features(draft),
-        *_content_features(draft),
+        *_element_features(draft),
         *_name_features(draft),
     ]
     return np.array([row], np.float32)

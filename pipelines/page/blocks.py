@@ -91,6 +91,8 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
             link_size = strong_size = 0
         if child is not None:
             stack.append((node, role))
+            if len(stack) > MAX_DEPTH:
+                raise PageRefusedError(f"elements are nested more than {MAX_DEPTH} deep")
             if role > _BREAK:
                 parents.append(box)
                 box = len(nodes)
@@ -98,8 +100,6 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
                 kinds.append(role)
                 starts.append(len(texts))
                 ends.append(0)
-                if len(stack) > MAX_DEPTH:
-                    raise PageRefusedError(f"elements are nested more than {MAX_DEPTH} deep")
             elif role == _LINK:
                 in_link += 1
                 anchors[node.mem_id] = len(texts)

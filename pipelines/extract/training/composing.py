@@ -17,8 +17,8 @@ from typing import Any
 from cadscout.pipelines.extract.cues import load_table, words
 from cadscout.pipelines.extract.training.examples import Example, read_lines
 
-SITES = 260
-WEIGHT = 0.3
+SITES = 400
+WEIGHT = 0.25
 SITE_PREFIX = "composed-"
 _LANGUAGES = {"en": 10, "de": 3, "fr": 2, "it": 2, "es": 1, "cs": 1}
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
@@ -67,9 +67,8 @@ def composed_examples(data: Path, chance: random.Random) -> Iterator[Example]:
         language = chance.choices(list(_LANGUAGES), list(_LANGUAGES.values()))[0]
         site = _Site(f"{SITE_PREFIX}{number}", corpus, language, phrases.get(language, phrases["en"]), chance)
         yield from (site.product(), site.product())
-        yield from (
-            make() for make in chance.sample([site.story, site.listing, site.service, site.library], 2)
-        )
+        others = [site.story, site.story, site.listing, site.listing, site.service, site.library, site.trouble]
+        yield from (make() for make in chance.sample(others, 2))
 
 
 def _slug(text: str) -> str:
@@ -146,6 +145,16 @@ class _Site:
     def picture(self, text: str) -> str:
         return f'<img src="/{self.number()}.jpg" alt="{escape(text)}">' if self.maybe(0.7) else ""
 
+    def chapters(self, name: str) -> tuple[str, list[str]]:
+        """A brochure's run of headed paragraphs that name the product, and their texts."""
+        tag, html, texts = self.pick(["h2", "h3"]), "", []
+        for _, sentences in (self.item() for _ in range(self.chance.randint(2, 7))):
+            opening = f"{name.split()[0]}: " if self.maybe(0.4) else ""
+            texts.append(opening + " ".join(sentences[:3]))
+            slogan = escape(" ".join(sentences[-1].split()[:4]))
+            html += f"<section><{tag}>{slogan}</{tag}>{self.picture('')}<p>{escape(texts[-1])}</p></section>"
+        return html, texts
+
     def tiles(self, count: int) -> str:
         tag, size = self.pick(["h2", "h3", "h4", "div"]), self.pick([0, 0, 50, 90, 150])
         ending, is_linked, tiles = self.pick(["", "…", "..."]), self.maybe(0.8), []
@@ -163,15 +172,12 @@ class _Site:
 
     def page(self, section: str | None, title: str, content: str, *, lead: str = "") -> Example:
         folder = _slug(self.say(section)) if section else ""
-        path = (
-            {
-                "folders": f"{self.pick(['', '', f'{self.language}/'])}{folder}/{self.pick([_slug(title)] * 5 + [str(self.number())])}",
-                "flat": f"{_slug(title)}.html",
-                "query": f"{self.pick(['index', 'view', 'page', folder or 'main'])}.php?id={self.number()}",
-            }[self.addresses]
-            .replace("//", "/")
-            .lstrip("/")
-        )
+        leaf = str(self.number()) if self.maybe(0.15) else _slug(title)
+        path = {
+            "folders": "/".join(filter(None, [self.language * self.maybe(0.3), folder, leaf])),
+            "flat": f"{_slug(title)}.html",
+            "query": f"{self.pick(['index', 'view', 'page', folder or 'main'])}.php?id={self.number()}",
+        }[self.addresses]
         opening, closing = {
             "b": ("<div><b>", "</b></div>"),
             "font": ('<font size="+2"><b>', "</b></font><br>"),
@@ -180,7 +186,8 @@ class _Site:
         shown = self.pick(
             [f"{title} | {self.brand}", f"{title} - {self.brand}", f"{self.brand} - {title}", title]
         )
-        head = f"<title>{escape(shown if self.has_own_titles or (self.heading == 'h1' and self.maybe(0.7)) else self.brand)}</title>"
+        is_titled = self.has_own_titles or (self.heading == "h1" and self.maybe(0.7))
+        head = f"<title>{escape(shown if is_titled else self.brand)}</title>"
         body = f'<html lang="{self.language}">{head}<body>{self.frame(heading, content)}</body></html>'
         url = f"https://{_slug(self.brand)}.example/{path}"
         return Example(body=body, url=url, site=self.name, is_product=False, form="composed", weight=WEIGHT)
@@ -234,6 +241,9 @@ class _Site:
         if not self.runs_on and len(sentences) > 3 and self.maybe(0.25):
             lines = sentences
             text = self.paragraphs(lines[:1]) + f"<ul><li>{'<li>'.join(map(escape, lines[1:]))}</ul>"
+        if lines and not self.is_bare and not self.runs_on and self.maybe(0.3):
+            html, more = self.chapters(name)
+            text, lines = text + html, lines + more
         if lines and self.maybe(0.2):
             text = self.subheading("description") + text
         code = (
@@ -252,6 +262,9 @@ class _Site:
         )
         parts = [*extras, text] if self.runs_on or self.maybe(0.15) else [text, *extras, related]
         lead = self.links([self.say("home"), self.say("products")]) if self.maybe(0.3) else ""
+        if not self.is_bare and not self.runs_on and self.maybe(0.4):
+            aside = escape(self.pick([self.news, self.notice])())
+            parts.append(f"<div>{self.subheading('service') * self.maybe(0.7)}<p>{aside}</p></div>")
         example = self.page("products", name, self.picture(name) + "".join(parts), lead=lead)
         example.is_product, example.names, example.skus = True, [name], [sku] if sku else []
         example.description = "\n".join(lines)
@@ -268,9 +281,12 @@ class _Site:
         category = self.pick(self.rows).get("category", "").rpartition(">")[2].strip()[:40]
         title = category if category and self.maybe(0.6) else self.say("products")
         introduction = self.paragraphs(self.item()[1][:2]) if self.maybe(0.25) else ""
-        return self.page(
-            self.pick(["products", None]), title, introduction + self.tiles(self.chance.randint(3, 20))
-        )
+        example = self.page(self.pick(["products", None]), title, "{tiles}")
+        tiles = self.tiles(self.chance.randint(3, 20))
+        if self.addresses == "folders" and self.maybe(0.5):
+            tiles = tiles.replace('href="', f'href="{example.url}')
+        example.body = str(example.body).replace("{tiles}", introduction + tiles)
+        return example
 
     def service(self) -> Example:
         texts = [self.pick([self.news, self.notice])() for _ in range(self.pick([0, 1, 1, 2, 5]))]
@@ -282,6 +298,18 @@ class _Site:
             example.url = example.url[: example.url.index("/", 8) + 1]
             return example
         return self.page(None, self.say(self.pick(["service", "service", "news"])), content)
+
+    def trouble(self) -> Example:
+        """An error, a login or an empty shell, at any address."""
+        title = self.say("trouble")
+        excuse = self.paragraphs([self.say("excuse")]) if self.maybe(0.7) else ""
+        example = self.page(self.pick(["products", None]), title, excuse)
+        if self.maybe(0.5):
+            example.url = self.page("products", self.item()[0], "").url
+        if self.maybe(0.5):
+            example.body = f"<title>{title}</title>" * self.maybe(0.7) + f"<h1>{title}</h1>" * self.maybe(0.7)
+            example.body += f"<div>{excuse}</div>"
+        return example
 
     def library(self) -> Example:
         names = [escape(self.item()[0]) for _ in range(self.chance.randint(0, 20))]

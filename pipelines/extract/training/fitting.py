@@ -39,11 +39,15 @@ _SHARED = {"feature_fraction": 0.3, "bagging_fraction": 0.8, "bagging_freq": 1, 
 SETTINGS: dict[str, dict[str, Any]] = {
     "anchor": {"num_iterations": 120, "learning_rate": 0.1},
     "blocks": {"num_iterations": 150, "learning_rate": 0.12, "min_data_in_leaf": 60},
-    "snippets": {"num_iterations": 250, "learning_rate": 0.04, "min_data_in_leaf": 60},
+    "snippets": {"num_iterations": 400, "learning_rate": 0.04, "min_data_in_leaf": 60, "feature_fraction": 0.1},
     "names": {"num_iterations": 300, "learning_rate": 0.05},
     "skus": {"num_iterations": 100, "learning_rate": 0.08, "num_leaves": 5, "feature_fraction": 0.5},
-    "page": {"num_iterations": 400, "learning_rate": 0.04, "feature_fraction": 0.15, "extra_trees": True},
+    "page": {"num_iterations": 700, "learning_rate": 0.05, "num_leaves": 4, "feature_fraction": 0.15, "extra_trees": True},
 }
+
+
+RISING = {"snippets": 6, "page": 6}
+"""So many first features are other models' scores, which may only raise this one's."""
 
 
 @dataclass(slots=True)
@@ -207,11 +211,12 @@ class Trainer:
     def _fit(self, name: str, cases: Sequence[Case], batch_of: Callable[[Case], Batch]) -> None:
         batches, labels, weights, folds = self._gather(cases, batch_of)
         rows = np.concatenate(batches)
+        rising = [int(column < RISING.get(name, 0)) for column in range(rows.shape[1])]
+        settings = _SHARED | SETTINGS[name] | {"monotone_constraints": rising}
         for fold, models in enumerate(self.models):
             seen = folds != fold
             models.trees[name] = Trees.fit(
-                rows[seen], labels[seen], weights[seen], **_SHARED | SETTINGS[name]
-            )
+                rows[seen], labels[seen], weights[seen], **settings)
 
     def _fit_lexicon(
         self, name: str, cases: Sequence[Case], batch_of: Callable[[Case], Batch], strength: float
