@@ -13,6 +13,8 @@ from cadscout.pipelines.extract import steps
 from cadscout.pipelines.extract.choice import choose, is_product
 from cadscout.pipelines.extract.explanation import explain
 from cadscout.pipelines.extract.records import Reading
+from cadscout.pipelines.facets.labelling import label
+from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
 from cadscout.pipelines.page.records import Page, PageRefusedError
@@ -63,21 +65,25 @@ class Source(NamedTuple):
     file: Path | None = None
 
 
-def extract(html: str | bytes, url: str = "", *, description_model: str = "default") -> Extraction:
+def extract(
+    html: str | bytes, url: str = "", *, description_model: str = "default", category_model: str = "default"
+) -> Extraction:
     """The product on a page. `url` is what relative links resolve against, and a clue in itself."""
     try:
         page = read_page(html, url)
     except PageRefusedError as error:
         raise InputError(str(error)) from error
-    return _complete([_start(page, description_model)])[0]
+    return _complete([_start(page, description_model)], category_model)[0]
 
 
-def extract_all(sources: Iterable[Source], description_model: str = "default") -> Iterator[Extraction]:
+def extract_all(
+    sources: Iterable[Source], description_model: str = "default", category_model: str = "default"
+) -> Iterator[Extraction]:
     """One for each source, in order; with an `error` for a page that cannot be read."""
     load_detector(description_model)
     remaining = iter(sources)
     while batch := list(islice(remaining, BATCH)):
-        yield from _complete([_attempt(source, description_model) for source in batch])
+        yield from _complete([_attempt(source, description_model) for source in batch], category_model)
 
 
 def typed_source(text: str, url: str | None = None) -> Source:
@@ -153,10 +159,11 @@ def _start(page: Page, description_model: str) -> tuple[Extraction, Reading]:
     return extraction, reading
 
 
-def _complete(started: list[tuple[Extraction, Reading | None]]) -> list[Extraction]:
+def _complete(started: list[tuple[Extraction, Reading | None]], category_model: str) -> list[Extraction]:
     """Choose for a batch of pages at once."""
     read = [(extraction, reading) for extraction, reading in started if reading]
     products = [choose(reading) for _, reading in read]
+    label(products, [Context(reading.breadcrumb, reading.credits) for _, reading in read], category_model)
     for (extraction, _), product in zip(read, products, strict=True):
         for name in _CHOSEN:
             setattr(extraction, name, getattr(product, name))

@@ -11,6 +11,7 @@ from scrapy.pipelines import ItemPipelineManager
 from scrapy.settings import Settings
 
 from cadscout import __version__
+from cadscout.classifiers.category.model import load_category
 from cadscout.errors import InputError
 from cadscout.pipelines.config import Config
 from cadscout.pipelines.stages import PAGE_PIPELINES, PageItem
@@ -34,6 +35,7 @@ class PageChain(ItemPipelineManager):
             chain = cls.from_crawler(crawler)
         except (ImportError, NameError) as error:
             raise InputError(f"cannot load a page pipeline: {error}") from error
+        load_category(config.category_model)  # A wrong path should fail now, and not after the crawl.
         chain.models = _fingerprint(config)
         await chain.open_spider_async()
         return chain
@@ -52,6 +54,6 @@ def _fingerprint(config: Config) -> str:
     checksum = zlib.crc32(repr((config.description_model, sorted(config.page_pipelines.items()))).encode())
     folders = [Path(str(files(f"cadscout.{package}"))) for package in ("classifiers", "pipelines")]
     shipped = [path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix != ".pyc"]
-    for path in filter(Path.is_file, [Path(config.description_model), *shipped]):
+    for path in filter(Path.is_file, [Path(config.description_model), Path(config.category_model), *shipped]):
         checksum = zlib.crc32(path.read_bytes(), checksum)
     return f"{__version__}-{checksum:08x}"

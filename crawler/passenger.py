@@ -77,7 +77,9 @@ class PassengerMiddleware:
         for site in filter(None, self._sites.values()):
             site.report.finished = now()
             site.visitor.log.save_site()
-            settle_crawl(self._catalog, site.visitor.log.site, site.report, self._chain.models)
+            settle_crawl(
+                self._catalog, site.visitor.log.site, site.report, self._chain.models, self._web.config
+            )
             closing.count_site(self._crawler, site.report)
             self._outbox.add(site.report)
         for product in self._outbox:

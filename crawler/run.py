@@ -63,7 +63,7 @@ class Run:
         for report in self.reports.values():
             site = self._catalog.site(report.site)
             with self._catalog.database.site_lock(site.id):
-                settle_crawl(self._catalog, site, report, self._chain.models)
+                settle_crawl(self._catalog, site, report, self._chain.models, self._web.config)
         return list(self.reports.values())
 
     async def _crawl(self, job: SiteJob) -> Report:
@@ -89,7 +89,9 @@ class Run:
                 crawl = SiteCrawl(job, report, log, self._web, self._chain, self._browser)
                 await crawl.run(last_job in (None, job.signature))
                 report.finished = now()
-            await _in_thread(partial(settle_crawl, self._catalog, site, report, self._chain.models))
+            await _in_thread(
+                partial(settle_crawl, self._catalog, site, report, self._chain.models, self._web.config)
+            )
         except (CatalogError, ClosingError):
             raise
         except Exception as error:

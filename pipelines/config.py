@@ -32,6 +32,7 @@ class Config:
     broker: str = field(default="redis://localhost:6379/0", repr=False)
     visibility_timeout: Count = 300
     description_model: str = "default"
+    category_model: str = "default"
     index: str | None = field(default=None, repr=False)
     index_key: str | None = field(default=None, repr=False)
     page_pipelines: dict[str, int | None] = field(default_factory=dict)

@@ -68,7 +68,7 @@ def extract(
             file.write(html.encode(errors="replace"))
         return
     failed: list[bool] = []
-    print_rows(_reported(extract_all(sources, model), failed), COLUMNS, output)
+    print_rows(_reported(extract_all(sources, model, Config.load().category_model), failed), COLUMNS, output)
     # A list is a batch job, whose bad pages have their lines: it fails only if all of them do.
     if any(failed[: len(pages or [])]) or (failed and all(failed)):
         raise typer.Exit(1)

@@ -19,7 +19,7 @@ from sqlalchemy import (
 
 from cadscout.pipelines.search import inverted
 
-REVISION = "0004"
+REVISION = "0005"
 metadata = MetaData()
 
 
@@ -214,4 +214,14 @@ indexed = Table(
     Column("edits_sent", Integer, nullable=False),
     Column("size", Integer, nullable=False),
     Column("digests", LargeBinary, nullable=False),
+)
+
+# `signature` is that of the model that made the vectors, and `digest` that of the content.
+topic_vectors = Table(
+    "topic_vectors",
+    metadata,
+    _site(),
+    Column("signature", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
 )

@@ -10,6 +10,7 @@ from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.catalog.database import upsert
 from cadscout.pipelines.catalog.records import Change, PageState, StoredProduct, from_json, to_json, unpack
 from cadscout.pipelines.catalog.schema import changes, files, indexed, open_files, pages, products, sites
+from cadscout.pipelines.facets import shelves
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.search.indexing import index_products, unindex_products
 from cadscout.pipelines.settle.records import StoredPage
@@ -89,6 +90,7 @@ class SiteData:
             self._connection.execute(upsert(products), rows)
             index_products(self._connection, [entry.product for entry in stored])
             self._note_edit()
+        shelves.update(self._connection, self._site_id, [entry.product for entry in stored])
 
     def forget_products(self, ids: Sequence[str]) -> None:
         if ids:
@@ -97,6 +99,7 @@ class SiteData:
             self._connection.execute(changes.delete().where(changes.c.product_id == bindparam("gone")), rows)
             unindex_products(self._connection, ids)
             self._note_edit()
+            shelves.update(self._connection, self._site_id, gone=ids)
 
     def add_changes(self, entries: Sequence[Change]) -> None:
         rows = [

@@ -57,7 +57,7 @@ def summarise(draft: Draft, *, thorough: bool) -> Reading:
         region = Region(draft)
         reading.images = pictures.find_pictures(draft, region)
         reading.attributes = attributes.find_attributes(draft, region)
-        reading.credits = credit_lines(page.layout.texts, draft.anchor)
+        reading.credits = credit_lines(page.layout.texts, page.layout.linked, draft.anchor)
     reading.brand = attributes.find_brand(draft, reading.attributes)
     return reading
 

@@ -1,6 +1,5 @@
 """The words that announce a credit, and the lines of a page that start with them."""
 
-import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache
@@ -12,8 +11,6 @@ BLOCKS_BEFORE, BLOCKS_AFTER = 4, 100
 """How far from the product's name a credit is looked for."""
 BYLINE_BLOCKS = 3
 """Further from the name than this, "by X" signs a review or belongs to another product."""
-
-_FIRST_WORD = re.compile(r"[^\W\d_]+")
 
 
 @cache
@@ -33,23 +30,30 @@ def roles() -> dict[str, str]:
 
 
 @cache
-def openers() -> dict[str, str]:
-    """The first word of each cue, with its role."""
-    return {_FIRST_WORD.findall(phrase)[0]: role for phrase, role in roles().items()}
+def by_first_word() -> dict[str, list[list[str]]]:
+    """The words of each cue, the longest cue first."""
+    cues: dict[str, list[list[str]]] = {}
+    for phrase in sorted(roles(), key=lambda phrase: (-len(phrase), phrase)):
+        cues.setdefault(phrase.split()[0], []).append(phrase.split())
+    return cues
 
 
-def credit_lines(blocks: Sequence[str], anchor: int) -> list[str]:
-    """The lines near the block `anchor` that may be credits. A lone label is joined with its value."""
-    starts, lines = openers(), []
+def credit_lines(blocks: Sequence[str], linked: Sequence[int], anchor: int) -> list[str]:
+    """The lines near the block `anchor` that may be credits. `linked` is each block's length of link text.
+
+    A lone label is joined with its value, unless it is a link and so belongs to a menu.
+    """
+    cues, lines = by_first_word(), []
     first = max(0, anchor - BLOCKS_BEFORE)
     for number, text in enumerate(blocks[first : anchor + BLOCKS_AFTER], first):
-        role = starts.get(text.partition(" ")[0].partition(":")[0].lower())
-        if not role or len(text) > MAX_LINE or (role == "either" and abs(number - anchor) > BYLINE_BLOCKS):
+        if len(text) > MAX_LINE or text.partition(" ")[0].partition(":")[0].lower() not in cues:
             continue
-        if (label := text.rstrip(": ")).lower() in roles():
-            value = blocks[number + 1] if number + 1 < len(blocks) else ""
-            if 0 < len(value) <= MAX_LINE:
-                lines.append(f"{label}: {value}")
-        else:
+        words = text.lower().replace(":", " ").split()
+        cue = next((cue for cue in cues[words[0]] if words[: len(cue)] == cue), None)
+        if not cue or (roles()[" ".join(cue)] == "either" and abs(number - anchor) > BYLINE_BLOCKS):
+            continue
+        if words != cue:
             lines.append(text)
-    return lines[:MAX_LINES]
+        elif not linked[number] and number + 1 < len(blocks) and len(blocks[number + 1]) <= MAX_LINE:
+            lines.append(f"{text.rstrip(': ')}: {blocks[number + 1]}")
+    return list(dict.fromkeys(lines))[:MAX_LINES]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.settle.addresses import Address
 from cadscout.pipelines.settle.records import Place
@@ -12,6 +13,7 @@ PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".gif", ".svg")
 @dataclass(slots=True, kw_only=True)
 class Draft:
     product: Product
+    context: Context
     place: Place
     page: int
     part: tuple[int, int] | None

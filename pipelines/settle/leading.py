@@ -10,7 +10,7 @@ from cadscout.pipelines.settle.records import Found
 def combine(group: list[Draft], preferred: list[str]) -> Found:
     """`preferred` holds language tags, the most wanted first."""
     if len(group) == 1:
-        return Found(group[0].product, [group[0].place])
+        return Found(group[0].product, [group[0].place], group[0].context)
     canonicals = {draft.canonical for draft in group}
     tags = {
         url: tag for draft in group for tag, url in sorted(draft.translations.items()) if tag != "x-default"
@@ -45,7 +45,7 @@ def combine(group: list[Draft], preferred: list[str]) -> Found:
         images=next(filter(None, (draft.product.images for draft in ordered)), []),
         attributes=next(filter(None, (product.attributes for product in same_language)), {}),
     )
-    return Found(product, [leader.place, *(draft.place for draft in others)])
+    return Found(product, [leader.place, *(draft.place for draft in others)], leader.context)
 
 
 def _spoken(tag: str | None, marks: str, wanted: str) -> int:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from cadscout.classifiers.style import Style
 from cadscout.pipelines.extract.choice import choose, is_product
 from cadscout.pipelines.extract.records import Reading
+from cadscout.pipelines.facets.labelling import label
+from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.settle.addresses import marked_language
 from cadscout.pipelines.settle.brands import usual_brand
 from cadscout.pipelines.settle.columns import plain
@@ -28,6 +30,7 @@ def find_products(
     brand: str | None = None,
     style: Style | None = None,
     review: Review | None = None,
+    category_model: str = "default",
 ) -> list[Found]:
     """The site's products, in the order of their addresses.
 
@@ -45,6 +48,7 @@ def find_products(
     found = [combine(group, preferred) for group in merge(drafts, survey, rescorer.tabs)]
     _add_tabs(found, survey, rescorer.tabs)
     usual = usual_brand([one.product for one in found], (draft.title for draft in drafts))
+    label([one.product for one in found], [one.context for one in found], category_model, brand or usual)
     for one in found:
         one.product.brand = brand or one.product.brand or usual
     return sorted(found, key=lambda one: (one.places[0].url, one.places[0].blocks or ()))
@@ -69,6 +73,7 @@ def _drafts(
         product.language = product.language or marked_language(marks)
         yield Draft(
             product=product,
+            context=Context(reading.breadcrumb, reading.credits),
             place=place,
             page=number,
             part=(at, len(parts)) if parts else None,

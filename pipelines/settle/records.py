@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from cadscout.pipelines.cad.records import Downloads
 from cadscout.pipelines.extract.records import Reading
+from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Product
 
 
@@ -32,3 +33,4 @@ class Found:
     product: Product
     places: list[Place]
     """Every duplicate and translation; the leading page first."""
+    context: Context = field(default_factory=Context)

@@ -11,6 +11,7 @@ from cadscout.pipelines.catalog.database import SiteBusyError
 from cadscout.pipelines.catalog.health import diagnose
 from cadscout.pipelines.catalog.records import Report, Site, now
 from cadscout.pipelines.catalog.site_data import SiteData
+from cadscout.pipelines.config import Config
 from cadscout.pipelines.linking.site import link_site
 from cadscout.pipelines.review.settling import SiteReview
 from cadscout.pipelines.settle.changes import Proof, compare
@@ -30,14 +31,18 @@ def settle(catalog: Catalog, site: str | None = None) -> list[Report]:
     return reports
 
 
-def settle_crawl(catalog: Catalog, site: Site, report: Report, models: str | None = None) -> None:
+def settle_crawl(
+    catalog: Catalog, site: Site, report: Report, models: str | None = None, config: Config | None = None
+) -> None:
     """Hold the site's lock. Given the `models` of a crawl, a site in which nothing has changed is skipped."""
     log = CrawlLog(catalog.database, site)
     previous, _ = log.previous(report)
     state = models and repr((models, site.language, site.brand))
     if state is None or state != site.settled_with:
         confirms_last = previous is not None and previous.complete and previous.held > 0
-        report.held = _settle(catalog, site, report.complete, not confirms_last, state)
+        report.held = _settle(
+            catalog, site, report.complete, not confirms_last, state, config or Config.load()
+        )
     catalog.count_into(report, site)
     report.problem = diagnose(report, previous) if report.finished else None
     log.save(report)
@@ -58,7 +63,7 @@ def settle_aside(catalog: Catalog, name: str) -> bool:
     if report and not catalog.database.is_locked(site.id):
         with suppress(SiteBusyError):
             # Products that the crawl held back stay, if it was their number that cast doubt.
-            _settle(catalog, site, report.complete, report.held > 0, None, unless_crawled)
+            _settle(catalog, site, report.complete, report.held > 0, None, Config.load(), unless_crawled)
             return True
     return False
 
@@ -69,6 +74,7 @@ def _settle(
     complete: bool,
     doubt_masses: bool,
     state: str | None,
+    config: Config,
     guard: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> int:
     with catalog.database.reading() as connection:
@@ -84,6 +90,7 @@ def _settle(
             language=site.language,
             brand=site.brand,
             review=review.see,
+            category_model=config.category_model,
         )
         known = data.products()
     assign_ids(site.name, found, known)

@@ -1,0 +1,98 @@
+"""A linear model over a listing's TF-IDF words, its static word vectors and the product types it names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cadscout.classifiers import storage
+from cadscout.classifiers.guesses import Guess
+from cadscout.classifiers.category.terms import Terms
+from cadscout.classifiers.lexicon import Lexicon, load_lexicon
+from cadscout.classifiers.listings import BREADCRUMB, DESCRIPTION, NAME, Batch, Listing, in_batches, unit
+from cadscout.classifiers.storage import Arrays
+from cadscout.classifiers.tokens import Floats, Indices
+from cadscout.classifiers.vocabulary import Vocabulary, from_array, to_array
+
+KIND = "category"
+FILE = "category.npz"
+NOTHING = ""
+"""The label, first in every model, of what belongs to no category or says too little."""
+MIN_PROBABILITY = 0.5
+
+
+@dataclass(frozen=True)
+class Features:
+    vocabulary: Vocabulary
+    terms: Terms
+    lexicon: Lexicon
+
+    def of(self, batch: Batch) -> tuple[Indices, Floats, Floats]:
+        """Each token's word and TF-IDF weight, and for each listing its terms followed by its meaning."""
+        rows = self.vocabulary.find(batch.tokens)
+        meanings = batch.meanings(self.lexicon, self.vocabulary.salience(batch.tokens, rows))
+        titles, descriptions = meanings[:, NAME] + meanings[:, BREADCRUMB], meanings[:, DESCRIPTION]
+        dense = np.hstack([self.terms.features(batch.listings), unit(titles), unit(descriptions)])
+        return rows, self.vocabulary.weigh(batch, rows), dense
+
+
+@dataclass(frozen=True)
+class CategoryModel:
+    labels: list[str]
+    features: Features
+    word_weights: NDArray[np.int8]
+    """Times `word_scale`. Bytes load faster than floats, and a crawl's start-up counts."""
+    word_scale: float
+    weights: Floats
+    bias: Floats
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, lexicon: Lexicon | None = None) -> "CategoryModel":
+        features = Features(
+            Vocabulary.from_arrays(arrays), Terms.from_arrays(arrays), lexicon or load_lexicon()
+        )
+        labels, scale = from_array(arrays["labels"]), float(arrays["word_scale"])
+        model = cls(labels, features, arrays["word_weights"], scale, arrays["weights"], arrays["bias"])
+        if model.word_weights.shape != (len(features.vocabulary), len(labels)) or len(labels) < 2:
+            raise ValueError("its arrays have the wrong size")
+        model.classify(["chair"])
+        return model
+
+    def to_bytes(self) -> bytes:
+        arrays = {"word_weights": self.word_weights, "weights": self.weights, "bias": self.bias}
+        arrays |= {"labels": to_array(self.labels), "word_scale": np.array(self.word_scale)}
+        return storage.pack(KIND, arrays | self.features.vocabulary.arrays() | self.features.terms.arrays())
+
+    @property
+    def categories(self) -> list[str]:
+        return self.labels[1:]
+
+    def probabilities(self, texts: Sequence[str | Listing]) -> Floats:
+        """A row for each text and a column for each of `labels`."""
+        return np.vstack([np.zeros((0, len(self.labels)), np.float32), *map(self.chances, in_batches(texts))])
+
+    def classify(self, texts: Sequence[str | Listing]) -> list[Guess]:
+        probabilities = self.probabilities(texts)[:, 1:]
+        best = zip(probabilities.argmax(axis=1).tolist(), probabilities.max(axis=1).tolist(), strict=True)
+        return [Guess(self.labels[at + 1] if p >= MIN_PROBABILITY else None, round(p, 4)) for at, p in best]
+
+    def chances(self, batch: Batch) -> Floats:
+        rows, values, dense = self.features.of(batch)
+        words = batch.totals(self.word_weights.take(rows, axis=0) * values[:, None]).sum(axis=1)
+        scores = words * self.word_scale + dense @ self.weights + self.bias
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        chances: Floats = odds / odds.sum(axis=1, keepdims=True)
+        return chances
+
+
+@cache
+def load_category(model: str | Path = "default") -> CategoryModel:
+    return storage.load(model, {"default": FILE}, {KIND: CategoryModel.from_arrays})
+
+
+def classify_category(texts: Sequence[str | Listing] | str, model: str | Path = "default") -> list[Guess]:
+    """The category of each text or listing; its label is None where the model would have to guess."""
+    return load_category(model).classify([texts] if isinstance(texts, str) else texts)

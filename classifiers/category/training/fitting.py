@@ -1,0 +1,92 @@
+"""Fits a category model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from cadscout.classifiers.category.model import FILE, NOTHING, CategoryModel, Features
+from cadscout.classifiers.category.training.examples import Example, by_terms, composed, labelled
+from cadscout.classifiers.category.training.glossary import MARKS, compile_terms, entries
+from cadscout.classifiers.lexicon import Lexicon, load_lexicon
+from cadscout.classifiers.listings import Listing, in_batches
+from cadscout.classifiers.training.corpus import Corpus
+from cadscout.classifiers.vocabulary import Vocabulary
+from cadscout.errors import InputError
+
+MAX_CATEGORIES = 500
+SMALL = 2000
+"""With fewer examples than this, a word that occurs once is kept."""
+TERM_WEIGHT = 6.0
+"""Scaling a feature up weakens the penalty on its weight."""
+SHIPPED_STRENGTH, OWN_STRENGTH = 0.3, 10.0
+"""The inverse of the penalty. A user's labels are cleaner and fewer than those that terms give."""
+WITHOUT_TERMS_EVERY = 3
+"""So many examples apart, one is seen again without its terms, or the words would learn nothing."""
+
+
+def features_for(listings: Sequence[Listing], lexicon: Lexicon) -> Features:
+    return Features(Vocabulary.count(listings, 1 if len(listings) < SMALL else 2), compile_terms(), lexicon)
+
+
+def matrices(features: Features, listings: Sequence[Listing]) -> tuple[Any, Any]:
+    """The TF-IDF rows, and the rows of terms and meaning."""
+    words, others = [], []
+    for batch in in_batches(listings):
+        rows, values, dense = features.of(batch)
+        shape = len(batch.listings), len(features.vocabulary)
+        places = batch.owners.astype(np.int32), rows.astype(np.int32)
+        words.append(sparse.csr_matrix((values, places), shape))
+        others.append(sparse.csr_matrix(dense))
+    return sparse.vstack(words, "csr"), sparse.vstack(others, "csr")
+
+
+def fit(examples: Sequence[Example], lexicon: Lexicon, strength: float) -> CategoryModel:
+    """At least one example has the label `NOTHING`."""
+    listings, labels = [example.listing for example in examples], [example.labels[0] for example in examples]
+    features = features_for(listings, lexicon)
+    words, others = matrices(features, listings)
+    is_term = np.arange(others.shape[1]) < features.terms.width
+    scale = np.where(is_term, TERM_WEIGHT, 1).astype(np.float32)
+    again = slice(None, None, WITHOUT_TERMS_EVERY)
+    rows = sparse.bmat(
+        [[words, others.multiply(scale)], [words[again], others[again].multiply(~is_term)]], "csr"
+    )
+    model = LogisticRegression(C=strength, tol=2e-4, max_iter=1000).fit(rows, labels + labels[again])
+    word_weights, weights = np.split(model.coef_.T.astype(np.float32), [words.shape[1]])
+    step = float(np.abs(word_weights).max()) / 127 or 1.0
+    stored = np.rint(word_weights / step).astype(np.int8)
+    bias = model.intercept_.astype(np.float32)
+    return CategoryModel(model.classes_.tolist(), features, stored, step, weights * scale[:, None], bias)
+
+
+def train_category(examples: Sequence[Example]) -> CategoryModel:
+    """A model for the categories of these examples. It gives None for kinds of product that they lack."""
+    counts = Counter(example.labels[0] for example in examples)
+    if len(counts) < 2:
+        raise InputError(f"training needs at least two categories; found {len(counts)}")
+    if len(counts) > MAX_CATEGORIES:
+        raise InputError(f"found {len(counts)} categories; the limit is {MAX_CATEGORIES}")
+    return fit([*examples, *_strangers(examples)], load_lexicon(), OWN_STRENGTH)
+
+
+def _strangers(examples: Sequence[Example]) -> list[Example]:
+    """Blank listings, and the types of product that no example mentions."""
+    terms = compile_terms()
+    texts = (field for example in examples for field in example.listing.fields())
+    known = {terms.kinds[term.kind] for text in texts for term in terms.find(text) if term.kind >= 0}
+    strange = [entry.text for entry in entries() if entry.kind not in known and entry.kind not in MARKS]
+    chosen = strange[:: max(1, len(strange) // (20 + len(examples) // 10))]
+    return [Example(Listing(text), (NOTHING,)) for text in [*chosen, *[""] * (5 + len(examples) // 100)]]
+
+
+def shipped_examples(corpus: Corpus) -> list[Example]:
+    return labelled(corpus) + by_terms(corpus) + composed(corpus)
+
+
+def train_shipped(corpus: Corpus, out: Path, lexicon: Lexicon) -> None:
+    (out / FILE).write_bytes(fit(shipped_examples(corpus), lexicon, SHIPPED_STRENGTH).to_bytes())

@@ -1,0 +1,92 @@
+"""Reads the written terms, and compiles them with their plurals into a `Terms` table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from cadscout.classifiers.category.terms import (
+    COMPOUNDING,
+    HEAD_LAST,
+    IGNORED,
+    JOINS,
+    LANGUAGES,
+    QUALIFIES,
+    SHORTEST_END,
+    Term,
+    Terms,
+    mask,
+    words,
+)
+
+OTHER = "other"
+"""The kind of the terms for things that belong to no category."""
+MARKS = {"(ignored)": IGNORED, "(joins)": JOINS, "(qualifies)": QUALIFIES}
+PLURALS = {
+    "en": (("", "s"), ("", "es"), ("y", "ies")),
+    "de": (("", "e"), ("", "n"), ("", "en"), ("", "s")),
+    "fr": (("", "s"), ("au", "aux")),
+    "it": (("o", "i"), ("io", "i"), ("a", "e"), ("e", "i")),
+    "es": (("", "s"), ("", "es")),
+    "nl": (("", "s"), ("", "en")),
+    "sv": (("", "ar"), ("", "er"), ("a", "or")),
+    "da": (("", "e"), ("", "r")),
+    "pt": (("", "s"),),
+    "pl": (),
+}
+"""(ending, its replacement). Most of the forms made are no words, and so never match."""
+
+
+@dataclass(slots=True, frozen=True)
+class Entry:
+    text: str
+    kind: str
+    language: str
+    is_doubtful: bool
+
+
+@cache
+def entries() -> list[Entry]:
+    found = []
+    for language in LANGUAGES:
+        for line in files(__package__).joinpath("terms", f"{language}.txt").read_text("utf-8").splitlines():
+            if not line.startswith("#"):
+                kind, _, texts = line.partition(": ")
+                found += [
+                    Entry(text.lstrip("?"), kind, language, text[0] == "?") for text in texts.split(", ")
+                ]
+    return found
+
+
+def _plurals(entry: Entry) -> Iterator[list[str]]:
+    own = words(entry.text)
+    head = -1 if mask(entry.language) & HEAD_LAST else 0
+    for ending, replacement in PLURALS[entry.language]:
+        forms = [w.removesuffix(ending) + replacement if w.endswith(ending) else w for w in own]
+        yield [*own[:-1], forms[-1]] if head else [forms[0], *own[1:]]
+        if not head:
+            yield forms  # The adjectives agree.
+
+
+@cache
+def compile_terms() -> Terms:
+    """A phrase keeps its first meaning: earlier languages win, and written forms beat made ones."""
+    kinds = list(dict.fromkeys(entry.kind for entry in entries() if entry.kind not in MARKS))
+    numbers = MARKS | {kind: number for number, kind in enumerate(kinds)}
+    forms = [(words(entry.text), entry) for entry in entries()]
+    forms += [
+        (form, entry) for entry in entries() if numbers[entry.kind] >= IGNORED for form in _plurals(entry)
+    ]
+    table: dict[str, Term] = {}
+    for form, entry in forms:
+        kind, language = numbers[entry.kind], mask(entry.language)
+        ends = bool(language & COMPOUNDING) and kind >= IGNORED and len(entry.text) >= SHORTEST_END
+        term = Term(kind, language, entry.is_doubtful, ends)
+        known = table.setdefault(phrase := " ".join(form), term)
+        if known.kind == term.kind:
+            table[phrase] = Term(
+                kind, known.languages | language, known.is_doubtful, known.ends_compounds or ends
+            )
+    return Terms(kinds, list(table), np.array(list(table.values()), np.int16))

@@ -1,0 +1,1 @@
+"""Is this the name of a company or of a person?"""

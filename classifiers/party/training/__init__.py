@@ -1,0 +1,1 @@
+"""Trains and measures the models that tell companies from persons."""

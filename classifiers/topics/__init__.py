@@ -1,0 +1,1 @@
+"""Topic vectors, which need no labels."""

@@ -1,0 +1,74 @@
+"""Do a product's nearest neighbours from other makers share its category?"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.utils.extmath import safe_sparse_dot
+
+from cadscout.classifiers.category.training.examples import Example
+from cadscout.classifiers.topics.model import TopicModel
+from cadscout.classifiers.topics.training.fitting import train_topics
+from cadscout.errors import InputError
+
+NEAREST = 10
+MAX_PRODUCTS = 5000
+"""Every pair is compared, so a larger set is sampled."""
+
+
+@dataclass(slots=True, frozen=True)
+class Result:
+    method: str
+    products: int
+    other_makers: float
+    """How many of the ten nearest share the category."""
+    other_languages: float | None
+    """The same among those in another language."""
+
+
+def _differs(values: Sequence[str | None]) -> NDArray[np.bool_]:
+    codes = np.unique([value or "" for value in values], return_inverse=True)[1]
+    differs: NDArray[np.bool_] = codes[:, None] != codes
+    return differs
+
+
+def _shared(scores: Any, allowed: NDArray[np.bool_], right: NDArray[np.bool_]) -> tuple[int, float | None]:
+    """Over the products for which ten right answers exist. Ties fall at random."""
+    asked = np.flatnonzero((allowed & right).sum(axis=1) >= NEAREST)
+    if not len(asked):
+        return 0, None
+    order = np.random.default_rng(0).permutation(len(scores))
+    ranked = np.where(allowed, -scores, np.inf)[asked][:, order].argsort(axis=1, kind="stable")
+    return len(asked), round(float(right[asked[:, None], order[ranked[:, :NEAREST]]].sum(axis=1).mean()), 2)
+
+
+def compare(
+    examples: Sequence[Example], model: TopicModel, word2vec: TopicModel | None = None
+) -> list[Result]:
+    """An example's `group` is its maker. Without `word2vec`, one is trained on the examples."""
+    examples = examples[:: 1 + (len(examples) - 1) // MAX_PRODUCTS]
+    listings = [example.listing for example in examples]
+    labels = list(Counter(label for example in examples for label in example.labels))
+    has = np.array([[label in example.labels for label in labels] for example in examples], np.float32)
+    right, others = has @ has.T > 0, _differs([example.group for example in examples])
+    if not (right & others).sum(axis=1).max(initial=0) >= NEAREST:
+        raise InputError(
+            f"no product has {NEAREST} of its category from other makers, so there is nothing to measure"
+        )
+    foreign = others & _differs([example.language for example in examples])
+    words = TfidfVectorizer(sublinear_tf=True, dtype=np.float32).fit_transform(
+        " ".join(one.fields()) for one in listings
+    )
+    scores = {"tf-idf": words}
+    scores["word2vec"] = (word2vec or train_topics(listings, "word2vec")).vectors(listings)
+    scores |= {method: replace(model, method=method).vectors(listings) for method in ("static", "blend")}
+    results = []
+    for method, vectors in scores.items():
+        products = safe_sparse_dot(vectors, vectors.T, dense_output=True)
+        count, shared = _shared(products, others, right)
+        results.append(Result(method, count, shared or 0.0, _shared(products, foreign, right)[1]))
+    return results
