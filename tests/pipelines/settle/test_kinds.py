@@ -20,7 +20,7 @@ def test_an_empty_site_has_no_products():
 @pytest.mark.parametrize("path", ["/", "/news/chair", "/products/chair"])
 def test_a_site_of_one_page_is_left_as_it_is(path):
     alone = page(path, [("Chair", 0.4, 1), ("Maker", 0.3, 2)], 0.55)
-    assert products([alone]) == {path: choose(alone.reading)}
+    assert products([alone]) == {path: replace(choose(alone.reading), category="chairs")}
     assert products([page(path, "Chair", 0.45)]) == {}
 
 
