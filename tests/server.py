@@ -48,7 +48,7 @@ class Server(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self, routes=None, address="127.0.0.1", tls=None):
+    def __init__(self, routes=None, address="127.0.0.1", tls=None, poll=0.02):
         super().__init__((address, 0), Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
@@ -58,7 +58,7 @@ class Server(ThreadingHTTPServer):
         self.validators = True
         self.hits = []
         self.bytes_sent = 0
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=self.serve_forever, args=(poll,), daemon=True).start()
 
     @property
     def paths(self):
