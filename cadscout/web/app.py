@@ -2,13 +2,14 @@
 
 from importlib import import_module
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI, Security
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from cadscout import __version__
 from cadscout.pipelines.catalog.catalog import Catalog
 from cadscout.web.access import Access
-from cadscout.web.faults import add_handlers
+from cadscout.web.faults import Fault, add_handlers, refuse_unknown_parameters
 from cadscout.web.gate import Gate
 
 ROUTERS: tuple[str, ...] = (
@@ -25,6 +26,9 @@ ROUTERS: tuple[str, ...] = (
 
 def create_app(catalog: Catalog, access: Access | None = None) -> FastAPI:
     """An ASGI app over a catalogue, which the caller keeps open."""
+    access = access or Access()
+    # This only tells generated clients of the token; the gate checks it.
+    bearer = [Security(HTTPBearer(auto_error=False))] if access.token else []
     app = FastAPI(
         title="cadscout",
         version=__version__,
@@ -33,9 +37,12 @@ def create_app(catalog: Catalog, access: Access | None = None) -> FastAPI:
         # FastAPI's own reference pages load their scripts from the internet.
         docs_url=None,
         redoc_url=None,
+        responses={"4XX": {"model": Fault, "description": "The request is refused."}},
+        generate_unique_id_function=lambda route: route.name,
+        dependencies=[Depends(refuse_unknown_parameters), *bearer],
     )
     app.state.catalog = catalog
-    app.add_middleware(Gate, access=access or Access())
+    app.add_middleware(Gate, access=access)
     add_handlers(app)
     for module in ROUTERS:
         app.include_router(import_module(f"cadscout.web.{module}").router)

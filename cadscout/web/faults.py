@@ -1,5 +1,7 @@
 """Turns errors into answers that name the cause: JSON under /api, else a page."""
 
+from dataclasses import asdict, dataclass
+from difflib import get_close_matches
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
@@ -20,6 +22,13 @@ STATUSES: dict[type[Exception], int] = {
 SHOWN_PROBLEMS = 3
 
 
+@dataclass(slots=True)
+class Fault:
+    """`detail` names the cause."""
+
+    detail: str
+
+
 def wants_json(request: Request) -> bool:
     return bool(request.scope["path"].startswith("/api/"))
 
@@ -27,8 +36,21 @@ def wants_json(request: Request) -> bool:
 def fault(request: Request, status: int, cause: str) -> Response:
     cause = cause.encode(errors="replace").decode()
     if wants_json(request):
-        return JSONResponse({"detail": cause}, status)
+        return JSONResponse(asdict(Fault(cause)), status)
     return render(request, "fault.html", status=status, phrase=HTTPStatus(status).phrase, cause=cause)
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    """A mistyped filter would otherwise be ignored, and a program take everything for its matches."""
+    if not (wants_json(request) and request.query_params):
+        return
+    operations = request.app.openapi()["paths"].get(request.scope["route"].path_format, {})
+    if operation := operations.get(request.method.lower()):
+        known = [one["name"] for one in operation.get("parameters", ()) if one["in"] == "query"]
+        if unknown := sorted(request.query_params.keys() - known):
+            near = get_close_matches(unknown[0], known, 1)
+            hint = f"did you mean {near[0]}?" if near else f"it takes {', '.join(known) or 'none'}"
+            raise InputError(f"{request.scope['path']} has no parameter {unknown[0]!r}; {hint}")
 
 
 def add_handlers(app: FastAPI) -> None:
@@ -56,7 +78,8 @@ async def _from_validation(request: Request, error: RequestValidationError) -> R
     problems = [
         "the body is not valid JSON"
         if problem["type"] == "json_invalid"
-        else f"{'.'.join(map(str, problem['loc'][1:])) or problem['loc'][0]}: {problem['msg']}"
+        else f"{'.'.join(map(str, problem['loc'][1:])) or problem['loc'][0]}: "
+        + problem["msg"].removeprefix("Value error, ")
         for problem in error.errors()[:SHOWN_PROBLEMS]
     ]
     return fault(request, 422, "; ".join(problems))

@@ -79,7 +79,7 @@ def search(
     limit: Limit = 20,
     offset: Offset = 0,
 ) -> Matches:
-    """Products, best first, with the counts for each filter. Typos, accents and partial words are forgiven."""
+    """Products, best first, with counts for each filter. Typos, accents and partial words are forgiven."""
     found = catalog.search(q, limit=limit, offset=offset, facets=True, **filters)
     part = paged(request, found.products, found.total, offset)
     return Matches(part.total, part.items, part.next, found.facets, found.corrections, found.partial)

@@ -31,6 +31,8 @@ class WebServer:
     ) -> None:
         host = host.strip("[]")
         app = create_app(catalog, Access.at(host, token, names))
+        # The first search reads the index into memory, which no visitor should wait for.
+        catalog.search("warm", facets=True)
         self._socket = _listen(host, port)
         shown = (
             socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host

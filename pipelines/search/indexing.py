@@ -7,7 +7,6 @@ from sqlalchemy import Connection, func, select
 
 from cadscout.pipelines.cad.formats import name_in
 from cadscout.pipelines.catalog.database import upsert
-from cadscout.pipelines.catalog.records import to_json
 from cadscout.pipelines.catalog.schema import search_entries, search_terms, search_words
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.search import inverted
@@ -98,11 +97,18 @@ def _write(connection: Connection, products: Mapping[str, Product | None]) -> No
 
 
 def _entry(product: Product | None) -> dict[str, Any]:
+    """Each line of `facets` is a facet's place in `FACETS` and one of its values."""
     if product is None:
         return {"facets": None, "appeal": 0, "length": 0}
     facets = facets_of(product)
+    lines = {
+        f"{place}{' '.join(value.split())}\n"
+        for place, name in enumerate(FACETS)
+        for value in facets[name]
+        if value
+    }
     return {
-        "facets": to_json([sorted(set(filter(None, facets[facet]))) for facet in FACETS]),
+        "facets": "".join(sorted(lines)),
         "appeal": 2 * bool(product.cad_files) + bool(product.images),
         "length": len(product.name),
     }

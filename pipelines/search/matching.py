@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +25,10 @@ MIN_PART = 3
 """Fewer letters are looked for only at the start of the words of names."""
 MIN_CODE = 4
 ONE_TYPO_FROM, TWO_TYPOS_FROM = 4, 8
-RARE, LIKELIER = 5, 10
-"""A word in fewer products than `RARE` is a typo if a near one is `LIKELIER` times as common."""
+RARE, RARE_AS_PART, LIKELIER = 5, 25, 10
+"""A word in so few products is also read as a typo, if a near one is `LIKELIER` times as common."""
+SECOND_GUESS = 0.3
+"""Ranks such a reading behind the products that have the word as typed."""
 
 
 @dataclass(slots=True)
@@ -45,12 +48,15 @@ class Matcher:
     def match(self, query: str) -> Match:
         """All words as typed; else with typos in any of them; else more than half of the words."""
         bonus = self._as_whole(whole(query))
-        found = {word: self._as_typed(word) for word in dict.fromkeys(words(query))}
+        typed = words(query)
+        found = {word: self._as_typed(word) for word in dict.fromkeys(typed)}
         if not found:
             return Match(bonus)
+        for pair in pairwise(typed):
+            self._add_joined(found, pair)
         corrections: dict[str, str] = {}
         if not bonus.any():
-            rare = [word for word, scores in found.items() if np.count_nonzero(scores) < RARE]
+            rare = [word for word, scores in found.items() if self._is_rare(word, scores)]
             corrections = self._correct(found, rare, LIKELIER)
         result = self._sum(found.values(), len(found)) + bonus
         if result.any():
@@ -64,13 +70,13 @@ class Matcher:
         return Match(result, corrections, partial=True) if result.any() else Match(result)
 
     def _sum(self, found: Collection[Scores], needed: int) -> Scores:
-        """Of the products with the most words, if that is enough. A rarer word counts for more."""
+        """Of the products with enough of the words. A rarer word counts for more."""
         total, present = self._nothing(), np.zeros(len(self._snapshot.live), np.int16)
         for scores in found:
             has = scores > 0
             total += scores * np.float32(np.log1p(len(scores) / (1 + np.count_nonzero(has))))
             present += has
-        total *= present >= max(needed, present.max())
+        total *= present >= needed
         return total
 
     def _as_whole(self, joined: str) -> Scores:
@@ -99,19 +105,40 @@ class Matcher:
             # In running text, "table" would find everything that is suitable or comfortable.
             if is_long and not word.isdigit() and (place is not Field.TEXT or is_unspaced(word)):
                 self._lift(scores, place, known.containing(word), weight * INSIDE)
+        self._add_halves(scores, word)
         if len(word) >= MIN_CODE and np.count_nonzero(scores) < RARE and not self._is_name(word, scores):
             place = Field.WHOLE if word.isdigit() else Field.TEXT
             self._lift(scores, place, self._vocabularies[place].containing(word), INSIDE)
         return scores
 
+    def _add_joined(self, found: dict[str, Scores], pair: tuple[str, str]) -> None:
+        """For "book case", a bookcase has both words."""
+        if (joined := "".join(pair)).isalpha() and joined in self._vocabularies[Field.NAME]:
+            for word in pair:
+                self._lift(found[word], Field.NAME, [joined], WEIGHTS[Field.NAME])
+
+    def _add_halves(self, scores: Scores, word: str) -> None:
+        """For "barstool", a name with "bar" and "stool"."""
+        for at in range(MIN_PART, len(word) - MIN_PART + 1) if word.isalpha() else ():
+            halves = word[:at], word[at:]
+            if all(half in self._vocabularies[Field.NAME] for half in halves):
+                both = np.intersect1d(*(self._holders([Field.NAME + half]) for half in halves))
+                scores[both] = np.maximum(scores[both], WEIGHTS[Field.NAME] * INSIDE)
+
+    def _is_rare(self, word: str, scores: Scores) -> bool:
+        is_whole_word = any(word in self._vocabularies[place] for place in WEIGHTS)
+        limit = RARE if is_whole_word else RARE_AS_PART
+        return bool(np.count_nonzero(scores) < limit) and not self._is_name(word, scores)
+
     def _correct(self, found: dict[str, Scores], doubted: Collection[str], likelier: int) -> dict[str, str]:
         """Adds the matches of near spellings to `found`. Numbers have no typos: 4101 is not 4102."""
         corrections = {}
         for word in doubted:
-            if len(word) < ONE_TYPO_FROM or word.isdigit() or (likelier and self._is_name(word, found[word])):
+            if len(word) < ONE_TYPO_FROM or word.isdigit():
                 continue
             scores, spelling = self._as_misspelt(word)
             if spelling and np.count_nonzero(scores) >= likelier * np.count_nonzero(found[word]):
+                scores *= SECOND_GUESS if found[word].any() else 1
                 found[word], corrections[word] = np.maximum(found[word], scores), spelling
         return corrections
 

@@ -38,13 +38,13 @@ class Results:
     corrections: dict[str, str] = field(default_factory=dict)
     """Words that were taken for typos, each with the likeliest spelling."""
     partial: bool = False
-    """No product has all the words, so these have most."""
+    """No product has all the words, so these have most of them."""
 
     def note(self) -> str:
         """How the query was loosened, if it was."""
-        taken = ", ".join(f"“{word}” as “{meant}”" for word, meant in self.corrections.items())
+        taken = ", ".join(f"“{meant}” for “{word}”" for word, meant in self.corrections.items())
         lacking = "No product has all the words; these have most." if self.partial else ""
-        return f"Read {taken}. {lacking}".strip() if taken else lacking
+        return f"Included {taken}. {lacking}".strip() if taken else lacking
 
     def __iter__(self) -> Iterator[Product]:
         return iter(self.products)

@@ -15,16 +15,18 @@ from cadscout.pipelines.catalog.schema import products, search_entries
 from cadscout.pipelines.catalog.site_data import product_of
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.search import inverted
+from cadscout.pipelines.search.facets import Mask
 from cadscout.pipelines.search.indexing import BATCH
 from cadscout.pipelines.search.matching import Match, Matcher, Scores
 from cadscout.pipelines.search.records import FACETS, Results
-from cadscout.pipelines.search.snapshot import Mask, Snapshot
+from cadscout.pipelines.search.snapshot import Snapshot
 
 Choice = str | bool | Iterable[str] | None
 MAX_QUERY_LENGTH = 300
 LENGTH_PENALTY = 0.002
 """For each character of the name: of two that match alike, the shorter is more of what was asked."""
 APPEAL_BONUS = 0.01
+LONG_LIST, KEPT_LISTS = 5000, 100
 
 
 class Searcher:
@@ -34,6 +36,7 @@ class Searcher:
         self._database = database
         self._snapshot = Snapshot()
         self._lock = Lock()
+        self._long_lists: dict[tuple[object, ...], NDArray[np.intp]] = {}
 
     def search(
         self, query: str, filters: Mapping[str, Choice], limit: int, offset: int, with_facets: bool
@@ -49,22 +52,34 @@ class Searcher:
             snapshot.refresh(connection)
             match = self._match(connection, query)
             matches = match.scores > 0
-            masks = {name: snapshot.facets()[name].having(chosen[name], len(matches)) for name in chosen}
+            masks = {name: snapshot.facets().having(name, chosen[name], len(matches)) for name in chosen}
             numbers = np.flatnonzero(_all(matches, masks.values()))
             page = _best(numbers, match.scores[numbers], offset + limit)[offset:]
             results = Results(len(numbers), _read(connection, page), {}, match.corrections, match.partial)
-            for name, facet in snapshot.facets().items() if with_facets else ():
+            for name in FACETS if with_facets else ():
                 others = _all(matches, (mask for other, mask in masks.items() if other != name))
-                results.facets[name] = facet.counts(others, chosen.get(name, ()))
+                results.facets[name] = snapshot.facets().counts(name, others, chosen.get(name, ()))
             return results
 
     def _match(self, connection: Connection, query: str) -> Match:
         snapshot = self._snapshot
         if not query.strip():
             return Match(snapshot.live * (1 + snapshot.appeal))
-        match = Matcher(snapshot, partial(_holders, connection)).match(query)
+        match = Matcher(snapshot, partial(self._holders, connection)).match(query)
         match.scores *= (1 + APPEAL_BONUS * snapshot.appeal) / (1 + LENGTH_PENALTY * snapshot.length)
         return match
+
+    def _holders(self, connection: Connection, terms: Collection[str]) -> NDArray[np.intp]:
+        """Long lists are kept: "the" takes milliseconds, and every keystroke asks for it again."""
+        key = (self._snapshot.revision, *terms)
+        numbers = self._long_lists.pop(key, None)
+        if numbers is None:
+            numbers = np.fromstring(inverted.holders(connection, terms), np.intp, sep=",")
+        if len(numbers) >= LONG_LIST:
+            self._long_lists[key] = numbers
+            if len(self._long_lists) > KEPT_LISTS:
+                del self._long_lists[next(iter(self._long_lists))]
+        return numbers
 
 
 def _checked(filters: Mapping[str, Choice]) -> dict[str, list[str]]:
@@ -77,10 +92,6 @@ def _checked(filters: Mapping[str, Choice]) -> dict[str, list[str]]:
         if values := list(filter(None, [choice] if isinstance(choice, str) else choice or ())):
             chosen[name] = values
     return chosen
-
-
-def _holders(connection: Connection, terms: Collection[str]) -> NDArray[np.intp]:
-    return np.fromstring(inverted.holders(connection, terms), np.intp, sep=",")
 
 
 def _all(first: Mask, others: Iterable[Mask]) -> Mask:

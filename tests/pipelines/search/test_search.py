@@ -82,6 +82,8 @@ def counts(results, facet):
         ("lehne", "dreh"),
         ("arm chair", "alva"),
         ("borgchair", "borg"),
+        ("day bed", "sovn"),
+        ("cirotable nord", "ciro"),
         ("uphol", "sovn"),
         # Typos
         ("armchiar", "alva"),
@@ -115,7 +117,7 @@ def test_queries(shop, query, expected):
 
 def test_a_loosened_query_says_how(shop):
     assert shop.search("alva").note() == ""
-    assert shop.search("ciro tabel").note() == "Read “tabel” as “table”."
+    assert shop.search("ciro tabel").note() == "Included “table” for “tabel”."
     results = shop.search("alva oak xylophone")
     assert (results.partial, results[0].id) == (True, "alva")
 
@@ -123,7 +125,15 @@ def test_a_loosened_query_says_how(shop):
 def test_a_typo_on_a_makers_page_does_not_hide_the_rest(catalog):
     lamps = [product(f"l{number}", f"Pendant {number}") for number in range(12)]
     store(catalog, product("odd", "Odd", description="A pendnat."), *lamps)
-    assert catalog.search("pendnat").total == 13
+    results = catalog.search("pendnat")
+    assert (results.total, results[0].id) == (13, "odd")
+
+
+def test_a_kept_list_does_not_outlast_a_change(catalog, monkeypatch):
+    monkeypatch.setattr("cadscout.pipelines.search.searcher.LONG_LIST", 1)
+    assert found(catalog, "daybed") == "sovn"
+    store(catalog, product("sovn", "Søvn"), product("nap", "Nap Daybed"))
+    assert found(catalog, "daybed") == "nap"
 
 
 def test_a_typo_that_is_another_word_is_read_in_context(catalog):
@@ -230,7 +240,7 @@ def test_a_catalogue_from_before_search_is_indexed(tmp_path):
 
 def test_the_command(catalog, cli, tmp_path):
     run = cli("search", "borg", "chiar", "--format", "dwg", "--cad", "--site", "https://nord.example/")
-    assert ([row["id"] for row in run.rows], run.err) == (["borg"], "Read “chiar” as “chair”.\n")
+    assert ([row["id"] for row in run.rows], run.err) == (["borg"], "Included “chair” for “chiar”.\n")
     assert {"facet": "maker", "value": "Nord", "count": 3} in cli("search", "chair", "--facets").rows
     assert "1 of 4 matches" in cli("search", "chair", "-n", 1, "-o", "best.csv").err
     assert "Borg Chair" in (tmp_path / "best.csv").read_text().splitlines()[1]

@@ -1,0 +1,94 @@
+import random
+
+import pytest
+
+from cadscout.pipelines.catalog.schema import sites
+from tests.catalogs import cad_file, product, store
+from tests.maker import DWG
+from tests.server import Resource, redirect, zipped
+
+
+@pytest.fixture(autouse=True)
+def no_delay(monkeypatch):
+    monkeypatch.setenv("CADSCOUT_DELAY", "0")
+
+
+@pytest.fixture
+def offer(catalog, web):
+    """Stores a product with one file, and gives what the API lists for it."""
+
+    def stored(file, opened=("loopback",)):
+        store(catalog, product("alva", "Alva", cad_files=[file]))
+        with catalog.database.writing() as connection:
+            connection.execute(sites.update().values(opened=list(opened)))
+        return web.get("/api/products/alva/files").json()[0]["download"]
+
+    return stored
+
+
+def test_one_member_comes_without_the_rest_of_a_large_zip(web, serve, offer):
+    noise = random.Random(1).randbytes(4 << 20)
+    maker = serve({"/all.zip": zipped({"a.dwg": noise, "chairs/Alva.dwg": DWG, "z.dwg": noise})})
+    answer = web.get(offer(cad_file("chairs/Alva.dwg", f"{maker.url}/all.zip")))
+    assert answer.content == DWG
+    assert (
+        answer.headers["content-disposition"]
+        == "attachment; filename=\"Alva.dwg\"; filename*=UTF-8''Alva.dwg"
+    )
+    assert maker.bytes_sent < 1 << 18
+
+
+def test_a_loose_file_is_never_shown_as_a_page(web, serve, offer):
+    maker = serve({"/Alva.dwg": Resource(DWG, "image/svg+xml")})
+    answer = web.get(offer(cad_file(None, f"{maker.url}/Alva.dwg")))
+    assert (answer.content, answer.headers["content-type"]) == (DWG, "application/octet-stream")
+
+
+def test_a_members_name_stays_a_name(web, serve, offer):
+    name = '../椅子";\r\nSet-Cookie: a=%41.dwg'
+    maker = serve({"/all.zip": zipped({name: DWG})})
+    headers = web.get(offer(cad_file(name, f"{maker.url}/all.zip"))).headers
+    assert "set-cookie" not in headers
+    assert headers["content-disposition"].startswith(
+        "attachment; filename=\"______Set-Cookie_ a=_41.dwg\"; filename*=UTF-8''%E6%A4%85%E5%AD%90_"
+    )
+
+
+def test_only_files_in_the_catalogue_are_fetched(web, serve, offer):
+    maker = serve({"/all.zip": zipped({"Alva.dwg": DWG, "Borg.dwg": DWG})})
+    former = offer(cad_file("Borg.dwg", f"{maker.url}/all.zip"))
+    offer(cad_file("Alva.dwg", f"{maker.url}/all.zip"))
+    for address in (former, "/api/products/alva/files/0", f"/products/alva/files/{maker.url}/all.zip"):
+        assert web.get(address).status_code == 404
+    assert not maker.hits
+
+
+def test_a_public_site_cannot_lead_the_server_to_a_private_address(web, serve, offer):
+    inside = serve({"/secret.dwg": Resource(DWG)})
+    answer = web.get(offer(cad_file(None, f"{inside.url}/secret.dwg"), opened=()))
+    assert (answer.status_code, inside.hits) == (502, [])
+    assert "not a public address" in answer.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("routes", "cause"),
+    [
+        ({}, "answers 404"),
+        ({"/all.zip": zipped({"Other.dwg": DWG})}, "Alva.dwg"),
+        (
+            {"/all.zip": redirect("/login"), "/login": "<!doctype html><html><h1>Log in</h1>"},
+            "web page in its place",
+        ),
+        ({"/robots.txt": "User-agent: *\nDisallow: /"}, "robots.txt forbids"),
+    ],
+)
+def test_trouble_at_the_maker_is_named(web, serve, offer, routes, cause):
+    answer = web.get(offer(cad_file("Alva.dwg", f"{serve(routes).url}/all.zip")))
+    assert (answer.status_code, cause in answer.json()["detail"]) == (502, True), answer.text
+
+
+def test_a_file_behind_a_login_is_not_offered(web, serve, offer):
+    maker = serve()
+    address = offer(cad_file(None, f"{maker.url}/Alva.dwg"))
+    assert offer(cad_file(None, f"{maker.url}/Alva.dwg", access="login")) is None
+    assert (web.get(address).status_code, maker.hits) == (403, [])
