@@ -1,43 +1,56 @@
 """Is this text a product description?"""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
-from cadscout.classifiers.tokens import Floats, Indices, Tokens, batches, buckets, sigmoid
+from cadscout.classifiers.scorers import SCORERS
+from cadscout.classifiers.storage import Arrays, halved, load, pack
+from cadscout.classifiers.tokens import Floats, Tokens, batches, sigmoid
 
-BITS = 18
-
-
-def features(tokens: Tokens) -> Indices:
-    hashes = np.stack(
-        [
-            tokens.words,
-            tokens.after_previous(tokens.words),
-            tokens.prefixes(5),
-            tokens.suffixes(3),
-            tokens.after_previous(tokens.shapes.view(np.uint64)),
-        ]
-    )
-    return buckets(hashes, BITS, np.arange(len(hashes), dtype=np.uint64)[:, None] << np.uint64(32))
+Label = Literal["description", "other", "undecided"]
+SHIPPED = {kind: f"description-{kind}.npz" for kind in SCORERS}
+DEFAULT = "network"
 
 
 class Detector:
-    def __init__(self, weights: Floats) -> None:
-        self.weights = weights
+    """One of the `SCORERS`, calibrated, with a band of probabilities that it leaves undecided."""
 
-    def evidence(self, tokens: Tokens) -> Floats:
-        return self.weights.take(features(tokens)).sum(axis=0)
+    def __init__(self, kind: str, arrays: Arrays) -> None:
+        self.kind, self.arrays = kind, arrays
+        self.scorer = SCORERS[kind](arrays)
+        self.slope, self.shift = map(float, arrays["calibration"])
+        self.low, self.high = map(float, arrays["band"])
 
     def probabilities(self, texts: Sequence[str]) -> Floats:
-        scores = [
-            t.totals(self.evidence(t)) / np.sqrt(t.counts + 1) + self.weights[-1] for t in batches(texts)
-        ]
-        return sigmoid(np.concatenate([[], *scores]))
+        """A text without a word gets 0."""
+        return np.concatenate([np.zeros(0, np.float32), *map(self._probabilities, batches(texts))])
+
+    def _probabilities(self, tokens: Tokens) -> Floats:
+        has_words = np.bincount(tokens.owners, tokens.is_word, len(tokens.counts)) > 0
+        return sigmoid(self.slope * self.scorer.scores(tokens) + self.shift) * has_words
+
+    def label(self, probability: float) -> Label:
+        return (
+            "description" if probability >= self.high else "other" if probability < self.low else "undecided"
+        )
+
+    def to_bytes(self) -> bytes:
+        return pack(f"description/{self.kind}", halved(self.arrays))
 
 
-@cache
-def load_detector(model: str | Path = "default") -> Detector:
-    return Detector(np.load(Path(__file__).parent / "weights" / "description.npy").astype(np.float32))
+def _build(kind: str, arrays: Arrays) -> Detector:
+    detector = Detector(kind, arrays)
+    detector.probabilities(["Arrays that do not fit each other fail here,", "not in a crawl."])
+    return detector
+
+
+BUILDERS = {f"description/{kind}": partial(_build, kind) for kind in SCORERS}
+
+
+def load_detector(model: str | Path | None = "default") -> Detector:
+    """A shipped model by its name, or one that `cadscout train description` wrote."""
+    return load(model or "default", {"default": SHIPPED[DEFAULT], **SHIPPED}, BUILDERS)

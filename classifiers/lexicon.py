@@ -1,12 +1,13 @@
 """Static word vectors in many languages, with what is known of each word's use."""
 
-from functools import cache
+import zlib
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers.storage import WEIGHTS, read_table
+from cadscout.classifiers.storage import WEIGHTS, Arrays, read_table
 from cadscout.classifiers.tokens import Floats, Hashes, Indices, Tokens, buckets
 
 TRAITS = ("common", "common_capitalised", "count", "capitalised", "product_type", "company")
@@ -29,6 +30,16 @@ class Lexicon:
     @property
     def width(self) -> int:
         return int(self.rows.shape[1])
+
+    @cached_property
+    def edition(self) -> int:
+        """Stored with each model that reads the lexicon, which would be wrong with another one."""
+        return zlib.crc32(self.rows[:100].tobytes())
+
+    def as_in(self, arrays: Arrays) -> "Lexicon":
+        if int(arrays["lexicon"]) != self.edition:
+            raise ValueError("it was trained with the word vectors of another version; train it again")
+        return self
 
     def find(self, words: Hashes) -> Indices:
         """The row of each word."""

@@ -9,23 +9,28 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers.lexicon import Lexicon
+from cadscout.classifiers.lexicon import Lexicon, load_lexicon
 from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tokens import Floats, Indices, Tokens, buckets
+from cadscout.classifiers.tokens import SHAPES, UPPER, Floats, Indices, Tokens, buckets, salts
 
-LONGEST_LENGTH = 15
-FORMS = 64 * (LONGEST_LENGTH + 1)
+LONGEST_LENGTH = 7
+CAPITAL_SHARES = (1e-9, 0.2, 0.5)
+"""Sorts texts by their share of capitalised tokens: a capital says more where there are few."""
+FORMS = SHAPES * (len(CAPITAL_SHARES) + 1) * (LONGEST_LENGTH + 1)
 
 
 def forms(tokens: Tokens) -> Indices:
-    """A number below `FORMS` for the shape and the length of each token."""
-    return tokens.shapes * (LONGEST_LENGTH + 1) + np.minimum(tokens.lengths, LONGEST_LENGTH)
+    """A number below `FORMS` for each token's shape, its text's use of capitals, and its length."""
+    capitals = np.bincount(tokens.owners, tokens.first_kinds == UPPER, len(tokens.counts))
+    casing = np.searchsorted(CAPITAL_SHARES, capitals / (tokens.counts + 1)).take(tokens.owners)
+    cased_shapes = tokens.shapes * (len(CAPITAL_SHARES) + 1) + casing
+    return cased_shapes * (LONGEST_LENGTH + 1) + np.minimum(tokens.lengths, LONGEST_LENGTH)
 
 
 def spellings(tokens: Tokens, bits: int) -> Indices:
     """Where the embeddings of each token's word, start and end are."""
     hashes = np.stack([tokens.words, tokens.prefixes(4), tokens.suffixes(3)])
-    return buckets(hashes, bits, np.arange(3, dtype=np.uint64)[:, None] << np.uint64(32))
+    return buckets(hashes, bits, salts(3))
 
 
 def neighbours(tokens: Tokens, distance: int) -> NDArray[np.bool_]:
@@ -51,7 +56,7 @@ class Network:
         if len(arrays["forms"]) != FORMS or min(distances) < 1:
             raise ValueError("its arrays have the wrong size")
         names = ("projection", "forms", "spellings", "kernels", "biases")
-        return cls(lexicon, distances=distances, **{name: arrays[name] for name in names})
+        return cls(lexicon.as_in(arrays), distances=distances, **{name: arrays[name] for name in names})
 
     def states(self, tokens: Tokens) -> Floats:
         states = self.lexicon.describe(self.lexicon.locate(tokens)) @ self.projection
@@ -67,3 +72,15 @@ class Network:
             own += bias
             states += np.maximum(own, 0, out=own)
         return states
+
+
+class TokenScorer:
+    """The network with one score for each token."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.network = Network.from_arrays(arrays, load_lexicon())
+        self.head, self.bias = arrays["head"], float(arrays["bias"])
+
+    def scores(self, tokens: Tokens) -> Floats:
+        scores: Floats = self.network.states(tokens) @ self.head + self.bias
+        return scores

@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -78,18 +79,24 @@ def _read_arrays(data: bytes) -> Arrays:
 
 
 def load(model: str | Path, shipped: Mapping[str, str], builders: Mapping[str, Callable[[Arrays], T]]) -> T:
-    """A shipped model by its name, or the model in a file."""
-    path = (
-        WEIGHTS / shipped[model] if isinstance(model, str) and model in shipped else Path(model).expanduser()
-    )
+    """A shipped model by its name, or the model in a file. A file is read again only if it has changed."""
+    is_shipped = isinstance(model, str) and model in shipped
+    path = WEIGHTS / shipped[str(model)] if is_shipped else Path(model).expanduser()
     try:
-        if path.stat().st_size > MAX_MODEL_BYTES:
+        status = path.stat()
+        if status.st_size > MAX_MODEL_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_MODEL_BYTES >> 30} GB for a model")
-        data = path.read_bytes()
+        version = (status.st_ino, status.st_mtime_ns, status.st_size)
+        loaded: T = _load(path, version, tuple(builders.items()))
     except OSError as error:
         names = f"; the shipped models are {', '.join(shipped)}" if shipped else ""
         raise InputError(f"cannot read the model {model}: {error.strerror}{names}") from error
-    return unpack(data, str(path), builders)
+    return loaded
+
+
+@lru_cache(maxsize=16)
+def _load(path: Path, version: object, builders: tuple[tuple[str, Callable[[Arrays], Any]], ...]) -> Any:
+    return unpack(path.read_bytes(), str(path), dict(builders))
 
 
 def read_table(path: Path) -> NDArray[Any]:

@@ -1,45 +1,89 @@
 """Finds product names in running text."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cadscout.classifiers.tokens import Floats, Indices, Span, Tokens, batches, buckets, sigmoid
+from cadscout.classifiers.network import TokenScorer
+from cadscout.classifiers.recurrent import lstm_states
+from cadscout.classifiers.scorers import Scorer, look_up
+from cadscout.classifiers.storage import Arrays, halved, load, pack
+from cadscout.classifiers.style import Style
+from cadscout.classifiers.tokens import Floats, Span, Tokens, batches, logit, sigmoid
 
-BITS = 16
+SHIPPED = {"default": "names.npz"}
+STYLE_WEIGHT = 0.6
+"""How much a maker's character model counts beside the sentence model."""
+STYLE_LIMIT = 4.0
+STYLE_FROM = -6.0
+"""A word with a lower score is no name however it is spelled, so the character model is spared it."""
 
 
-def features(tokens: Tokens) -> Indices:
-    shapes = tokens.after_previous(tokens.shapes.view(np.uint64))
-    hashes = np.stack(
-        [
-            tokens.words,
-            np.roll(tokens.words, 1),
-            np.roll(tokens.words, 2),
-            np.roll(tokens.words, -1),
-            tokens.suffixes(2),
-            tokens.shapes.view(np.uint64),
-            shapes,
-            np.roll(shapes, -1),
-        ]
-    )
-    return buckets(hashes, BITS, np.arange(len(hashes), dtype=np.uint64)[:, None] << np.uint64(32))
+class LstmScorer:
+    """The paper's tagger: stacked LSTMs over the vectors of lower-cased words."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+
+    def scores(self, tokens: Tokens) -> Floats:
+        vectors = look_up(self.arrays["keys"], self.arrays["vectors"], tokens.words)
+        scores: Floats = (
+            lstm_states(self.arrays, vectors, tokens.bounds) @ self.arrays["head"] + self.arrays["bias"]
+        )
+        return scores
+
+
+SCORERS: dict[str, Callable[[Arrays], Scorer]] = {"network": TokenScorer, "lstm": LstmScorer}
 
 
 class Tagger:
-    def __init__(self, weights: Floats) -> None:
-        self.weights = weights
+    def __init__(self, kind: str, arrays: Arrays) -> None:
+        self.kind, self.arrays = kind, arrays
+        self.scorer = SCORERS[kind](arrays)
+        self.threshold = float(arrays["threshold"])
 
-    def spans(self, texts: Sequence[str]) -> list[list[Span]]:
+    def spans(self, texts: Sequence[str], style: Style | None = None) -> list[list[Span]]:
+        """The names in each text. With a maker's `style`, spelling counts as well as the sentence."""
         found = []
         for tokens in batches(texts):
-            probabilities = sigmoid(self.weights.take(features(tokens)).sum(axis=0) + self.weights[-1])
-            found += tokens.spans(probabilities > 0.3, probabilities)
+            probabilities = self.probabilities(tokens, style)
+            found += tokens.spans(_whole_names(tokens, probabilities > self.threshold), probabilities)
         return found
 
+    def probabilities(self, tokens: Tokens, style: Style | None = None) -> Floats:
+        """For each token, that it is part of a name."""
+        scores = self.scorer.scores(tokens)
+        if style is not None:
+            open_words = np.flatnonzero(tokens.is_word & (scores > STYLE_FROM))
+            votes = logit(style.probabilities(tokens.written(open_words)))
+            scores[open_words] += STYLE_WEIGHT * votes.clip(-STYLE_LIMIT, STYLE_LIMIT)
+        return sigmoid(scores)
 
-@cache
-def load_tagger(model: str | Path = "default") -> Tagger:
-    return Tagger(np.load(Path(__file__).parent / "weights" / "names.npy").astype(np.float32))
+    def to_bytes(self) -> bytes:
+        return pack(f"names/{self.kind}", halved(self.arrays))
+
+
+def _whole_names(tokens: Tokens, likely: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A symbol is part of a name only between two of its words, as in "T-Slim" or "Plug & Go"."""
+    chosen = likely & tokens.is_word
+    glued = ~(tokens.is_spaced[1:-1] | tokens.is_spaced[2:])
+    between = chosen[:-2] & chosen[2:] & (tokens.owners[:-2] == tokens.owners[2:])
+    chosen[1:-1] |= between & ~tokens.is_word[1:-1] & (likely[1:-1] | glued)
+    return chosen
+
+
+def _build(kind: str, arrays: Arrays) -> Tagger:
+    tagger = Tagger(kind, arrays)
+    tagger.spans(["Arrays that do not fit each other fail here,", "not in a crawl."])
+    return tagger
+
+
+BUILDERS = {f"names/{kind}": partial(_build, kind) for kind in SCORERS}
+
+
+def load_tagger(model: str | Path | None = "default") -> Tagger:
+    """The shipped tagger, or one that `cadscout train names` wrote."""
+    return load(model or "default", SHIPPED, BUILDERS)

@@ -59,8 +59,9 @@ class Characters:
     """Texts laid end to end with a space around each, and the hash of any stretch of them."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        joined = f" {' '.join(texts)} ".encode("utf-32-le", "surrogatepass")
-        codes = np.minimum(np.frombuffer(joined, np.uint32), _LAST_CHARACTER).astype(np.intp)
+        self.text = f" {' '.join(texts)} "
+        encoded = self.text.encode("utf-32-le", "surrogatepass")
+        codes = np.minimum(np.frombuffer(encoded, np.uint32), _LAST_CHARACTER).astype(np.intp)
         self.kinds = _KINDS.take(codes)
         self.folded = _FOLDED.take(codes)
         self.offsets: Indices = np.cumsum([1, *(len(text) + 1 for text in texts)])
@@ -77,6 +78,11 @@ class Characters:
 def buckets(hashes: Hashes, bits: int, salt: int | Hashes = 0) -> Indices:
     """Spread hashes over `2**bits` places; another salt gives other places."""
     return (((hashes + salt) * _MIX) >> np.uint64(64 - bits)).view(np.intp)
+
+
+def salts(count: int) -> Hashes:
+    """A column of salts, one for each row of hashes."""
+    return np.arange(count, dtype=np.uint64)[:, None] << np.uint64(32)
 
 
 @dataclass(slots=True, frozen=True)
@@ -133,6 +139,11 @@ class Tokens:
         first = np.array([0, 0, 1, 1, 2, 3], np.intp).take(self.first_kinds)
         shapes: Indices = (first * 8 + rest) * 2 + self.is_spaced
         return shapes
+
+    def written(self, which: Indices) -> list[str]:
+        """These tokens as they stand in their texts."""
+        edges = zip(self.starts[which].tolist(), self.ends[which].tolist(), strict=True)
+        return [self.characters.text[start:end] for start, end in edges]
 
     def prefixes(self, length: int | Indices) -> Hashes:
         return self.characters.hashes(self.starts, np.minimum(self.starts + length, self.ends))
@@ -194,3 +205,8 @@ def batches(texts: Sequence[str]) -> Iterator[Tokens]:
 
 def sigmoid(scores: NDArray[np.floating]) -> Floats:
     return (0.5 + 0.5 * np.tanh(0.5 * scores)).astype(np.float32, copy=False)
+
+
+def logit(probabilities: Floats) -> Floats:
+    held = probabilities.clip(1e-6, 1 - 1e-6)
+    return np.log(held / (1 - held))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cadscout.classifiers.tokens import Floats
+
 
 @dataclass(slots=True, frozen=True)
 class Snippet:
@@ -12,6 +14,14 @@ class Snippet:
     """Cross-validation keeps the snippets of one site together."""
     language: str = ""
     weight: float = 1.0
+    taught: float | None = None
+    """The probability that the teacher gives it, if it was asked."""
+
+    @property
+    def target(self) -> float:
+        """The less a label weighs, the more the teacher's opinion counts."""
+        trust = 1 if self.taught is None else min(self.weight, 1) / 2
+        return trust * self.is_description + (1 - trust) * (self.taught or 0)
 
 
 @dataclass(slots=True, frozen=True)
@@ -24,3 +34,5 @@ class Passage:
     title: str = ""
     brand: str = ""
     """The product's title and brand, where known. Only the teacher sees them."""
+    taught: Floats | None = None
+    """The teacher's probability for each token, if the spans are the teacher's."""

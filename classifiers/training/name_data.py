@@ -2,9 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from cadscout.classifiers.tokens import Floats, Tokens
 from cadscout.classifiers.training.corpus import Corpus, Record
 from cadscout.classifiers.training.examples import Passage
 from cadscout.classifiers.training.passages import passages
@@ -12,6 +15,9 @@ from cadscout.classifiers.training.written import LABELS, Fillers
 
 PASSAGES_A_PRODUCT = 2
 SMALL_COLLECTION = 1000
+TAUGHT_THRESHOLD = 0.3
+SHORTEST_DESCRIPTION, SHORTEST_TITLE = 200, 6
+TITLE_FORMS = ("NAME {}", "NAME {}", "{} NAME", "MAKER NAME {}", "CODE {}", "{} CODE", "NAME", "{}", "{}")
 
 
 def labelled_passages(corpus: Corpus, task: str, split: str = "train") -> list[Passage]:
@@ -56,6 +62,51 @@ def unlabelled_passages(corpus: Corpus) -> Iterator[Passage]:
                     yield _passage(text, [], row)
 
 
+def taught_passages(unlabelled: Sequence[Passage], probabilities: Floats) -> list[Passage]:
+    """The passages with the teacher's probabilities, which come in one row for all their tokens."""
+    tokens = Tokens([passage.text for passage in unlabelled])
+    found = tokens.spans(probabilities > TAUGHT_THRESHOLD, probabilities)
+    return [
+        replace(passage, spans=[(span.start, span.end) for span in spans], taught=own)
+        for passage, spans, own in zip(
+            unlabelled, found, np.split(probabilities, tokens.bounds[1:-1]), strict=True
+        )
+    ]
+
+
+def title_passages(corpus: Corpus, fillers: Fillers) -> list[Passage]:
+    """Weak labels on titles: real ones that hold one listed name, and ones made of a name and a type."""
+    known = {name.lower() for names in fillers.lists for name in names}
+    found = []
+    for row in (row for rows in corpus.products.values() for row in rows if not row["description"]):
+        capitals = [word for word in re.finditer(r"\w{3,}", row["title"]) if word[0][0].isupper()]
+        names = [word.span() for word in capitals if word[0].lower() in known]
+        if len(names) == 1 and len(capitals) <= 2 < len(row["title"].split()):
+            found.append(Passage(row["title"], names, language=row["lang"]))
+    for row in corpus.product_types:
+        for language in ("en", "en", *fillers.random.sample(sorted(row), min(2, len(row)))):
+            kind = fillers.random.choice([str.title, str.capitalize, str])(row[language])
+            kind = kind.removesuffix("s") if language == "en" else kind
+            found.append(fillers.fill(fillers.random.choice(TITLE_FORMS).format(kind), language))
+    return found
+
+
+def occurrences(text: str, name: str) -> list[tuple[int, int]]:
+    """Where the name stands in the text, whatever its case and the marks between its words."""
+    words = re.findall(r"\w+", name)
+    pattern = r"(?<!\w)" + r"\W{1,4}".join(map(re.escape, words)) + r"(?!\w)"
+    return [found.span() for found in re.finditer(pattern, text, re.IGNORECASE)] if words else []
+
+
+def labelled_by_title(description: str, title: str, site: str = "") -> Passage | None:
+    """The paper's filter and labels: a long description that holds its title, or the title's first clause."""
+    if len(description) > SHORTEST_DESCRIPTION:
+        for name in (title, re.split(r"[,(]| - ", title)[0]):
+            if len(name.strip()) > SHORTEST_TITLE and (spans := occurrences(description, name)):
+                return Passage(description, spans, site)
+    return None
+
+
 def lowered(passage: Passage) -> Passage:
     """In lower case, with every character where it was."""
     text = passage.text.lower()
@@ -74,7 +125,7 @@ def renamed(passage: Passage, fillers: Fillers) -> Passage:
         text += passage.text[done:start]
         spans.append((len(text), len(text) + len(names[old])))
         text, done = text + names[old], end
-    return replace(passage, text=text + passage.text[done:], spans=spans)
+    return replace(passage, text=text + passage.text[done:], spans=spans, taught=None)
 
 
 def _similar_name(old: str, fillers: Fillers) -> str:

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
+from random import Random
+
 import numpy as np
+from numpy.typing import ArrayLike
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from cadscout.classifiers.lexicon import Lexicon
-from cadscout.classifiers.network import FORMS, forms, neighbours, spellings
+from cadscout.classifiers.network import CAPITAL_SHARES, FORMS, forms, neighbours, spellings
 from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tokens import Tokens
+from cadscout.classifiers.tokens import SHAPES, Tokens
 from cadscout.classifiers.training.progress import Track
 
 
@@ -34,10 +37,16 @@ class TrainableNetwork(nn.Module):
         self.distances = list(distances)
         self.projection = parameter(lexicon.width, width, spread=0.5 * lexicon.width**-0.5)
         self.forms = parameter(FORMS, width)
-        self.shapes = parameter(64, width, spread=0.2)
+        self.shapes = parameter(SHAPES, width, spread=0.2)
+        self.casings = parameter(len(CAPITAL_SHARES) + 1, width, spread=0.2)
         self.spellings = parameter(1 << bits, width)
         self.kernels = parameter(len(distances), 3, width, width, spread=0.5 * (3 * width) ** -0.5)
         self.biases = parameter(len(distances), width)
+
+    def all_forms(self) -> Tensor:
+        """Forms share a part by shape and a part by casing, so that rare ones learn from the others."""
+        shared = self.shapes[:, None, None] + self.casings[:, None]
+        return (self.forms.view(*shared.shape[:2], -1, shared.shape[-1]) + shared).view(self.forms.shape)
 
     def states(self, tokens: Tokens) -> Tensor:
         words = torch.from_numpy(self.lexicon.describe(self.lexicon.locate(tokens)))
@@ -48,8 +57,7 @@ class TrainableNetwork(nn.Module):
             words = dropped(words, self.dropout, (1, words.shape[1]))
             spelled = dropped(spelled, 0.5, (len(tokens), 1))
         states = words @ self.projection + spelled
-        states = states + functional.embedding(torch.from_numpy(forms(tokens)), self.forms)
-        states = states + functional.embedding(torch.from_numpy(tokens.shapes), self.shapes)
+        states = states + functional.embedding(torch.from_numpy(forms(tokens)), self.all_forms())
         for distance, kernel, bias in zip(self.distances, self.kernels, self.biases, strict=True):
             same = torch.from_numpy(neighbours(tokens, distance))[:, None]
             inputs = dropped(states, self.dropout, (1, states.shape[1])) if self.training else states
@@ -60,9 +68,10 @@ class TrainableNetwork(nn.Module):
         return states
 
     def arrays(self) -> Arrays:
-        arrays = {name: value.detach().numpy().copy() for name, value in self.named_parameters()}
-        arrays["forms"] += np.repeat(arrays.pop("shapes"), FORMS // 64, axis=0)
-        return arrays | {"distances": np.array(self.distances)}
+        arrays = arrays_of(self)
+        del arrays["shapes"], arrays["casings"]
+        arrays["forms"] = self.all_forms().detach().numpy()
+        return arrays | {"distances": np.array(self.distances), "lexicon": np.array(self.lexicon.edition)}
 
     def start_from(self, arrays: Arrays) -> None:
         with torch.no_grad():
@@ -94,3 +103,29 @@ def fit(
     for mean, value in zip(average, model.parameters(), strict=True):
         value.data = mean
     model.eval()
+
+
+class TrainableTokenScorer(TrainableNetwork):
+    def __init__(
+        self, lexicon: Lexicon, width: int, distances: Sequence[int], bits: int, dropout: float
+    ) -> None:
+        super().__init__(lexicon, width, distances, bits, dropout)
+        self.head, self.bias = parameter(width, spread=0.05), nn.Parameter(torch.tensor(-3.0))
+
+    def forward(self, tokens: Tokens) -> Tensor:
+        return self.states(tokens) @ self.head + self.bias
+
+
+def cross_entropy(scores: Tensor, targets: ArrayLike, weight: float = 1.0) -> Tensor:
+    """`weight` is that of a positive target."""
+    right = torch.tensor(np.asarray(targets, np.float32))
+    return functional.binary_cross_entropy_with_logits(scores, right, pos_weight=torch.tensor(weight))
+
+
+def seeded(seed: int) -> Random:
+    torch.manual_seed(seed)
+    return Random(seed)
+
+
+def arrays_of(model: nn.Module) -> Arrays:
+    return {name: value.detach().numpy().copy() for name, value in model.named_parameters()}

@@ -11,7 +11,15 @@ from cadscout.classifiers.training.examples import Snippet
 from cadscout.classifiers.training.passages import passages
 from cadscout.classifiers.training.written import LABELS, Fillers, written
 
-WEIGHTS = {"labelled": 1.0, "description": 0.7, "rest": 0.25, "product": 0.08, "other": 0.05, "written": 1.0}
+WEIGHTS = {
+    "labelled": 1.0,
+    "description": 0.7,
+    "rest": 0.25,
+    "product": 0.04,
+    "other": 0.05,
+    "written": 1.0,
+    "unlabelled": 0.12,
+}
 """How much one snippet counts, by where its label came from."""
 MOST_A_PAGE = 60
 MOST_A_COLLECTION = 4000
@@ -75,7 +83,11 @@ def corpus_snippets(corpus: Corpus) -> list[Snippet]:
             weight = WEIGHTS[kind] * min(4, (MOST_A_COLLECTION / max(1, len(chosen))) ** 0.5)
             found += [Snippet(text, kind == "product", "", texts[text], weight) for text in chosen]
     for is_description, passage in written(Fillers(corpus, random)):
-        found.append(Snippet(passage.text, is_description, "", passage.language, WEIGHTS["written"]))
+        found.append(
+            Snippet(
+                passage.text, is_description, "", passage.language, WEIGHTS["written"] / (1 + is_description)
+            )
+        )
     return found
 
 
@@ -86,3 +98,16 @@ def training_snippets(corpus: Corpus) -> list[Snippet]:
         totals[snippet.site] = totals.get(snippet.site, 0) + snippet.weight
     scales = {site: min(1, FULL_WEIGHT_A_SITE / total) ** 0.5 for site, total in totals.items()}
     return [replace(own, weight=own.weight * scales[own.site]) for own in snippets] + corpus_snippets(corpus)
+
+
+def unlabelled_snippets(corpus: Corpus, labelled: list[Snippet]) -> list[Snippet]:
+    """The other passages of the train pages. Their labels mean nothing until the teacher gives them."""
+    known = {snippet.text for snippet in labelled}
+    sites = {
+        text: page["site"] for page in corpus.pages for block in page["blocks"] for text in passages(block)
+    }
+    return [
+        Snippet(text, False, site, weight=WEIGHTS["unlabelled"])
+        for text, site in sites.items()
+        if text not in known
+    ]

@@ -1,27 +1,26 @@
-"""The teacher: the pretrained encoder, fine-tuned to tag names. It is too slow to crawl with.
-
-It also sees which words are in the product's title and brand, which a tagger of plain text cannot.
-"""
+"""The teachers: the pretrained encoder, fine-tuned. Too slow to crawl with, they label text for the rest."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from cadscout.classifiers.tokens import SHAPES, Floats, Indices, Tokens
 from cadscout.classifiers.training.encoder import fast_precision, load_encoder
-from cadscout.classifiers.training.examples import Passage
-from cadscout.classifiers.training.network import parameter
+from cadscout.classifiers.training.examples import Passage, Snippet
+from cadscout.classifiers.training.network import cross_entropy, parameter, seeded
 from cadscout.classifiers.training.progress import Track
 
-EPOCHS = 3
-BATCH = 16
-MOST_PIECES = 128
+NAME_EPOCHS, NAME_BATCH, NAME_PIECES = 3, 16, 128
+SNIPPET_DRAWS, SNIPPET_BATCH, SNIPPET_PIECES = 9000, 24, 48
+LABELLING_BATCH = 64
+TEMPERATURE = 1.3
+"""Softens the description teacher, which is too sure of the snippets that it learned from."""
 PADDED_TO = 8
 """Few distinct shapes let the matrix library reuse its compiled kernels."""
 WITHOUT_TITLE = 0.35
@@ -41,75 +40,117 @@ def title_hints(passages: Sequence[Passage], tokens: Tokens) -> Indices:
 class Teacher(nn.Module):
     def __init__(self) -> None:
         super().__init__()
+        self.random = seeded(0)
         self.tokenizer, self.encoder = load_encoder()
         self.encoder.get_input_embeddings().requires_grad_(False)
-        width = self.encoder.config.hidden_size
-        self.hints, self.shapes = parameter(5, width), parameter(SHAPES, width)
-        self.head = nn.Linear(width, 1)
+        self.width = self.encoder.config.hidden_size
+        self.head = nn.Linear(self.width, 1)
+
+    def pieces(self, texts: list[str], most: int) -> Any:
+        return self.tokenizer(
+            texts,
+            padding=True,
+            pad_to_multiple_of=PADDED_TO,
+            truncation=True,
+            max_length=most,
+            return_offsets_mapping=True,
+            return_tensors="pt",
+        )
+
+    def piece_scores(self, pieces: Any, extra: Tensor | float = 0.0) -> Tensor:
+        inputs = self.encoder.get_input_embeddings()(pieces["input_ids"]) + extra
+        with fast_precision():
+            states = self.encoder(inputs_embeds=inputs, attention_mask=pieces["attention_mask"])[0]
+        scores: Tensor = self.head(states.float())[..., 0]
+        return scores
+
+    def batches(self, texts: Sequence[str], size: int) -> list[list[int]]:
+        """Texts of about the same length together, so that little is padding."""
+        order = sorted(range(len(texts)), key=lambda at: len(texts[at]) * self.random.uniform(1, 1.15))
+        groups = [order[first : first + size] for first in range(0, len(order), size)]
+        return self.random.sample(groups, len(groups))
+
+    def descend(
+        self, loss: Callable[[list[int]], Tensor], groups: list[list[int]], rate: float, track: Track
+    ) -> None:
+        added = [value for name, value in self.named_parameters() if not name.startswith("encoder.")]
+        pretrained = [value for value in self.encoder.parameters() if value.requires_grad]
+        optimiser = torch.optim.AdamW(
+            [{"params": pretrained}, {"params": added, "lr": 1e-3}], rate, fused=True
+        )
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimiser, lambda step: min((step + 1) / 30, 1 - step / len(groups))
+        )
+        for group in track(groups, "Fine-tuning a teacher"):
+            optimiser.zero_grad()
+            loss(group).backward()  # type: ignore[no-untyped-call]
+            nn.utils.clip_grad_norm_(self.parameters(), 1)
+            optimiser.step()
+            schedule.step()
+
+
+class DescriptionTeacher(Teacher):
+    def forward(self, texts: list[str]) -> Tensor:
+        pieces = self.pieces(texts, SNIPPET_PIECES)
+        present = pieces["attention_mask"]
+        scores: Tensor = (self.piece_scores(pieces) * present).sum(dim=1) / present.sum(dim=1)
+        return scores
+
+    def fit(self, snippets: Sequence[Snippet], track: Track) -> None:
+        drawn = self.random.choices(snippets, [snippet.weight for snippet in snippets], k=SNIPPET_DRAWS)
+
+        def loss(group: list[int]) -> Tensor:
+            return cross_entropy(
+                self([drawn[at].text for at in group]), [drawn[at].is_description for at in group]
+            )
+
+        self.descend(loss, self.batches([snippet.text for snippet in drawn], SNIPPET_BATCH), 7e-5, track)
+
+    @torch.no_grad()
+    def label(self, texts: Sequence[str], track: Track) -> Floats:
+        probabilities = np.zeros(len(texts), np.float32)
+        for group in track(self.batches(texts, LABELLING_BATCH), "Labelling snippets"):
+            probabilities[group] = (self([texts[at] for at in group]) / TEMPERATURE).sigmoid().numpy()
+        return probabilities
+
+
+class NameTeacher(Teacher):
+    """It also sees which words are in the product's title and brand, which a tagger of plain text cannot."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hints, self.shapes = parameter(5, self.width), parameter(SHAPES, self.width)
         nn.init.constant_(self.head.bias, -3)
 
     def forward(self, passages: Sequence[Passage], tokens: Tokens) -> Tensor:
         """A score for each token: that of the encoder's piece in which it starts."""
-        encoded = self.tokenizer(
-            [passage.text for passage in passages],
-            padding=True,
-            pad_to_multiple_of=PADDED_TO,
-            truncation=True,
-            max_length=MOST_PIECES,
-            return_offsets_mapping=True,
-            return_tensors="pt",
-        )
-        ends = np.maximum.accumulate(encoded["offset_mapping"][..., 1].numpy(), axis=1)
+        pieces = self.pieces([passage.text for passage in passages], NAME_PIECES)
+        ends = np.maximum.accumulate(pieces["offset_mapping"][..., 1].numpy(), axis=1)
         ends = ends + tokens.characters.offsets[:-1, None]
         first_pieces = np.searchsorted(ends.ravel(), tokens.starts, side="right")
         first_pieces = np.minimum(first_pieces, (tokens.owners + 1) * ends.shape[1] - 1)
         of_piece = np.maximum(np.searchsorted(tokens.starts, ends) - 1, 0)
         extra = self.hints[title_hints(passages, tokens)[of_piece]] + self.shapes[tokens.shapes[of_piece]]
-        inputs = self.encoder.get_input_embeddings()(encoded["input_ids"]) + extra
-        with fast_precision():
-            states = self.encoder(inputs_embeds=inputs, attention_mask=encoded["attention_mask"])[0]
-        scores: Tensor = self.head(states.float()).ravel()[first_pieces]
-        return scores
+        return self.piece_scores(pieces, extra).ravel()[first_pieces]
 
     def fit(self, passages: Sequence[Passage], track: Track) -> None:
-        random = Random(0)
-        groups = [group for _ in range(EPOCHS) for group in _batches(passages, BATCH, random)]
-        added = [self.hints, self.shapes, *self.head.parameters()]
-        pretrained = [value for value in self.encoder.parameters() if value.requires_grad]
-        optimiser = torch.optim.AdamW(
-            [{"params": pretrained}, {"params": added, "lr": 1e-3}], 1e-4, fused=True
-        )
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: min((step + 1) / 30, 1 - step / len(groups))
-        )
-        for group in track(groups, "Teacher"):
-            batch = [passages[number] for number in group]
-            batch = [replace(own, title="") if random.random() < WITHOUT_TITLE else own for own in batch]
+        def loss(group: list[int]) -> Tensor:
+            batch = [passages[at] for at in group]
+            batch = [replace(own, title="") if self.random.random() < WITHOUT_TITLE else own for own in batch]
             tokens = Tokens([passage.text for passage in batch])
-            right = torch.from_numpy(tokens.inside([passage.spans for passage in batch])).float()
-            optimiser.zero_grad()
-            loss = functional.binary_cross_entropy_with_logits(self(batch, tokens), right)
-            loss.backward()  # type: ignore[no-untyped-call]
-            nn.utils.clip_grad_norm_(self.parameters(), 1)
-            optimiser.step()
-            schedule.step()
+            return cross_entropy(self(batch, tokens), tokens.inside([passage.spans for passage in batch]))
+
+        texts = [passage.text for passage in passages]
+        groups = [group for _ in range(NAME_EPOCHS) for group in self.batches(texts, NAME_BATCH)]
+        self.descend(loss, groups, 1e-4, track)
 
     @torch.no_grad()
-    def label(self, passages: Sequence[Passage], track: Track) -> list[Floats]:
-        """For each passage, the probability that each of its tokens is part of a name."""
+    def label(self, passages: Sequence[Passage], track: Track) -> Floats:
+        """For the tokens of all passages in one row, the probability of being part of a name."""
         found = {}
-        for group in track(_batches(passages, 4 * BATCH, Random(0)), "Teacher's labels"):
-            batch = [passages[number] for number in group]
+        for group in track(self.batches([own.text for own in passages], LABELLING_BATCH), "Labelling names"):
+            batch = [passages[at] for at in group]
             tokens = Tokens([passage.text for passage in batch])
             probabilities = self(batch, tokens).sigmoid().numpy()
             found |= dict(zip(group, np.split(probabilities, tokens.bounds[1:-1]), strict=True))
-        return [found[number] for number in range(len(passages))]
-
-
-def _batches(passages: Sequence[Passage], size: int, random: Random) -> list[list[int]]:
-    """Passages of about the same length together, so that little is padding."""
-    order = sorted(
-        range(len(passages)), key=lambda number: len(passages[number].text) * random.uniform(1, 1.15)
-    )
-    groups = [order[first : first + size] for first in range(0, len(order), size)]
-    return random.sample(groups, len(groups))
+        return np.concatenate([found[at] for at in range(len(passages))])

@@ -1,6 +1,6 @@
 """Model-written sentences, for the languages that the corpora hardly cover.
 
-A line of `labels/written` starts with + for a description and - for any other text. NAME and CODE
+A line of `classifiers/sentences` starts with + for a description and - for any other text. NAME and CODE
 stand for a product's name, MAKER and PERSON for names that are not one.
 """
 
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
+from cadscout.classifiers.style import sentences
 from cadscout.classifiers.training.corpus import Corpus
 from cadscout.classifiers.training.examples import Passage
 
@@ -52,6 +53,5 @@ class Fillers:
 
 def written(fillers: Fillers) -> Iterator[tuple[bool, Passage]]:
     """Whether each sentence is a description, and the sentence with names filled in."""
-    for path in sorted((LABELS / "written").glob("*.txt")):
-        for line in path.read_text("utf-8").splitlines():
-            yield line.startswith("+"), fillers.fill(line[2:], path.stem)
+    for language, line in sentences():
+        yield line.startswith("+"), fillers.fill(line[2:], language)
