@@ -20,12 +20,12 @@ JOINTS_FILE = "joints.npz"
 STRIDE = 8
 REACH = 16
 """The window moves by `STRIDE` tokens, and takes in `REACH` more on either side."""
-LEANING = 0.0
+LEANING = 0.4
 """Added to each window's log odds."""
-SUREST = 3.0
+SUREST = 4.0
 """No window's log odds count for more than this."""
-SWITCH_COST = 20.0
-COST_OFF_JOINT = 8.0
+SWITCH_COST = 14.0
+COST_OFF_JOINT = 4.0
 """A change costs `SWITCH_COST`, and this much more for each unit of surprise that a joint is there."""
 
 

@@ -16,6 +16,8 @@ MODULES: tuple[str, ...] = (
     "catalog",
     "review",
     "groups",
+    "classify",
+    "train",
     "search",
     "web",
     "servers",

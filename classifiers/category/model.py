@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cadscout.classifiers import storage
-from cadscout.classifiers.guesses import Guess
 from cadscout.classifiers.category.terms import Terms
+from cadscout.classifiers.guesses import Guess
 from cadscout.classifiers.lexicon import Lexicon, load_lexicon
 from cadscout.classifiers.listings import BREADCRUMB, DESCRIPTION, NAME, Batch, Listing, in_batches, unit
 from cadscout.classifiers.storage import Arrays

@@ -40,9 +40,7 @@ def _beside(comparison: Comparison, published: Mapping[str, Published], title: s
 def table_iii(corpus: Corpus, seed: int, track: Track) -> Comparison:
     lesson = Lesson(training_snippets(corpus), seed, track)
     comparison = comparisons.compare_detectors(lesson, labelled_snippets(corpus))
-    note = (
-        "The paper's snippets, from seven makers, are private; ours are from other sites. No teacher is used."
-    )
+    note = "The paper's snippets are private, so these are from other sites. No teacher is used."
     return _beside(comparison, TABLE_III, "Table III: description or other", note)
 
 

@@ -1,12 +1,11 @@
 """The trainable twin of `classifiers.network`, and the loop that fits it."""
 
 from collections.abc import Callable, Sequence
-
 from random import Random
 
 import numpy as np
-from numpy.typing import ArrayLike
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 from torch.nn import functional
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 
+from cadscout.classifiers import characters
 from cadscout.pipelines.cad.records import Downloads, FileLink
 from cadscout.pipelines.catalog.catalog import Catalog
 from cadscout.pipelines.catalog.crawl_log import CrawlLog
@@ -77,6 +78,7 @@ def _settle(
     config: Config,
     guard: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> int:
+    naming = catalog.model(site.name, characters.KIND)
     with catalog.database.reading() as connection:
         data = SiteData(connection, site.id)
         dead, files = set(data.addresses("dead")), data.files()
@@ -89,6 +91,7 @@ def _settle(
             redirects=redirects,
             language=site.language,
             brand=site.brand,
+            style=characters.CharacterModel.from_bytes(naming) if naming else None,
             review=review.see,
             category_model=config.category_model,
         )
