@@ -12,7 +12,8 @@ from cadscout.cli.web import PortOption, run_server
 from cadscout.errors import CadscoutError
 
 if TYPE_CHECKING:
-    from cadscout.pipelines.items import CadFile, Product
+    from cadscout.demo.run import Demo
+    from cadscout.pipelines.items import CadFile
 
 app = typer.Typer()
 
@@ -30,7 +31,7 @@ def demo(
         if run.report.problem:
             raise CadscoutError(f"the sample site could not be crawled: {run.report.problem}")
         if wants_table(output):
-            _show(run.products)
+            _show(run)
         else:
             print_rows(run.products, {}, output)
         tell(f"{run.report.summary()}. Try a real site next: cadscout crawl URL -o products.jsonl")
@@ -38,7 +39,7 @@ def demo(
             run_server(run.catalog, port)
 
 
-def _show(products: "list[Product]") -> None:
+def _show(run: "Demo") -> None:
     from rich.console import Console
     from rich.padding import Padding
     from rich.text import Text
@@ -48,7 +49,7 @@ def _show(products: "list[Product]") -> None:
     def indented(text: str, style: str = "", by: int = 2) -> None:
         console.print(Padding(Text(text, style), (0, 0, 0, by), expand=False))
 
-    for product in products:
+    for product in run.products:
         facts = [product.sku, *(f"{other.language}: {other.name}" for other in product.alternates)]
         console.print(Text.assemble((product.name, "bold"), "  ", (" · ".join(filter(None, facts)), "dim")))
         indented(" ".join((product.description or "No description.").split()))
@@ -58,6 +59,8 @@ def _show(products: "list[Product]") -> None:
         for reason in product.review_reasons:
             indented(f"To review: {reason}", "yellow")
         console.print()
+    for file in run.unlinked:
+        console.print(Text(f"To review: {file.url.rpartition('/')[2]}, {file.reason}\n", "yellow"))
 
 
 def _file_name(file: "CadFile") -> str:

@@ -58,6 +58,8 @@ class Piece(Wording):
     legs: tuple[str, int, int] | None = None
     german: Wording | None = None
     footer_runs_in: bool = False
+    slogan: str | None = None
+    """Stands in the heading, above the name."""
 
     @property
     def slug(self) -> str:

@@ -9,8 +9,10 @@ from tempfile import TemporaryDirectory
 
 from cadscout.crawling import crawl
 from cadscout.demo.server import serving
+from cadscout.pipelines.catalog.catalog import Catalog
 from cadscout.pipelines.catalog.records import Report
 from cadscout.pipelines.items import Product
+from cadscout.pipelines.linking.records import OpenFile
 
 
 @dataclass(slots=True)
@@ -19,6 +21,7 @@ class Demo:
     catalog: Path
     report: Report
     products: list[Product]
+    unlinked: list[OpenFile]
 
 
 @contextmanager
@@ -29,7 +32,9 @@ def crawled_demo(on_start: Callable[[str], object] | None = None) -> Iterator[De
             on_start(url)
         catalog, products = Path(scratch, "demo.db"), list[Product]()
         (report,) = crawl(url, products.append, catalog=catalog, delay=0)
-        yield Demo(url, catalog, report, sorted(products, key=lambda product: product.name))
+        with Catalog(catalog) as opened:
+            unlinked = list(opened.unlinked())
+        yield Demo(url, catalog, report, sorted(products, key=lambda product: product.name), unlinked)
 
 
 @contextmanager

@@ -14,12 +14,23 @@ FOOTER = (
     "Ostwick Furniture is a made-up company. Prices on request. We reserve the right to change "
     "dimensions and materials without notice. Sign up for our newsletter to hear about fairs and events."
 )
-MENU = {"/products/": "Products", "/downloads/": "Downloads", "/news/": "News", "/about/": "About"}
+MENU = {
+    "/products/": "Products",
+    "/downloads/": "Downloads",
+    "/products/material-samples/": "Samples",
+    "/news/": "News",
+    "/about/": "About",
+}
 ARTICLES = {
     "/about/": (
         "About us",
         "We began as a boatyard and turned to furniture when the orders for boats ran out. Today forty "
         "people work in the same sheds, and all our timber is felled within a day's drive of them.",
+    ),
+    "/products/material-samples/": (
+        "Material Samples",
+        "A box of oak, ash and wool samples in all our finishes helps you to choose. Each piece measures "
+        "10 by 10 cm. Architects may borrow the box for a month, free of charge.",
     ),
     "/news/harbour-library/": (
         "Two hundred chairs for the harbour library",
@@ -108,8 +119,10 @@ def _presentation(piece: Piece, wording: Wording, heading: str) -> str:
     buttons = "".join(
         f'<a class="button" href="{path}">CAD data ({path[-3:].upper()})</a>' for path in _own_files(piece)
     )
+    title = f"<{heading}>{piece.slogan or wording.name}</{heading}>"
+    title += f"<p><b>{piece.name}</b></p>" if piece.slogan else ""
     return (
-        f'<section class="columns">{_image(piece)}<div><{heading}>{wording.name}</{heading}>'
+        f'<section class="columns">{_image(piece)}<div>{title}'
         f'<div class="text">{text}</div><table>{rows}</table><p>{buttons}</p></div></section>'
     )
 

@@ -192,14 +192,15 @@ def _join_evident_translations(groups: Groups) -> None:
 def _join_across_locales(groups: Groups, members: list[int]) -> None:
     alone = _alone_in_locale(groups, members)
     for member in alone[1:]:
-        if not _contradict(groups.drafts[alone[0]], groups.drafts[member]):
-            groups.join_translations(alone[0], member)
+        _join_unless_contradicting(groups, alone[0], member)
 
 
-def _contradict(one: Draft, other: Draft) -> bool:
+def _join_unless_contradicting(groups: Groups, first: int, second: int) -> None:
     """Where the addresses mark no language, a page's own may be misjudged, and one witness is too few."""
+    one, other = groups.drafts[first], groups.drafts[second]
     facts = [(one.product.sku, other.product.sku), (one.picture, other.picture)]
-    return one.marks == other.marks and any(ours and theirs and ours != theirs for ours, theirs in facts)
+    if one.marks != other.marks or not any(ours and theirs and ours != theirs for ours, theirs in facts):
+        groups.join_translations(first, second)
 
 
 def _alone_in_locale(groups: Groups, members: list[int]) -> list[int]:
@@ -221,4 +222,4 @@ def _join_switched_translations(groups: Groups, survey: Survey, whole: Mapping[i
             reached[source, languages[target]].add(target)
     for (source, _), (target, *others) in reached.items():
         if not others and reached.get((target, languages[source])) == {source}:
-            groups.join_translations(whole[source], whole[target])
+            _join_unless_contradicting(groups, whole[source], whole[target])

@@ -7,7 +7,6 @@ from cadscout.pipelines.extract.choice import choose, is_product
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.facets.labelling import label
 from cadscout.pipelines.facets.records import Context
-from cadscout.pipelines.settle.addresses import marked_language
 from cadscout.pipelines.settle.brands import usual_brand
 from cadscout.pipelines.settle.columns import plain
 from cadscout.pipelines.settle.drafts import Draft
@@ -70,7 +69,6 @@ def _drafts(
             continue
         product, address = choose(reading), survey.addresses[number]
         neutral, marks = address.delocalised()
-        product.language = product.language or marked_language(marks)
         yield Draft(
             product=product,
             context=Context(reading.breadcrumb, reading.credits),

@@ -38,6 +38,7 @@ class Rescorer:
             return reading
         return replace(
             reading,
+            language=self._survey.languages[page],
             product_probability=float(self._products[page]),
             names=self.names.rescored(page, reading.names),
             snippets=self._repeats.snippets(page, reading.snippets),

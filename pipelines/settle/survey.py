@@ -2,14 +2,14 @@
 
 import re
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
 
-from cadscout.pipelines.settle.addresses import Address
-from cadscout.pipelines.settle.columns import Bags, Candidates, Ints, numbered, plain
+from cadscout.pipelines.settle.addresses import Address, marked_language
+from cadscout.pipelines.settle.columns import Bags, Candidates, Ints, numbered, plain, total
 from cadscout.pipelines.settle.records import StoredPage
 
 OPENING = 48
@@ -17,6 +17,9 @@ OPENING = 48
 SHORTEST_SENTENCE = 12
 LONGEST_NAME = 80
 MOST_REDIRECTS = 10
+RARE_LANGUAGE = 0.05
+TELLING_TEXT = 60
+"""Characters of description from which a page's language is believed, however rare on its site."""
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 
 
@@ -89,6 +92,7 @@ class Survey:
             self._add(page)
         self._seen_sentences.clear()
         self.links.close()
+        self._correct_languages()
 
     def __len__(self) -> int:
         return len(self.addresses)
@@ -118,6 +122,19 @@ class Survey:
         roots = [language for address, language in pages if not address.slug and language]
         counts = Counter(roots[:1] or filter(None, self.languages))
         return max(sorted(counts), key=counts.__getitem__, default=None)
+
+    def _correct_languages(self) -> None:
+        """A page with little text and an unknown or rare language has that of the pages marked like it."""
+        marks = [address.delocalised()[1] for address in self.addresses]
+        counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for mark, language in zip(marks, self.languages, strict=True):
+            counts[mark].update([language] if language else [])
+        lengths = total(self.snippets.pages, (self.snippets.logits > 0) * self.snippet_lengths, len(self))
+        for page, (mark, language) in enumerate(zip(marks, self.languages, strict=True)):
+            alike = counts[mark]
+            is_rare = alike[language or ""] < RARE_LANGUAGE * alike.total()
+            if language is None or (is_rare and lengths[page] < TELLING_TEXT):
+                self.languages[page] = alike.most_common(1)[0][0] if alike else marked_language(mark)
 
     def _add(self, page: StoredPage) -> None:
         reading = page.reading

@@ -16,9 +16,11 @@ def test_the_demo_finds_every_product_with_its_files_and_leaves_nothing_behind(c
     proxy = serve()
     run = cli("demo", env={"http_proxy": proxy.url})
     products = {row["name"]: row for row in run.rows}
+    # Doubtful on purpose: it may fall either way.
+    products.pop("Material Samples", None)
     assert (run.code, proxy.hits) == (0, [])
     assert {name: row["sku"] for name, row in products.items()} == {one.name: one.sku for one in load_range()}
-    assert all(len(row["images"]) == 1 for row in run.rows)
+    assert all(len(row["images"]) == 1 for row in products.values())
     assert not any(FOOTER[-30:] in row["description"] for row in run.rows)
     assert [file["member"] for file in products["Fenn Bar Stool"]["cad_files"]] == [
         "Fenn/OF-1030_2D.dxf",

@@ -184,3 +184,22 @@ def test_the_members_of_a_series_are_no_tabs():
 def test_a_download_tab_is_a_place_of_its_product():
     pages = [page(f"/r/{n}", n) for n in NAMES[:3]] + [page(f"/r/{n}/cad", "CAD", 0.02) for n in NAMES[:3]]
     assert groups(*pages) == [[f"/r/{n}", f"/r/{n}/cad"] for n in NAMES[:3]]
+
+
+@pytest.mark.parametrize("language", [None, "pl"])
+def test_neighbours_that_link_to_each_other_are_no_translations(language):
+    first = page("/p/a", "Desk", skus=["A"], links=[("/p/b", "Next")])
+    assert (
+        len(groups(first, page("/p/b", "Bed", language=language, skus=["B"], links=[("/p/a", "Back")]))) == 2
+    )
+
+
+def test_a_page_with_little_text_has_the_language_of_the_pages_marked_like_it():
+    english = [page(f"/p/{number}", f"Item {number}") for number in range(30)]
+    odd = [
+        page("/p/x", "X", language="pl", text=""),
+        page("/p/y", "Y", language="it"),
+        page("/de/z", "Z", language=None),
+    ]
+    site = products(english + odd)
+    assert [site[path].language for path in ("/p/x", "/p/y", "/de/z")] == ["en", "it", "de"]
