@@ -8,6 +8,7 @@ from typing import Any
 from scrapy.crawler import Crawler
 
 from cadscout.crawler.jobs import SiteJob
+from cadscout.crawler.loops import run_to_end
 from cadscout.crawler.spider import ManufacturerSpider
 from cadscout.errors import CadscoutError
 from cadscout.pipelines.catalog.records import Report
@@ -33,7 +34,7 @@ class Watcher:
 
 
 def run_jobs(jobs: Sequence[SiteJob], config: Config, watcher: Watcher) -> None:
-    asyncio.run(_watch(Crawler(ManufacturerSpider, SETTINGS | config.as_settings()), jobs, watcher))
+    run_to_end(_watch(Crawler(ManufacturerSpider, SETTINGS | config.as_settings()), jobs, watcher))
 
 
 async def _watch(crawler: Crawler, jobs: Sequence[SiteJob], watcher: Watcher) -> None:

@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -24,9 +25,12 @@ ALIASES = {
     "includes": "include",
     "excludes": "exclude",
 }
+MISTYPED = 0.85
+"""How much an unknown column must resemble one of ours to be taken for a slip."""
 _HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:[ \t]*([^\x00-\x08\x0a-\x1f\x7f]*?)\s*", re.ASCII)
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
-_COUNT = re.compile(r"([1-9]\d*|[1-9]\d{0,2}(?:[., '\u00a0\u202f]\d{3})+)(?:[.,]0{1,2})?")
+_COUNT = re.compile(r"([1-9]\d*|[1-9]\d{0,2}(?:[., '\u00a0\u202f]\d{3})+)(?:[.,]0{1,2}|\.0{6})?")
+_EXPONENT = re.compile(r"\d(\.\d+)?[eE]\+?\d\d?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +97,7 @@ def language_code(text: str) -> str:
 def read_sites(path: Path | str) -> list[SiteJob]:
     """A list of addresses, or a table with a `url` column. Lines that start with # are comments."""
     rows = read_rows(path, ["url"], aliases=ALIASES, plain=True)
-    jobs = [_job_from(row) for row in rows if not (row.get("url") or "").startswith("#")]
+    jobs = [_job_from(row) for row in rows if not _is_comment(row.get("url"))]
     if not jobs:
         raise InputError(f"{path} lists no site")
     return jobs
@@ -115,18 +119,31 @@ def merge_jobs(jobs: Iterable[SiteJob]) -> list[SiteJob]:
     return list(merged.values())
 
 
+def _is_comment(address: str | None) -> bool:
+    return address is not None and (address.startswith("#") or not address.strip(",;"))
+
+
 def _job_from(row: Row) -> SiteJob:
-    address, brand, language, budget = row["url"], row.get("brand"), row.get("language"), row.get("budget")
+    for column in row.values.keys() - COLUMNS:
+        for near in get_close_matches(column, COLUMNS - row.values.keys(), 1, MISTYPED):
+            raise row.error(f"there is no column '{column}'; did you mean '{near}'?")
+    # A sheet of one column without a header is a plain list, but keeps its quotes and empty cells.
+    address = row["url"].rstrip(",;\t").strip('"')
+    brand, language, budget = (
+        " ".join((row.get("brand") or "").split()),
+        row.get("language"),
+        row.get("budget"),
+    )
     include, exclude = (_entries(row, column, r"[\s|;]+|,(?=\s|/|\*)") for column in ("include", "exclude"))
     headers = _entries(row, "headers", r"[\r\n]+|\s\|\s")
-    count = _COUNT.fullmatch(budget or "")
+    count = _COUNT.fullmatch(f"{float(budget):f}" if budget and _EXPONENT.fullmatch(budget) else budget or "")
     if budget and not count:
         raise row.error(f"the budget {budget!r} is not a whole number of pages above 0")
     pages = int(re.sub(r"\D", "", count[1])) if count else None
     try:
         return job_for(
             address,
-            brand=brand,
+            brand=brand or None,
             language=language,
             include=include,
             exclude=exclude,

@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import re
 import threading
@@ -42,6 +43,13 @@ def test_the_start_may_move_and_files_may_lie_elsewhere(maker, serve, crawl):
     crawled = crawl(serve({"/": redirect(maker.url, 301)}, "127.0.0.2").url)
     assert [len(product.cad_files) for product in crawled.products] == [2] * 6
     assert "/page" not in elsewhere.paths
+
+
+def test_it_can_be_called_where_a_loop_runs(maker, crawl):
+    async def notebook_cell():
+        return crawl(maker.url)
+
+    assert len(asyncio.run(notebook_cell()).products) == 6
 
 
 def test_a_bare_address_falls_back_to_http(maker, crawl):

@@ -11,7 +11,7 @@ def sites(tmp_path, text, encoding="utf-8"):
 
 
 def test_a_list_with_comments(tmp_path):
-    jobs = sites(tmp_path, "# chairs\r\n\r\nA.example\r\n http://b.example/de?x=1,2 \r\n")
+    jobs = sites(tmp_path, "# chairs\r\n\r\nA.example;;\r\n;;\r\n http://b.example/de?x=1,2 \r\n")
     assert [(job.start_urls, job.bare) for job in jobs] == [
         (("https://a.example/",), True),
         (("http://b.example/de?x=1,2",), False),
@@ -44,12 +44,18 @@ def test_a_spreadsheet(tmp_path):
         ("url,budget\na.example,many", "line 2: the budget 'many'"),
         ("url,language\na.example,German", "line 2: 'German' is not a language code"),
         ("url,headers\na.example,s3cret", "line 2: a header is not of the form 'Name: value'$"),
+        ("url,exlude\na.example,/news", "no column 'exlude'; did you mean 'exclude'"),
         ("url,brand\n,Acme", "line 2: 'url' is missing"),
     ],
 )
 def test_a_bad_row_is_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         sites(tmp_path, text)
+
+
+@pytest.mark.parametrize("budget", ["2000", "2 000", "2,000.00", "2000.0", "2.000E+03"])
+def test_a_budget_in_any_number_format(tmp_path, budget):
+    assert sites(tmp_path, f"url;budget\na.example;{budget}")[0].budget == 2000
 
 
 def test_one_job_a_site():
