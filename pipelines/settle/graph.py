@@ -35,11 +35,10 @@ class Graph:
         pairs = paired(sources, leads_to[links])
         firsts = np.unique(pairs, return_index=True)[1]
         carried = highest(leads_to[leads_to >= 0], carriers[leads_to >= 0].astype(np.float64), size)
-        in_language = np.bincount(survey.language_numbers)[survey.language_numbers]
         return cls(
             sources=sources[firsts],
             targets=leads_to[links[firsts]],
             weights=highest(pairs, 1 / np.sqrt(carriers[links])),
             navigated_to=carried > most,
-            in_menu=carried > np.maximum(most, in_language / 2),
+            in_menu=carried > np.maximum(most, survey.language_sizes / 2),
         )

@@ -16,6 +16,7 @@ from cadscout.pipelines.settle.columns import (
     expit,
     highest,
     logit,
+    paired,
     plain,
     total,
 )
@@ -166,7 +167,8 @@ def _name_evidence(survey: Survey, names: Names) -> Reals:
     """Pages of a list, a filter or a calendar all go by one name; variants do too, but are described."""
     snippets = survey.snippets
     described = highest(snippets.pages, snippets.logits, len(survey)) > 0
-    namesakes = total(names.numbers, ~described)[names.numbers]
+    called = paired(names.numbers, survey.language_numbers)
+    namesakes = total(called, ~described)[called]
     return np.where(described, 0.0, SHARED_NAME * doublings(namesakes / NAMESAKES, MOST_DOUBLINGS))
 
 

@@ -89,7 +89,7 @@ class Names:
         """Where a page's best name is the site's own, as when its heading is a picture, links name it."""
         survey, links = self._survey, self._survey.links
         pages = self._pages_with_text[leaders]
-        nameless = named[(2 * pages > len(survey)) & (pages >= FEWEST_NAMESAKES)]
+        nameless = named[self._is_on_most_pages[leaders] & (pages >= FEWEST_NAMESAKES)]
         wanted = np.isin(survey.link_targets, nameless)
         if not wanted.any():
             return {}
@@ -102,14 +102,20 @@ class Names:
 
     @cached_property
     def _pages_with_text(self) -> Reals:
-        return distinct(self._candidates.keys, self._candidates.pages)
+        """Within a language, for a name is often the same in all."""
+        pages = self._candidates.pages
+        return distinct(paired(self._candidates.keys, self._survey.language_numbers[pages]), pages)
+
+    @cached_property
+    def _is_on_most_pages(self) -> Flags:
+        return 2 * self._pages_with_text > self._survey.language_sizes[self._candidates.pages]
 
     def _repetition(self) -> Reals:
         candidates, pages = self._candidates, self._pages_with_text
         rarest = -highest(candidates.pages, -pages)[candidates.pages]
         # Siblings may share a name, and a page may have copies that differ in their breadcrumbs.
         excess = doublings(pages / rarest / 2, MOST_DOUBLINGS)
-        return REPEATED * excess + np.where((excess > 0.5) & (2 * pages > len(self._survey)), EVERYWHERE, 0.0)
+        return REPEATED * excess + np.where((excess > 0.5) & self._is_on_most_pages, EVERYWHERE, 0.0)
 
     def _is_link_text(self) -> Flags:
         """Copies of a page are alike here: a link to one names them all."""

@@ -116,6 +116,11 @@ class Survey:
         return numbered([hash(language) for language in self.languages])
 
     @cached_property
+    def language_sizes(self) -> Ints:
+        """For each page, the number of pages in its language."""
+        return np.bincount(self.language_numbers)[self.language_numbers]
+
+    @cached_property
     def main_language(self) -> str | None:
         """That of the root page or, without one, of most pages."""
         pages = zip(self.addresses, self.languages, strict=True)

@@ -50,3 +50,13 @@ def test_links_name_the_pages_that_show_only_the_makers_name():
     range_ = [page(f"/p/{n}", "Maker Ltd", text=f"A chair called {n}.") for n in NAMES]
     links = [(f"/p/{n}", text) for n in NAMES for text in ("More", n)]
     assert names([*range_, page("/all", "All", 0.02, links=links)]) == NAMES
+
+
+def test_a_name_that_is_the_same_in_many_languages_is_not_taken_for_repetition():
+    languages = ["de", "en", "es", "fr", "it", "nl", "pl", "pt", "sv", "da"]
+    pages = [
+        page(f"/{language}/{n}", [(n, 0.6, H1), (f"{n} ({language})", 0.4, TITLE)], language=language)
+        for n in NAMES[:3]
+        for language in languages
+    ]
+    assert names(pages) == NAMES[:3]
