@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -110,21 +111,26 @@ def generic_words(data: Path) -> frozenset[str]:
 
 def made_up_catalogues(data: Path, count: int) -> Iterator[Catalogue]:
     """Real product titles under invented file names."""
-    corpora = []
+    corpora: list[list[str]] = []
+    wordy: list[list[str]] = []
     for path in sorted((data / "text" / "products").glob("*.jsonl.gz")):
         with gzip.open(path, "rt", encoding="utf-8") as lines:
             rows = map(json.loads, lines)
             titles = {(row.get("title") or row.get("name") or "").split(",")[0].strip() for row in rows}
-        if len(short := sorted(title for title in titles if 0 < len(_words(title)) <= 7)) >= 150:
-            corpora.append(short)
-    for seed in range(count if corpora else 0):
-        maker = _Maker(random.Random(seed))
-        if seed % 6 == 5:
-            yield maker.coded_catalogue()
-        else:
-            yield maker.catalogue(
-                maker.range_names() if seed % 3 else maker.sample(corpora[seed // 3 % len(corpora)])
-            )
+        for found, lengths in ((corpora, range(1, 8)), (wordy, range(6, 16))):
+            if len(fitting := sorted(title for title in titles if len(_words(title)) in lengths)) >= 150:
+                found.append(fitting)
+    for seed in range(count if corpora and wordy else 0):
+        maker, turn = _Maker(random.Random(seed)), seed // 6
+        match seed % 6:
+            case 0 | 1:
+                yield maker.catalogue(maker.range_names())
+            case 2 | 3:
+                yield maker.catalogue(maker.sample(corpora[(2 * turn + seed % 2) % len(corpora)]))
+            case 4:
+                yield maker.terse_catalogue(maker.sample(wordy[turn % len(wordy)]))
+            case _:
+                yield maker.coded_catalogue()
 
 
 def _words(name: str) -> list[str]:
@@ -199,6 +205,20 @@ class _Maker:
             if rest and first.isalpha() and len(rest) < 4:
                 made.paths.append(self.prefix + self.spell([self._code("AAAAA").title(), *rest]) + ".dwg")
         made.paths += [f"{self.prefix}{stray}.dwg" for stray in chance.sample(_STRAYS, 2)]
+        return made
+
+    def terse_catalogue(self, names: list[str]) -> Catalogue:
+        """Long shop titles, and files named by a few of their words, the rarest among them."""
+        chance, made = self.chance, Catalogue("made up", [], [], set())
+        counts = Counter(word for name in names for word in set(_words(name)))
+        for name in names:
+            if is_listed := chance.random() < 0.85:
+                made.products.append(Names([name]))
+            words = _words(name)
+            chosen = {min(words, key=counts.__getitem__), *chance.sample(words, chance.randint(1, 3))}
+            kept = [word for word in dict.fromkeys(words) if word in chosen]
+            kept = chance.sample(kept, len(kept)) if self.careless else kept
+            self._add(made, kept, [len(made.products) - 1] if is_listed else [])
         return made
 
     def coded_catalogue(self) -> Catalogue:

@@ -6,6 +6,8 @@ from cadscout.pipelines.linking.comparison import Column
 from cadscout.pipelines.linking.shortlist import Indices
 
 _CONTESTED = ("likeness", "usable_likeness", "shared", "coverage")
+USUAL_PRIOR = 3
+"""So many files with whole names are assumed beside the real ones."""
 _TOLERANCE = 1e-4
 
 
@@ -17,7 +19,12 @@ def rivalry(measures: dict[str, Column], file: Indices, product: Indices) -> dic
     shares_most = shared >= _best(shared, file) - _TOLERANCE
     is_first = likeness >= _best(likeness, file) - _TOLERANCE
     is_whole = measures["coverage"] > 1 - _TOLERANCE
+    # Where files mostly carry whole names, a part of one is suspect; where they are terse, it is not.
+    weight = is_first / np.bincount(file, is_first)[file]
+    usual = {name: (weight @ measures[name] + USUAL_PRIOR) / (weight.sum() + USUAL_PRIOR) for name in ("coverage", "file_coverage")}
+    columns |= {f"{name}_over_usual": measures[name] / value for name, value in usual.items()}
     return columns | {
+        "usual_share": np.full(len(file), usual["coverage"]),
         "sharing_as_much": np.bincount(file, shares_most)[file],
         "rival_in_full": best_rival(shared * is_whole, file, product) / np.maximum(shared, _TOLERANCE),
         "behind_best_file": _best(likeness, product) - likeness,

@@ -44,8 +44,9 @@ def link_site(
     for offer in offers:
         placement, matches = placer.place(offer.links), [next(named) for _ in offer.members]
         named_within = {match.product for row in matches for match in _named_alone(row)}
+        is_library = len(named_within) >= LIBRARY_FROM or len(named_within & placement.claims.keys()) > 1
         for member, row in zip(offer.members, matches, strict=True):
-            claims = _weigh(placement, row, named_within, placer)
+            claims = _weigh(placement, row, named_within, is_library, placer)
             _record(offer, member, claims, placement, products, linked)
     for url, offered in portals.items():
         for number, (confidence, _) in placer.place(offered).claims.items():
@@ -73,14 +74,13 @@ def _named_alone(matches: list[Match]) -> list[Match]:
     return named if len(named) == 1 else []
 
 
-def _weigh(placement: Placement, matches: list[Match], named_within: set[int], placer: Placer) -> Claims:
+def _weigh(placement: Placement, matches: list[Match], named_within: set[int], is_library: bool, placer: Placer) -> Claims:
     """Place and name are two witnesses: agreeing, they add up; disagreeing, each weakens the other."""
     by_name = {match.product: match for match in matches}
     leader = matches[0] if matches and matches[0].confidence >= LINKED_FROM else None
-    is_library = len(named_within) >= LIBRARY_FROM or len(named_within & placement.claims.keys()) > 1
     claims: Claims = {}
     # A library on every page of a series would otherwise be weighed for each product and member.
-    contenders = placement.claims.keys() & by_name.keys() if is_library and leader else placement.claims
+    contenders = by_name.keys() & placement.claims.keys() if is_library and (leader or len(placement.claims) > MAX_RIVALS) else placement.claims
     for product in contenders:
         confidence, evidence = placement.claims[product]
         match = by_name.get(product)

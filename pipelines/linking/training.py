@@ -37,6 +37,7 @@ _RISING = (
     "shared",
     "_letters",
     "leading_code",
+"over_usual",
     "bare_series",
     "longest_number",
     "leading_share",
