@@ -124,7 +124,10 @@ def _read(source: Path) -> list[Row]:
     elif archive_of(source.name) or format_of(source.name):
         found = [(source, source.name)]
     else:
-        return read_rows(source, ["path"], aliases=_FILE_ALIASES, plain=True)
+        rows = read_rows(source, ["path"], aliases=_FILE_ALIASES, plain=True)
+        if not any("id" in row.values or "." in row["path"] for row in rows):
+            raise InputError(f"{source}: found no file names; it needs one a line, or a column 'path'")
+        return rows
     return [
         Row(str(source), 0, {"id": _text(f"{path.as_posix()}{member}"), "path": _text(name + member)})
         for path, name in found

@@ -48,6 +48,7 @@ def test_link_in_python():
     ("name", "content", "cause"),
     [
         ("absent.zip", None, "cannot read"),
+        ("f.csv", b"id\n1\n", "found no file names"),
         ("cut.zip", zip_bytes({"a.dwg": DWG})[:-30], "may be cut off"),
         ("f.csv", b"id,path\n1,a.dwg\n1,b.dwg\n", "line 3: the id '1' is given to two files"),
     ],

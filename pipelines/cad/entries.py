@@ -29,7 +29,7 @@ def decode_name(raw: bytes, siblings: Sequence[bytes] = ()) -> str:
     try:
         return raw.decode()
     except UnicodeDecodeError:
-        return raw.decode(code_page([raw, *siblings]) or code_page([raw]) or "cp437")
+        return raw.decode(code_page([raw]) or code_page([raw, *siblings]) or "cp437")
 
 
 def code_page(names: Sequence[bytes]) -> str | None:

@@ -26,6 +26,7 @@ _LOCAL_HEADER = 30
 _LOCAL_EXTRAS = 1024
 """Room for a local header's extra fields, whose length the directory does not give."""
 _ENCRYPTED, _UTF8 = 0x1, 0x800
+_DEFLATE64 = 9
 _UNICODE_PATH = 0x7075
 _SIBLINGS = 20
 
@@ -94,13 +95,35 @@ def _chunks(file: SparseFile, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -
     check_expansion(info.file_size, info.compress_size)
     header = _LOCAL_HEADER + len(info.orig_filename.encode()) + _LOCAL_EXTRAS
     file.require(info.header_offset, info.header_offset + header + info.compress_size)
-    with _plain_errors(), archive.open(info) as content:
-        yield from iter(partial(content.read, CHUNK), b"")
+    with _plain_errors():
+        if info.compress_type == _DEFLATE64:
+            yield from _inflate64(_packed(file, info), info)
+        else:
+            with archive.open(info) as content:
+                yield from iter(partial(content.read, CHUNK), b"")
+
+
+def _inflate64(packed: SparseFile, info: zipfile.ZipInfo) -> Iterator[bytes]:
+    """Windows packs large files this way, which `zipfile` cannot read."""
+    from inflate64 import Inflater
+
+    inflater, size, checksum = Inflater(), 0, 0
+    # The inflater's output has no cap, so it is fed little at a time.
+    while size <= info.file_size and (piece := packed.read(1024)):
+        chunk = inflater.inflate(piece)
+        size, checksum = size + len(chunk), zlib.crc32(chunk, checksum)
+        yield chunk
+    if (size, checksum) != (info.file_size, info.CRC):
+        raise zipfile.BadZipFile("Bad CRC-32")
 
 
 def _window(file: SparseFile, info: zipfile.ZipInfo) -> SparseFile | None:
     if info.compress_type != zipfile.ZIP_STORED or info.flag_bits & _ENCRYPTED:
         return None
+    return _packed(file, info)
+
+
+def _packed(file: SparseFile, info: zipfile.ZipInfo) -> SparseFile:
     header = file.at(max(0, info.header_offset), _LOCAL_HEADER)
     if len(header) < _LOCAL_HEADER or not header.startswith(b"PK\x03\x04"):
         raise ArchiveError("a member's header is damaged")

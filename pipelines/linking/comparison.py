@@ -38,7 +38,7 @@ class Comparison:
             for is_sku, texts in ((False, product.names), (True, product.skus))
             for text in texts
         ]
-        vocabulary = Vocabulary((text for _, text, _ in aliases), {split_path(path)[1] for path in paths})
+        vocabulary = Vocabulary([text for _, text, _ in aliases], {split_path(path)[1] for path in paths})
         names: dict[tuple[int, tuple[int, ...]], tuple[str, bool]] = {}
         for number, text, is_sku in aliases:
             if codes := vocabulary.name(text):
@@ -140,7 +140,7 @@ class Comparison:
         total, shared, count = weight.sum(axis=0), (weight * found).sum(axis=0), (name > 0).sum(axis=0)
         left_over = (file_weight * extra).sum(axis=0)
         usable = (weight * (found | self.in_files[name])).sum(axis=0)
-        in_order = (equal[:-1, :-1] & equal[1:, 1:]).any(axis=0)
+        in_order: Column = np.logical_or.reduce(equal[:-1, :-1] & equal[1:, 1:], axis=0)
         number, file_number = self.is_number[name], self.is_number[file]
         missing_numbers, extra_numbers = (missing & number).sum(axis=0), (extra & file_number).sum(axis=0)
         extra_known = extra & self.known[file] & ~file_number

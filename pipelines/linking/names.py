@@ -19,6 +19,8 @@ _PART = re.compile(
     r"(?<![\d])[23][dD](?![a-z]|[A-Z]+\b|\d)|(?<![A-Z])[vV]\d{1,2}(?:\.\d+)*(?!\d)|\d+"
     r"|[\u3400-\u9fff]|[\u3040-\u309f]+|[\u30a0-\u30ff]+|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z\u3040-\u9fff]+|\+"
 )
+# Cut up, "3fa101bc9e" would seem to hold the model number 101.
+_HASH = re.compile(r"(?=[0-9a-f]{8})[a-f]*+(?:\d++[a-f]++){2,}\d*", re.IGNORECASE)
 _VERSION = re.compile(r"v\d")
 _SIZE = re.compile(r"\d[\d.,]*\s?(?:[kmg]i?[bo]|bytes)\b|\b\d{1,4}[./-]\d\d?[./-]\d{2,4}\b", re.IGNORECASE)
 
@@ -34,6 +36,8 @@ def words_of(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _parts(chunk: str) -> tuple[str, ...]:
+    if _HASH.fullmatch(chunk):
+        return (chunk.lower(),)
     if not chunk.isascii():
         chunk = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", chunk)))
     words: list[str] = []

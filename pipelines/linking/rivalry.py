@@ -21,7 +21,10 @@ def rivalry(measures: dict[str, Column], file: Indices, product: Indices) -> dic
     is_whole = measures["coverage"] > 1 - _TOLERANCE
     # Where files mostly carry whole names, a part of one is suspect; where they are terse, it is not.
     weight = is_first / np.bincount(file, is_first)[file]
-    usual = {name: (weight @ measures[name] + USUAL_PRIOR) / (weight.sum() + USUAL_PRIOR) for name in ("coverage", "file_coverage")}
+    usual = {
+        name: (weight @ measures[name] + USUAL_PRIOR) / (weight.sum() + USUAL_PRIOR)
+        for name in ("coverage", "file_coverage")
+    }
     columns |= {f"{name}_over_usual": measures[name] / value for name, value in usual.items()}
     return columns | {
         "usual_share": np.full(len(file), usual["coverage"]),

@@ -74,13 +74,19 @@ def _named_alone(matches: list[Match]) -> list[Match]:
     return named if len(named) == 1 else []
 
 
-def _weigh(placement: Placement, matches: list[Match], named_within: set[int], is_library: bool, placer: Placer) -> Claims:
+def _weigh(
+    placement: Placement, matches: list[Match], named_within: set[int], is_library: bool, placer: Placer
+) -> Claims:
     """Place and name are two witnesses: agreeing, they add up; disagreeing, each weakens the other."""
     by_name = {match.product: match for match in matches}
     leader = matches[0] if matches and matches[0].confidence >= LINKED_FROM else None
     claims: Claims = {}
     # A library on every page of a series would otherwise be weighed for each product and member.
-    contenders = by_name.keys() & placement.claims.keys() if is_library and (leader or len(placement.claims) > MAX_RIVALS) else placement.claims
+    contenders = (
+        by_name.keys() & placement.claims.keys()
+        if is_library and (leader or len(placement.claims) > MAX_RIVALS)
+        else placement.claims
+    )
     for product in contenders:
         confidence, evidence = placement.claims[product]
         match = by_name.get(product)

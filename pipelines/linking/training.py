@@ -37,7 +37,7 @@ _RISING = (
     "shared",
     "_letters",
     "leading_code",
-"over_usual",
+    "over_usual",
     "bare_series",
     "longest_number",
     "leading_share",

@@ -1,6 +1,7 @@
 """Turns the names of products and the paths of files into rows of word numbers."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from cadscout.pipelines.linking.names import (
     GLUE,
+    fold,
     glossary,
     singular,
     without_extension,
@@ -19,6 +21,8 @@ from cadscout.pipelines.linking.names import (
 MAX_WORDS = 24
 MAX_COMPOUND = 60
 MIN_PIECE = 3
+MIN_GROUPED = 6
+_GROUPED = re.compile(r"(?<![0-9])[0-9]++(?:[ ./-][0-9]++(?![dD]))+")
 GLUED, IN_FOLDER = 1, 2
 _FLAG_BITS = 2
 
@@ -53,7 +57,7 @@ class Rows:
 class Vocabulary:
     """The products' own spelling leads: a file's words are split, and respelt, to meet it."""
 
-    def __init__(self, names: Iterable[str], stems: Iterable[str]) -> None:
+    def __init__(self, names: Collection[str], stems: Collection[str]) -> None:
         self.words = [""]
         self.numbers = {"": 0}
         self._readings: dict[str, tuple[int, ...]] = {}
@@ -69,6 +73,14 @@ class Vocabulary:
         )
         self._halves = {
             whole: halves for whole, halves in joined if len(whole) > max(MIN_PIECE, *map(len, halves))
+        }
+        # And "30214567" is three numbers if anyone writes "302.145.67".
+        runs = [*sorted(_GROUPED.findall("\n".join(stems))), *sorted(_GROUPED.findall("\n".join(names)))]
+        groups = (re.split(r"\D", run) for run in runs)
+        self._groups = {
+            whole: tuple(map(fold, parts))
+            for parts in groups
+            if len(whole := fold("".join(parts))) >= MIN_GROUPED
         }
 
     def name(self, text: str) -> tuple[int, ...]:
@@ -113,7 +125,7 @@ class Vocabulary:
 
     def _read(self, word: str) -> tuple[str, ...]:
         if not word.isalpha():
-            return (word,)
+            return self._groups.get(word, (word,))
         base = singular(word)
         if english := glossary().get(word) or glossary().get(base):
             return english

@@ -1,8 +1,10 @@
 import io
 import struct
 import zipfile
+import zlib
 from contextlib import suppress
 
+import inflate64
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -55,6 +57,17 @@ def test_nesting_stops_at_its_limit():
         data = zip_bytes({"n.zip": data}, zipfile.ZIP_DEFLATED)
     assert paths(data) == ["n.zip/n.zip/n.zip/a.dwg"]
     assert paths(zip_bytes({"n.zip": data})) == ["n.zip/n.zip/n.zip/n.zip"]
+
+
+def test_deflate64_is_unpacked_and_checked():
+    deflater, content = inflate64.Deflater(), zip_bytes({"a.dwg": DWG * 500})
+    stream = deflater.deflate(content) + deflater.flush()
+    data = bytearray(zip_bytes({"n.zip": stream}))
+    directory = data.rindex(b"PK\x01\x02")
+    struct.pack_into("<H4xIII", data, directory + 10, 9, zlib.crc32(content), len(stream), len(content))
+    assert paths(bytes(data)) == ["n.zip/a.dwg"]
+    data[directory + 16] ^= 1
+    assert paths(bytes(data)) == ["n.zip"]
 
 
 def test_zip64_with_many_members():
