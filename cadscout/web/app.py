@@ -20,6 +20,7 @@ ROUTERS: tuple[str, ...] = (
     "changes",
     "review",
     "sites",
+    "texts",
     "reference",
 )
 

@@ -15,7 +15,6 @@ MAX_BODY_BYTES = 32 << 20
 MAX_SIGN_IN_BYTES = 4096
 COOKIE_SECONDS = 30 * 86_400
 SIGN_IN = "/sign-in"
-READING = ("GET", "HEAD")
 HEADERS = {
     # Pictures stay on the makers' servers. Nothing else comes from outside, and nothing inline runs.
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self';"
@@ -44,6 +43,8 @@ class Gate:
                     headers.setdefault(name, value)
             await send(message)
 
+        # Routes know only GET. The server leaves the body out.
+        scope = {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope
         request = Request(scope, _limited(receive, MAX_SIGN_IN_BYTES))
         try:
             self._check_origin(request)
@@ -56,7 +57,7 @@ class Gate:
         host = request.headers.get("host", "")
         if not self._access.serves(host):
             raise HTTPException(400, f"this server does not answer to the Host {host!r}; see --allow-host")
-        is_visit = request.method in READING and request.headers.get("sec-fetch-dest") in (None, "document")
+        is_visit = request.method == "GET" and request.headers.get("sec-fetch-dest") in (None, "document")
         if is_cross_site(request) and not is_visit:
             raise HTTPException(403, "a cross-site request is refused")
 
@@ -66,7 +67,7 @@ class Gate:
         if not access.token or path.startswith("/static/"):
             return None
         # Cookies do not tell ports apart, so each server has a name of its own.
-        cookie = f"cadscout-{request.url.port or 0}"
+        cookie = f"cadscout-{request.headers['host'].rpartition(':')[2].strip(']')}"
         if path == SIGN_IN and request.method == "POST":
             return await self._sign_in(request, cookie)
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
@@ -79,7 +80,7 @@ class Gate:
                 request, 401, "the token is missing or wrong; send `Authorization: Bearer TOKEN`"
             )
         else:
-            response = render(request, "sign_in.html", status=401, then=f"{path}?{request.url.query}")
+            response = render(request, "sign_in.html", status=401, then=f"{path}?{request.query_params}")
         response.headers["WWW-Authenticate"] = "Bearer"
         return response
 
@@ -90,7 +91,7 @@ class Gate:
             return render(request, "sign_in.html", status=401, then=then, wrong=True)
         # One slash keeps it on this server.
         response = RedirectResponse("/" + then.lstrip("/").removesuffix("?"), 303)
-        secure = request.url.scheme == "https"
+        secure = request.scope["scheme"] == "https"
         response.set_cookie(cookie, self._access.cookie, COOKIE_SECONDS, httponly=True, secure=secure)
         return response
 

@@ -138,6 +138,7 @@ class Matcher:
                 continue
             scores, spelling = self._as_misspelt(word)
             if spelling and np.count_nonzero(scores) >= likelier * np.count_nonzero(found[word]):
+                scores = np.maximum(scores, self._as_typed(spelling) * MISSPELT**2)
                 scores *= SECOND_GUESS if found[word].any() else 1
                 found[word], corrections[word] = np.maximum(found[word], scores), spelling
         return corrections

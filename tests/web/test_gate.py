@@ -125,3 +125,12 @@ def test_serve_names_what_stops_it(cli, catalog):
         run = cli("serve", "--port", taken.getsockname()[1])
     assert run.code == 1
     assert "address already in use" in run.err
+
+
+def test_a_monitor_may_ask_for_the_head_only(web):
+    answer = web.head("/")
+    assert (answer.status_code, answer.content) == (200, b"")
+
+
+def test_an_impossible_port_is_no_server_error(start_web):
+    assert start_web(token=TOKEN).get("/", headers={"Host": "localhost:99999"}).status_code == 401

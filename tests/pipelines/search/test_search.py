@@ -88,6 +88,8 @@ def counts(results, facet):
         # Typos
         ("armchiar", "alva"),
         ("amrchiar", "alva"),
+        ("alva chiar", "alva"),
+        ("chiar", "borg alva dreh ciro"),
         ("alav", "alva"),
         ("ciro tabel", "ciro"),
         ("upholsterd woll", "sovn"),
