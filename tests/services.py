@@ -62,7 +62,7 @@ class Service:
         self.port = free_port()
         self.as_user = {}
         self.environment = dict(os.environ)
-        self._process = None
+        self.process = None
 
     def __enter__(self):
         # Not under pytest's own folder, which another user may not enter.
@@ -85,19 +85,19 @@ class Service:
     def start(self):
         log = self.folder / "log"
         with log.open("ab") as file:
-            self._process = subprocess.Popen(
+            self.process = subprocess.Popen(
                 self.command, stdout=file, stderr=file, cwd=self.folder, env=self.environment, **self.as_user
             )
         deadline = time.monotonic() + START_SECONDS
         while not self.is_ready():
-            if self._process.poll() is not None or time.monotonic() > deadline:
+            if self.process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{self.command[0]} did not start:\n{log.read_text()[-3000:]}")
             time.sleep(0.05)
 
     def stop(self):
-        if self._process:
-            self._process.send_signal(self.stop_signal)
-            self._process.wait()
+        if self.process:
+            self.process.send_signal(self.stop_signal)
+            self.process.wait()
 
     @contextmanager
     def down(self):
@@ -251,8 +251,11 @@ def postgresql_url(postgresql):
 
 @pytest.fixture
 def location(request, tmp_path):
-    """Where the test's catalogue goes: `cadscout.db` in `tmp_path`, or see `on_both_databases`."""
-    if getattr(request, "param", "sqlite") == "sqlite":
+    """Where the test's catalogue goes: `cadscout.db` in `tmp_path`, or see `on_both_databases`.
+
+    `TEST_DATABASE=postgresql` moves every test's there.
+    """
+    if getattr(request, "param", os.environ.get("TEST_DATABASE", "sqlite")) == "sqlite":
         return str(tmp_path / "cadscout.db")
     return request.getfixturevalue("postgresql_url")
 

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from cadscout import update_index
 from cadscout.errors import InputError
 from cadscout.pipelines.indexers import feeding
 from cadscout.pipelines.indexers.address import parse_address
+from tests.doubtful import SLOGAN, DoubtfulSite
 from tests.maker import Maker
 from tests.manual import run_block
 from tests.server import Resource
@@ -111,3 +113,17 @@ def test_bad_addresses(url):
     with pytest.raises(InputError) as raised:
         parse_address(url)
     assert "s3cret" not in str(raised.value)
+
+
+@with_meilisearch
+def test_decisions_reach_the_index(catalog, index, monkeypatch):
+    site = DoubtfulSite(catalog, monkeypatch).crawl()
+    update_index(catalog, index.url)
+    site.decide(SLOGAN, "correct", "Elin II")
+    rejection = site.decide("Gift card", "reject").decision
+    report = update_index(catalog, index.url)
+    assert (report.sent, report.removed, index.names()) == (1, 1, sorted(site.products))
+    assert "Elin II" in index.names()
+    site.review.undo(rejection.id)
+    update_index(catalog, index.url)
+    assert "Gift card" in index.names()
