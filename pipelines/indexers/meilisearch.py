@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Lock
 from typing import Any
 
 import meilisearch
@@ -22,7 +23,7 @@ from cadscout.pipelines.indexers.engine import (
 )
 
 TASK_SECONDS = 3600
-LONGEST_POLL_SECONDS = 1.0
+LONGEST_POLL_SECONDS = 0.5
 ONE_DOCUMENT = ("invalid_document", "missing_document", "document_fields_limit")
 """How the codes of those errors begin that a single document causes."""
 
@@ -41,6 +42,7 @@ class Client:
     def __init__(self, address: Address) -> None:
         self._address = address
         self._path = f"indexes/{address.index}"
+        self._asking = Lock()
 
     def set_up(self) -> str:
         with self._client() as client:
@@ -70,8 +72,10 @@ class Client:
                 tasks.append(
                     index.add_documents_ndjson(b"\n".join(filter(None, batch.values())), "id").task_uid
                 )
-            for task in tasks:
-                _wait(client, task)
+            # Tasks end in their order, so it is enough that one thread asks at a time.
+            with self._asking:
+                for task in tasks:
+                    _wait(client, task)
         return {}
 
     def count(self) -> int:

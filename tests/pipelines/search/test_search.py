@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -18,9 +19,11 @@ from tests.catalogs import cad_file, product, showroom, store
 from tests.services import on_both_databases
 
 
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    with Catalog(tmp_path_factory.mktemp("shop") / "shop.db", create=True) as opened:
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def shop(request, tmp_path_factory):
+    file = nullcontext(tmp_path_factory.mktemp("shop") / "shop.db")
+    place = file if request.param == "sqlite" else request.getfixturevalue("postgresql").database()
+    with place as location, Catalog(location, create=True) as opened:
         store(opened, *showroom())
         yield opened
 
