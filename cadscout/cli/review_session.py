@@ -58,6 +58,8 @@ class Session:
             return self._decide(question, "correct", kept) if self._cut else self._decide(question, "accept")
         if key in ("r", "n"):
             return self._decide(question, "reject")
+        if key == "x" and question.page_question:
+            return self._decide(question, "reject", about=question.page_question)
         if key == "s":
             self._skipped.append(question.id)
             self._history.append((question, None))
@@ -70,8 +72,8 @@ class Session:
             self._cut ^= {int(key)} if int(key) <= len(parts) else set()
         return question
 
-    def _decide(self, question: Question, answer: Answer, value: str | None = None) -> Question | None:
-        outcome = self._review.decide(question.id, answer, value)
+    def _decide(self, question: Question, answer: Answer, value: str | None = None, about: str | None = None) -> Question | None:
+        outcome = self._review.decide(about or question.id, answer, value)
         self._history.append((question, outcome.decision))
         self._learner.notice(question.site)
         self._message = Text(inert(outcome.summary()), "yellow" if outcome.overruled else "green")
@@ -117,6 +119,7 @@ class Session:
                 Text.assemble((f"  {number} ", "cyan"), inert(option.label), "  ", (details, "dim"))
             )
         keys = {"a": "accept", "r": "reject", "s": "skip", "u": "undo"}
+        keys |= {"x": "not a product"} if question.page_question else {}
         keys |= {"e": "edit"} if question.kind in EDITS else {}
         keys |= {"1-9": "choose"} if question.options else {"1-9": "cut"} if cuttable_parts(question) else {}
         console.print(_keys(keys | {"q": "quit"}))

@@ -1,6 +1,7 @@
 """Words a doubt about a page, a name or a snippet as a question, with what a person needs to judge it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from cadscout.pipelines.catalog.records import counted
@@ -24,15 +25,26 @@ class Asker:
     def __init__(self, site: str, rulings: Rulings, views: Callable[[Place], Views]) -> None:
         self._site, self._rulings, self._views = site, rulings, views
 
-    def ask(self, doubt: Doubt) -> Asked:
+    def ask(self, doubts: list[Doubt]) -> list[Asked]:
+        """A product with any question also gets one on its page, in reserve, so that it can be rejected."""
+        asked = list(map(self._ask, doubts))
+        pages = {d.lead.entry.id: one for d, one in zip(doubts, asked, strict=True) if d.kind == "page"}
+        for doubt, one in zip(doubts, asked[:], strict=True):
+            entry = doubt.lead.entry
+            if entry.id not in pages:
+                pages[entry.id] = replace(self._ask(Doubt("page", None, [doubt.lead])), state="retired")
+                asked.append(pages[entry.id])
+            if doubt.kind != "page":
+                one.question.page_question = pages[entry.id].question.id
+        return asked
+
+    def _ask(self, doubt: Doubt) -> Asked:
         entry = doubt.lead.entry
         views = self._views(entry.found.places[0])
         word = {"page": self._page, "name": self._name, "snippet": self._snippet}[doubt.kind]
         asked = word(doubt, entry, views)
         if doubt.is_sample:
-            asked.question.reason = (
-                f"a sample of {doubt.similar + 1:,} similar cases, each likely to be right"
-            )
+            asked.question.reason = f"a spot check that stands for {counted(doubt.similar + 1, 'similar case')}"
         return asked
 
     def _page(self, doubt: Doubt, entry: Entry, views: Views) -> Asked:
@@ -51,7 +63,7 @@ class Asker:
             (views.key, name),
             text=entry.found.product.name,
             probability=reading.product_probability,
-            reason="it was taken for a product, but narrowly"
+            reason="it was taken for a product, but may be none"
             if entry.is_product
             else "it was left out, but may be a product",
             context=[Passage(_brief(part.text), "description") for part in parts]
@@ -80,7 +92,7 @@ class Asker:
             probability=options[0].probability,
             reason="another text on the page may be the name" if options[1:] else "the name is a weak guess",
             context=[Passage(_brief(f"Title: {reading.title}"), "other")] * bool(reading.title)
-            + _neighbours(reading, max(rivals[shown], key=lambda name: name.block >= 0)),
+            + _neighbours(reading, max(rivals[shown], key=lambda name: name.block >= 0), 1),
             options=options[:MOST_OPTIONS],
         )
         examples = [Example(name.text, name.probability, name_traits(name)) for name in views.scored.names]
@@ -107,7 +119,7 @@ class Asker:
             probability=snippet.probability,
             reason=reason + (f"; {counted(len(concerns), 'product')} have it" if concerns[1:] else ""),
             products=len(concerns),
-            context=_neighbours(views.decided, snippet),
+            context=_neighbours(views.decided, snippet, NEIGHBOURS),
         )
         spared = sorted({place for case in doubt.cases for place in case.places} - covered)
         example = Example("", scored.probability, snippet_traits(scored))
@@ -135,7 +147,7 @@ def _shown_name(reading: Reading) -> str:
     return name.text if name else ""
 
 
-def _neighbours(reading: Reading, asked: Candidate) -> list[Passage]:
+def _neighbours(reading: Reading, asked: Candidate, count: int) -> list[Passage]:
     """The texts before and after a candidate. One from the page's head stands before them all."""
     taken = {id(part) for part in description_parts(reading)}
     passages = [(heading.block, Passage(_brief(heading.text), "heading")) for heading in reading.headings]
@@ -149,7 +161,7 @@ def _neighbours(reading: Reading, asked: Candidate) -> list[Passage]:
     ordered = sorted(once.values(), key=lambda pair: pair[0])
     before = [passage for block, passage in ordered if block < asked.block]
     after = [passage for block, passage in ordered if block >= asked.block]
-    return [*before[-NEIGHBOURS:], Passage(asked.text, "asked"), *after[:NEIGHBOURS]]
+    return [*before[-count:], Passage(asked.text, "asked"), *after[:count]]
 
 
 def _whereabouts(same: list[Candidate], reading: Reading) -> str:

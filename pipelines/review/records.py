@@ -12,7 +12,7 @@ from cadscout.pipelines.settle.records import Place
 Kind = Literal["page", "name", "snippet", "link", "file"]
 Answer = Literal["accept", "reject", "correct"]
 State = Literal["open", "decided", "moot", "retired"]
-"""A moot question's product was rejected; a retired one is no longer in doubt. Late answers still count."""
+"""A moot question's product was rejected; a retired one is not in doubt. Late answers still count."""
 Role = Literal["heading", "description", "other", "asked"]
 Traits = dict[str, list[str]]
 """By sort, what a candidate may have in common with others on its site."""
@@ -69,6 +69,8 @@ class Question:
     """How many products the answer is applied to."""
     similar: int = 0
     """How many more stand to learn from it."""
+    page_question: str | None = None
+    """The question to reject if the page turns out to show no product at all."""
     context: list[Passage] = field(default_factory=list)
     options: list[Option] = field(default_factory=list)
 
@@ -110,6 +112,7 @@ class Asked:
     scope: Scope
     concerns: list[str]
     """Ids of the products that an answer changes."""
+    state: State = "open"
 
 
 @dataclass(slots=True, kw_only=True)

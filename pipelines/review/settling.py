@@ -67,7 +67,7 @@ class SiteReview:
                 self._note_rulings(entry, views)
         asker = Asker(self._site.name, self._rulings, self._views)
         self._asked = [
-            *map(asker.ask, doubts.worth_asking()),
+            *asker.ask(doubts.worth_asking()),
             *ask_about_files(self._site.name, self._rulings, products, linked),
         ]
         self._concerns.update({asked.question.id: set(asked.concerns) for asked in self._asked})

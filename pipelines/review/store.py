@@ -105,7 +105,7 @@ class Store:
                 "id": one.question.id,
                 "site_id": self.site_id,
                 "kind": one.question.kind,
-                "state": "open",
+                "state": one.state,
                 "worth": one.question.worth,
                 "body": to_json(one.question),
                 "scope": to_json(one.scope),

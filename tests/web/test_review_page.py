@@ -84,3 +84,11 @@ def test_crawled_text_stays_text(doubtful, page):
     page.goto("/review?kind=name")
     shows(page, markup)
     assert page.locator("#stage img, #stage script").count() == 0
+
+
+def test_a_page_can_be_rejected_from_a_question_on_its_name(doubtful, page):
+    page.goto("/review?kind=name")
+    shows(page, SLOGAN)
+    press(page, "x", "Rejected; 1 product")
+    expect(page.get_by_text("Nothing to review")).to_be_visible()
+    assert SLOGAN not in doubtful.crawl().products

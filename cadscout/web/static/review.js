@@ -41,7 +41,8 @@ function show(card) {
   if (card) {
     card.hidden = false;
     card.focus({ preventScroll: true });
-    card.querySelector(".asked").scrollIntoView({ block: "center" });
+    scrollTo(0, 0);
+    card.querySelector(".asked").scrollIntoView({ block: "nearest" });
   }
   const enabled = {
     a: card?.dataset.proposes === "true", r: card, s: card, e: card?.querySelector(".edit"), u: history.length,
@@ -78,12 +79,12 @@ function send(job = () => {}) {
     .catch((error) => say(`No further questions: ${error.message}.`, "bad"));
 }
 
-function decide(answer, value) {
+function decide(answer, value, question = current.id) {
   const step = { card: current };
   history.push(step);
   send(async () => {
     try {
-      const body = { question: step.card.id, answer, value, reviewer: reviewer.value.trim() };
+      const body = { question, answer, value, reviewer: reviewer.value.trim() };
       const { decision, changed, overruled, is_repeat } = await (await request("/api/review/decisions", body)).json();
       step.decision = is_repeat ? null : decision.id;
       const effect = changed ? `; ${changed.toLocaleString("en")} product${changed > 1 ? "s" : ""} updated` : "";
@@ -162,7 +163,9 @@ function press(key) {
   if (!current) return;
   if (/^\d$/.test(key)) return current.querySelectorAll(`[data-key="${key}"]`).forEach(activate);
   const open = () => current.querySelector("[data-key=o] a")?.click();
-  ({ a: accept, r: () => decide("reject"), s: skip, e: edit, o: open })[key]?.();
+  const page = current.querySelector("[data-key=x]")?.dataset.question;
+  const drop = () => page && decide("reject", null, page);
+  ({ a: accept, r: () => decide("reject"), s: skip, e: edit, o: open, x: drop })[key]?.();
 }
 
 addEventListener("keydown", (event) => {
