@@ -24,7 +24,7 @@ from cadscout.pipelines.catalog.crawl_log import CrawlLog
 from cadscout.pipelines.catalog.records import PageRow, now, pack
 from cadscout.pipelines.catalog.site_data import SiteData
 from cadscout.pipelines.extract.choice import choose, description_confidence
-from cadscout.pipelines.extract.steps import read
+from cadscout.pipelines.extract.steps import finish, score
 from cadscout.pipelines.page.reader import read_page
 from cadscout.pipelines.review.answers import cuttable_parts
 from cadscout.pipelines.settle.records import StoredPage
@@ -42,7 +42,7 @@ class Pages:
     def __init__(self, data, split):
         self.labels = {page["url"]: page for page in common.read_lines(data / "pages" / f"{split}.jsonl")}
         self.readings = {
-            url: read(read_page(lzma.decompress((data / "pages" / page["file"]).read_bytes()), url))
+            url: finish(score(read_page(lzma.decompress((data / "pages" / page["file"]).read_bytes()), url)))
             for url, page in self.labels.items()
         }
 

@@ -18,6 +18,8 @@ from cadscout.pipelines.review.traits import family_of
 
 UNDECIDED = 0.25
 """A snippet is undecided if the chance that it was taken or left wrongly is this high."""
+NEAR_MISS = 0.15
+"""A page that was left out is asked about from this probability: no flag can show that it is missing."""
 SLIGHT = 0.01
 """Expected errors that are not worth keeping count of."""
 WORTH_ASKING = 0.1
@@ -80,7 +82,8 @@ class Doubts:
         if chance >= SLIGHT:
             group = "page", entry.is_product, family_of(reading.url), name.place
             case = Case(entry, chance, chance)
-            self._doubts.append(Doubt("page", group, [case], is_flagged=chance > 1 - SURE_PAGE))
+            is_flagged = probability < SURE_PAGE if entry.is_product else probability >= NEAR_MISS
+            self._doubts.append(Doubt("page", group, [case], is_flagged=is_flagged))
         if not entry.is_product:
             return
         if (chance := 1 - name.probability) >= SLIGHT:

@@ -1,7 +1,7 @@
 """Adapts the models to one site from its decisions.
 
-Each trait gets a weight that is added to the log odds of the shipped models: a logistic
-regression with a Gaussian prior, so that a few decisions move only what closely resembles them.
+Each trait gets a weight that is added to the log odds of the shipped models, so that a few
+decisions move only what resembles them.
 """
 
 import math
@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cadscout.classifiers.shifts import fit_shifts
 from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.review.records import Example, Ruling, Traits
 from cadscout.pipelines.review.traits import name_traits, page_traits, snippet_traits
@@ -19,11 +20,10 @@ from cadscout.pipelines.review.trims import Trims
 PAGE = {"family": 2.0, "section": 1.0, "template": 4.0, "layout": 4.0, "wording": 2.0}
 NAME = {"place": 9.0, "wording": 1.0}
 SNIPPET = {"place": 5.0, "wording": 4.0}
-SUREST = 0.995
+OWN = 3.0
+"""Of a case by itself: one surprise may be an exception, and it takes a second to overturn sure scores."""
+SUREST = 0.998
 """No score counts as surer than this, or no lesson could overturn it."""
-MOST_EXAMPLES = 600
-"""The latest ones. Fitting takes the cube of their number."""
-NEWTON_STEPS = 12
 
 Feature = tuple[str, str]
 
@@ -33,7 +33,7 @@ class Lesson:
 
     def __init__(self, variances: Mapping[str, float], labelled: Sequence[tuple[Example, bool]]) -> None:
         self._variances = variances
-        self._weights = self._fit(labelled[-MOST_EXAMPLES:]) if labelled else {}
+        self._weights = self._fit(labelled) if labelled else {}
 
     def __bool__(self) -> bool:
         return bool(self._weights)
@@ -49,23 +49,16 @@ class Lesson:
                 yield (sort, value), size
 
     def _fit(self, labelled: Sequence[tuple[Example, bool]]) -> dict[Feature, float]:
-        """Newton's method in the space of the examples, which are far fewer than the traits."""
-        rows = [dict(self._features(example.traits)) for example, _ in labelled]
-        columns = {feature: at for at, feature in enumerate(dict.fromkeys(f for row in rows for f in row))}
-        matrix = np.zeros((len(rows), len(columns)), np.float32)
-        for at, row in enumerate(rows):
-            matrix[at, [columns[feature] for feature in row]] = list(row.values())
-        kernel = (matrix @ matrix.T).astype(np.float64)
-        offsets = np.array([_logit(example.probability) for example, _ in labelled])
-        labels = np.array([label for _, label in labelled], float)
-        duals = np.zeros(len(rows))
-        for _ in range(NEWTON_STEPS):
-            chances = (1 + np.tanh((offsets + kernel @ duals) / 2)) / 2
-            curvature = np.eye(len(rows)) + (chances * (1 - chances))[:, None] * kernel
-            step = np.linalg.solve(curvature, labels - chances - duals)
-            # A full step from a confident mistake would overshoot.
-            duals += step / max(1.0, np.abs(kernel @ step).max() / 2)
-        return dict(zip(columns, (duals @ matrix).tolist(), strict=True))
+        numbers: dict[Feature, int] = {}
+        entries = [
+            (case, numbers.setdefault(feature, len(numbers)), value)
+            for case, (example, _) in enumerate(labelled)
+            for feature, value in (*self._features(example.traits), (("case", str(case)), math.sqrt(OWN)))
+        ]
+        cases, features, values = map(np.array, zip(*entries, strict=True))
+        scores = [_logit(example.probability) for example, _ in labelled]
+        weights = fit_shifts(cases, features, values, scores, [label for _, label in labelled])
+        return dict(zip(numbers, weights.tolist(), strict=True))
 
 
 class Lessons:
@@ -84,7 +77,8 @@ class Lessons:
             probability = self._pages.adjust(reading.product_probability, page_traits(reading))
             reading = replace(reading, product_probability=probability)
         if self._names:
-            reading = replace(reading, names=self._trims.names(self._rank(reading.names)))
+            names = [one.scored(self._names.adjust(one.probability, name_traits(one))) for one in reading.names]
+            reading = replace(reading, names=self._trims.names(names))
         if self._snippets:
             snippets = [
                 one.scored(self._snippets.adjust(one.probability, snippet_traits(one)))
@@ -93,15 +87,6 @@ class Lessons:
             reading = replace(reading, snippets=self._trims.snippets(snippets))
         return reading
 
-    def _rank(self, names: list[Candidate]) -> list[Candidate]:
-        """Different texts are rivals: together they cannot be more than certain."""
-        scores = [self._names.adjust(name.probability, name_traits(name)) for name in names]
-        best: dict[str, float] = {}
-        for name, score in zip(names, scores, strict=True):
-            best[name.text.casefold()] = max(best.get(name.text.casefold(), 0.0), score)
-        total = max(1.0, sum(best.values()))
-        return [name.scored(round(p / total, 4)) for name, p in zip(names, scores, strict=True)]
-
 
 def _labelled(ruling: Ruling) -> list[tuple[Example, bool]]:
     decision, examples = ruling.decision, ruling.scope.examples
@@ -109,10 +94,18 @@ def _labelled(ruling: Ruling) -> list[tuple[Example, bool]]:
         return [(example, decision.answer != "reject") for example in examples]
     if decision.value is None:
         return [(example, False) for example in examples if example.text == decision.text]
-    # A typed name speaks for the shortest candidate that holds it.
-    holders = [example.text.casefold() for example in examples]
-    right = min((text for text in holders if decision.value.casefold() in text), key=len, default=None)
-    return [(example, example.text.casefold() == right) for example in examples]
+    # A typed name speaks for the shortest candidate that holds it. Of equal texts only the likeliest
+    # earns the credit, since other places may hold the name here by chance.
+    name = decision.value.casefold()
+    holders = [example for example in examples if name in example.text.casefold()]
+    right = min(holders, key=lambda example: (len(example.text), -example.probability), default=None)
+    wrong = [
+        example
+        for example in examples
+        # A longer form of the name is no mistake, unless it was preferred.
+        if example not in holders or (right and example.text == decision.text != right.text)
+    ]
+    return [(example, example is right) for example in (right, *wrong) if example]
 
 
 def _logit(probability: float) -> float:

@@ -13,6 +13,12 @@ FEWEST_NAME_CUTS = 2
 """The end of one name may be a word like "Chair"; it takes two to make a habit."""
 
 
+def cut_ends(decision: Decision) -> list[str]:
+    """What a correction took off the start and the end of the text."""
+    before, found, after = decision.text.partition(decision.value) if decision.value else ("", "", "")
+    return [end for end in (before, after) if found and end]
+
+
 class Trims:
     def __init__(self, decisions: Iterable[Decision]) -> None:
         cuts = {"name": Counter[str](), "snippet": Counter[str]()}
@@ -23,8 +29,7 @@ class Trims:
                 self._judged.add(decision.text)
                 if decision.value:
                     kept[decision.kind].append(decision.value)
-                    before, found, after = decision.text.partition(decision.value)
-                    cuts[decision.kind].update(filter(None, (before, after)) if found else ())
+                    cuts[decision.kind].update(cut_ends(decision))
         self._name_cuts = _unopposed(
             (cut for cut, count in cuts["name"].items() if count >= FEWEST_NAME_CUTS), kept["name"]
         )

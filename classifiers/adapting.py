@@ -1,0 +1,70 @@
+"""Adapts a trained description detector to newly labelled snippets, and tests whether that helped."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+
+from cadscout.classifiers.description import Detector
+from cadscout.classifiers.scorers import cues
+from cadscout.classifiers.shifts import fit_shifts
+from cadscout.classifiers.tokens import Floats, Tokens, logit
+from cadscout.errors import InputError
+
+FEWEST_SNIPPETS = 20
+ASIDE_SHARE = 0.3
+CUE_SPREAD = 0.7
+"""The prior's standard deviation for one cue's weight, in log odds."""
+READ_CHARACTERS = 1_000
+
+
+@dataclass(slots=True)
+class Adaptation:
+    """Both models on the snippets that were set aside."""
+
+    learned_from: int
+    set_aside: int
+    accuracy_before: float
+    accuracy_after: float
+    log_loss_before: float
+    log_loss_after: float
+    kept: bool
+    """The loss fell by more than its standard error, and the accuracy did not fall."""
+
+
+def adapt(detector: Detector, snippets: Mapping[str, bool]) -> tuple[Detector, Adaptation]:
+    """`snippets` says of each text whether it is a description."""
+    if "cues" not in detector.arrays:
+        raise InputError(f"a {detector.kind} model cannot be adapted; only the default kind can")
+    if len(snippets) < FEWEST_SNIPPETS:
+        raise InputError(f"{len(snippets)} snippets are decided; adapting takes at least {FEWEST_SNIPPETS}")
+    # By a hash of the text, so that a snippet stays aside as further ones are decided.
+    texts = sorted(snippets, key=lambda text: blake2b(text.encode()).digest())
+    labels, aside = np.array([snippets[text] for text in texts]), round(ASIDE_SHARE * len(texts))
+    texts = [text[:READ_CHARACTERS] for text in texts]
+    adapted = _fitted(detector, texts[aside:], labels[aside:].tolist())
+
+    chances = (model.probabilities(texts[:aside]) for model in (detector, adapted))
+    before, after = (np.where(labels[:aside], chance, 1 - chance).clip(1e-4) for chance in chances)
+    gains, right = np.log(after / before), [(chance > 0.5).mean() for chance in (before, after)]
+    is_better = gains.mean() > gains.std(ddof=1) / np.sqrt(aside) and right[1] >= right[0]
+    figures = (round(float(figure), 3) for figure in (*right, _loss(before), _loss(after)))
+    return adapted, Adaptation(len(texts) - aside, aside, *figures, bool(is_better))  # type: ignore[call-arg]
+
+
+def _fitted(detector: Detector, texts: list[str], labels: list[bool]) -> Detector:
+    """Only the weights of words and pairs that occur are changed. All else that it knew stays."""
+    tokens = Tokens(texts)
+    hashed = cues(tokens)
+    cases = np.broadcast_to(tokens.owners, hashed.shape).ravel()
+    used, features = np.unique(hashed.ravel(), return_inverse=True)
+    values = CUE_SPREAD / np.sqrt(tokens.counts[cases] + 1)
+    shifts = fit_shifts(cases, features, values, logit(detector.probabilities(texts)), labels)
+    weights = detector.arrays["cues"].copy()
+    weights[used] += CUE_SPREAD * shifts / detector.slope
+    return Detector(detector.kind, detector.arrays | {"cues": weights})
+
+
+def _loss(chances: Floats) -> float:
+    return float(-np.log(chances).mean())

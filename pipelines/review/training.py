@@ -1,0 +1,31 @@
+"""Adapts the shipped description model to the decisions of a whole catalogue."""
+
+from os import PathLike
+from pathlib import Path
+
+from cadscout.classifiers.adapting import Adaptation, adapt
+from cadscout.classifiers.description import load_detector
+from cadscout.output import replacing
+from cadscout.pipelines.catalog import schema
+from cadscout.pipelines.catalog.catalog import Catalog
+from cadscout.pipelines.review.store import read_rulings
+from cadscout.pipelines.review.trims import SHORTEST_CUT, cut_ends
+
+
+def train_from_decisions(
+    catalog: Catalog, path: str | PathLike[str], *, site: str | None = None, model: str = "default"
+) -> Adaptation:
+    """Write the adapted `model` to `path`, but only if it is better on decisions that were set aside."""
+    own = schema.decisions.c.site_id == catalog.site(site).id if site else None
+    with catalog.database.reading() as connection:
+        decisions = [ruling.decision for ruling in read_rulings(connection, own)]
+    snippets = {}
+    for decision in decisions:
+        if decision.kind == "snippet":
+            snippets |= {cut.strip(): False for cut in cut_ends(decision) if len(cut) >= SHORTEST_CUT}
+            snippets[decision.value or decision.text] = decision.value is not None
+    adapted, adaptation = adapt(load_detector(model), snippets)
+    if adaptation.kept:
+        with replacing(Path(path)) as file:
+            file.write(adapted.to_bytes())
+    return adaptation
