@@ -1,6 +1,6 @@
 """Simulates review from labels: what is flagged, and how errors fall with each decision.
 
-python benchmarks/review.py SHARED [flags] [pages] [mirrors] [blurred] [--keep FOLDER]
+python benchmarks/review.py SHARED [flags] [pages] [mirrors] [blurred] [training] [speed]
 
 SHARED holds the labelled `data` and its scorers in `bench`. The simulated reviewer takes the
 queue from the top, is always right, and skips what the labels say nothing about.
@@ -16,10 +16,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import cadscout
+from cadscout.classifiers.adapting import adapt
+from cadscout.classifiers.description import load_detector
 from cadscout.pipelines.catalog.crawl_log import CrawlLog
 from cadscout.pipelines.catalog.records import PageRow, now, pack
 from cadscout.pipelines.catalog.site_data import SiteData
@@ -49,7 +53,9 @@ class Pages:
     def is_wrong(self, product):
         """Its name, and its description."""
         page = self.labels[product.url]
-        is_poor = len(common.words(page["description"])) >= 3 and description_f1(product.description, page) < POOR
+        is_poor = (
+            len(common.words(page["description"])) >= 3 and description_f1(product.description, page) < POOR
+        )
         return common.words(product.name) not in map(common.words, page["names"]), is_poor
 
     def fill(self, catalog):
@@ -151,7 +157,9 @@ def blur(catalog, seed):
     with catalog.database.reading() as connection:
         pages = list(SiteData(connection, site.id).pages())
     for reading in (page.reading for page in pages):
-        reading.product_probability = shifted(reading.product_probability, tuple(sorted(reading.template)[:3]))
+        reading.product_probability = shifted(
+            reading.product_probability, tuple(sorted(reading.template)[:3])
+        )
         reading.names = [name.scored(shifted(name.probability, name.place)) for name in reading.names]
     store(catalog, site.name, pages)
 
@@ -159,7 +167,9 @@ def blur(catalog, seed):
 def simulate(catalog, truth, most, teach=True):
     """The errors before any decision, and after each."""
     review, curve = cadscout.Review(catalog), [truth.errors(list(catalog.products()))]
-    while len(curve) <= most and (answer := next(filter(None, map(truth.answer, list(review.questions()))), None)):
+    while len(curve) <= most and (
+        answer := next(filter(None, map(truth.answer, list(review.questions()))), None)
+    ):
         review.decide(*answer)
         if teach:
             review.learn()
@@ -192,7 +202,10 @@ def on_mirrors(arguments, scratch):
             mirror.crawl(crawled)
 
         def run(seed=None, teach=True, crawled=crawled, mirror=mirror):
-            with tempfile.TemporaryDirectory() as folder, cadscout.Catalog(shutil.copy(crawled, folder)) as catalog:
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                cadscout.Catalog(shutil.copy(crawled, folder)) as catalog,
+            ):
                 cadscout.settle(catalog) if seed is None else blur(catalog, seed)
                 return simulate(catalog, mirror, 20, teach)
 
@@ -204,9 +217,54 @@ def on_mirrors(arguments, scratch):
             show(f"{truth.stem}, blurred{'' if teach else ', no teaching'}", total)
 
 
+def training(data, split):
+    """Decide the most doubtful snippets of half the sites; the other half shows what is forgotten."""
+    rows = common.read_lines(data / "snippets" / f"description-{split}.jsonl")
+    rows = [row for row in rows if row["label"] != "undecided"]
+    detector, sites = load_detector(), sorted({row["site"] for row in rows})
+    for half in (sites[::2], sites[1::2]):
+        own, other = (
+            {row["text"]: row["label"] == "description" for row in rows if (row["site"] in half) == wanted}
+            for wanted in (True, False)
+        )
+        doubt = dict(zip(own, abs(detector.probabilities(list(own)) - 0.5), strict=True))
+        adapted, figures = adapt(detector, {text: own[text] for text in sorted(own, key=doubt.get)[:150]})
+        right = [
+            (model.probabilities(list(other)) > 0.5) == list(other.values()) for model in (detector, adapted)
+        ]
+        print(json.dumps(asdict(figures) | {"other_sites": [round(one.mean(), 3) for one in right]}))
+
+
+def speed(pages, path, size=10_000):
+    """Processor time on one site made of renumbered copies of the product pages."""
+
+    def copy(number, reading):
+        return replace(
+            reading,
+            url=f"https://large.example/products/{number}",
+            canonical=None,
+            translations={},
+            names=[replace(name, text=f"{name.text} {number}") for name in reading.names],
+            snippets=[replace(one, text=f"{number} {one.text}") for one in reading.snippets],
+        )
+
+    def timed(action, *values):
+        began = time.process_time()
+        action(*values)
+        return time.process_time() - began
+
+    models = [reading for url, reading in pages.readings.items() if pages.labels[url]["is_product"]]
+    with cadscout.Catalog(path, create=True) as catalog:
+        store(catalog, "large.example", [StoredPage(copy(n, models[n % len(models)])) for n in range(size)])
+        review, settling = cadscout.Review(catalog), timed(cadscout.settle, catalog)
+        times = sorted(timed(review.decide, one.id, "accept") for one in list(review.questions(100)))
+    figures = {"pages": size, "settling_s": round(settling, 1), "decision_ms": round(1000 * times[94], 1)}
+    print(json.dumps(figures | {"ratio": round(settling / times[94])}))
+
+
 def main(arguments):
     with tempfile.TemporaryDirectory() as scratch:
-        if {"flags", "pages"} & set(arguments.parts):
+        if {"flags", "pages", "speed"} & set(arguments.parts):
             pages = Pages(arguments.shared / "data", arguments.split)
             print(json.dumps(flags(pages)), flush=True)
         if "pages" in arguments.parts:
@@ -215,12 +273,18 @@ def main(arguments):
                 show("pages", simulate(catalog, pages, STEPS[-1]))
         if {"mirrors", "blurred"} & set(arguments.parts):
             on_mirrors(arguments, Path(scratch))
+        if "training" in arguments.parts:
+            training(arguments.shared / "data", arguments.split)
+        if "speed" in arguments.parts:
+            speed(pages, Path(scratch, "large.db"))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("parts", nargs="*", default=["flags", "pages", "mirrors", "blurred"])
+    parser.add_argument(
+        "parts", nargs="*", default=["flags", "pages", "mirrors", "blurred", "training", "speed"]
+    )
     parser.add_argument("--split", default="dev")
     parser.add_argument("--seeds", type=int, default=3, help="blurred versions of each mirror")
     parser.add_argument("--keep", type=Path, help="keep the mirrors' catalogues here, and use them again")

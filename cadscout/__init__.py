@@ -33,6 +33,7 @@ _HOMES = {
     "extract": "cadscout.extraction",
     "export_questions": "cadscout.review_files",
     "import_answers": "cadscout.review_files",
+    "train_from_decisions": "cadscout.pipelines.review.training",
     "Review": "cadscout.pipelines.review.queue",
     "settle": "cadscout.pipelines.settle.site",
     "similar": "cadscout.pipelines.facets.similar",

@@ -38,7 +38,9 @@ def adapt(detector: Detector, snippets: Mapping[str, bool]) -> tuple[Detector, A
     if "cues" not in detector.arrays:
         raise InputError(f"a {detector.kind} model cannot be adapted; only the default kind can")
     if len(snippets) < FEWEST_SNIPPETS:
-        raise InputError(f"{len(snippets)} snippets are decided; adapting takes at least {FEWEST_SNIPPETS}")
+        raise InputError(
+            f"adapting takes at least {FEWEST_SNIPPETS} decided snippets; there are {len(snippets)}"
+        )
     # By a hash of the text, so that a snippet stays aside as further ones are decided.
     texts = sorted(snippets, key=lambda text: blake2b(text.encode()).digest())
     labels, aside = np.array([snippets[text] for text in texts]), round(ASIDE_SHARE * len(texts))
@@ -47,10 +49,17 @@ def adapt(detector: Detector, snippets: Mapping[str, bool]) -> tuple[Detector, A
 
     chances = (model.probabilities(texts[:aside]) for model in (detector, adapted))
     before, after = (np.where(labels[:aside], chance, 1 - chance).clip(1e-4) for chance in chances)
-    gains, right = np.log(after / before), [(chance > 0.5).mean() for chance in (before, after)]
-    is_better = gains.mean() > gains.std(ddof=1) / np.sqrt(aside) and right[1] >= right[0]
-    figures = (round(float(figure), 3) for figure in (*right, _loss(before), _loss(after)))
-    return adapted, Adaptation(len(texts) - aside, aside, *figures, bool(is_better))  # type: ignore[call-arg]
+    gains = np.log(after / before)
+    is_better = gains.mean() > gains.std(ddof=1) / np.sqrt(aside) and _accuracy(after) >= _accuracy(before)
+    return adapted, Adaptation(
+        learned_from=len(texts) - aside,
+        set_aside=aside,
+        accuracy_before=_accuracy(before),
+        accuracy_after=_accuracy(after),
+        log_loss_before=_loss(before),
+        log_loss_after=_loss(after),
+        kept=bool(is_better),
+    )
 
 
 def _fitted(detector: Detector, texts: list[str], labels: list[bool]) -> Detector:
@@ -66,5 +75,10 @@ def _fitted(detector: Detector, texts: list[str], labels: list[bool]) -> Detecto
     return Detector(detector.kind, detector.arrays | {"cues": weights})
 
 
+def _accuracy(chances: Floats) -> float:
+    """From the probability that each right answer was given."""
+    return round(float((chances > 0.5).mean()), 3)
+
+
 def _loss(chances: Floats) -> float:
-    return float(-np.log(chances).mean())
+    return round(float(-np.log(chances).mean()), 3)

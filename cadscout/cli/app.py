@@ -16,6 +16,7 @@ MODULES: tuple[str, ...] = (
     "catalog",
     "review",
     "groups",
+    "train_decisions",
     "classify",
     "train",
     "search",

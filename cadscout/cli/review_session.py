@@ -72,7 +72,9 @@ class Session:
             self._cut ^= {int(key)} if int(key) <= len(parts) else set()
         return question
 
-    def _decide(self, question: Question, answer: Answer, value: str | None = None, about: str | None = None) -> Question | None:
+    def _decide(
+        self, question: Question, answer: Answer, value: str | None = None, about: str | None = None
+    ) -> Question | None:
         outcome = self._review.decide(about or question.id, answer, value)
         self._history.append((question, outcome.decision))
         self._learner.notice(question.site)

@@ -44,7 +44,9 @@ class Asker:
         word = {"page": self._page, "name": self._name, "snippet": self._snippet}[doubt.kind]
         asked = word(doubt, entry, views)
         if doubt.is_sample:
-            asked.question.reason = f"a spot check that stands for {counted(doubt.similar + 1, 'similar case')}"
+            asked.question.reason = (
+                f"a spot check that stands for {counted(doubt.similar + 1, 'similar case')}"
+            )
         return asked
 
     def _page(self, doubt: Doubt, entry: Entry, views: Views) -> Asked:

@@ -5,13 +5,15 @@ decisions move only what resembles them.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
 from cadscout.classifiers.shifts import fit_shifts
-from cadscout.pipelines.extract.records import Candidate, Reading
+from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.review.records import Example, Ruling, Traits
 from cadscout.pipelines.review.traits import name_traits, page_traits, snippet_traits
 from cadscout.pipelines.review.trims import Trims
@@ -25,40 +27,42 @@ OWN = 3.0
 SUREST = 0.998
 """No score counts as surer than this, or no lesson could overturn it."""
 
-Feature = tuple[str, str]
-
 
 class Lesson:
-    """The weights for one kind of candidate."""
+    """The weights for one kind of candidate, by sort and trait."""
 
     def __init__(self, variances: Mapping[str, float], labelled: Sequence[tuple[Example, bool]]) -> None:
-        self._variances = variances
-        self._weights = self._fit(labelled) if labelled else {}
+        self._variances = {"case": OWN, **variances}
+        self._weights: defaultdict[str, dict[str, float]] = defaultdict(dict)
+        if labelled:
+            self._fit(labelled)
 
     def __bool__(self) -> bool:
         return bool(self._weights)
 
     def adjust(self, probability: float, traits: Traits) -> float:
-        shift = sum(self._weights.get(feature, 0.0) * value for feature, value in self._features(traits))
+        shift = 0.0
+        for sort, values in traits.items():
+            if total := sum(map(self._weights[sort].get, values, repeat(0.0))):
+                shift += total * self._size(sort, values)
         return round(1 / (1 + math.exp(-_logit(probability) - shift)), 4) if shift else probability
 
-    def _features(self, traits: Traits) -> Iterator[tuple[Feature, float]]:
-        for sort, values in traits.items():
-            size = math.sqrt(self._variances.get(sort, 0.0) / max(len(values), 1))
-            for value in values:
-                yield (sort, value), size
+    def _size(self, sort: str, values: list[str]) -> float:
+        return math.sqrt(self._variances.get(sort, 0.0) / len(values))
 
-    def _fit(self, labelled: Sequence[tuple[Example, bool]]) -> dict[Feature, float]:
-        numbers: dict[Feature, int] = {}
+    def _fit(self, labelled: Sequence[tuple[Example, bool]]) -> None:
+        numbers: dict[tuple[str, str], int] = {}
         entries = [
-            (case, numbers.setdefault(feature, len(numbers)), value)
+            (case, numbers.setdefault((sort, value), len(numbers)), self._size(sort, values))
             for case, (example, _) in enumerate(labelled)
-            for feature, value in (*self._features(example.traits), (("case", str(case)), math.sqrt(OWN)))
+            for sort, values in {"case": [str(case)], **example.traits}.items()
+            for value in values
         ]
-        cases, features, values = map(np.array, zip(*entries, strict=True))
+        cases, features, sizes = map(np.array, zip(*entries, strict=True))
         scores = [_logit(example.probability) for example, _ in labelled]
-        weights = fit_shifts(cases, features, values, scores, [label for _, label in labelled])
-        return dict(zip(numbers, weights.tolist(), strict=True))
+        weights = fit_shifts(cases, features, sizes, scores, [label for _, label in labelled])
+        for (sort, value), weight in zip(numbers, weights.tolist(), strict=True):
+            self._weights[sort][value] = weight
 
 
 class Lessons:
@@ -77,7 +81,9 @@ class Lessons:
             probability = self._pages.adjust(reading.product_probability, page_traits(reading))
             reading = replace(reading, product_probability=probability)
         if self._names:
-            names = [one.scored(self._names.adjust(one.probability, name_traits(one))) for one in reading.names]
+            names = [
+                one.scored(self._names.adjust(one.probability, name_traits(one))) for one in reading.names
+            ]
             reading = replace(reading, names=self._trims.names(names))
         if self._snippets:
             snippets = [

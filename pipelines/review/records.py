@@ -167,7 +167,7 @@ class Sheet:
     product: Product
     places: list[Place]
     reading: Reading
-    """Of the leading page, with the site's evidence and lessons and without any decision."""
+    """The leading page's candidates, with the site's evidence and lessons and without any decision."""
     name: str
     description: str | None
     """These two as chosen from that page alone. The product may owe its own to later steps."""

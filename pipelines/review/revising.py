@@ -1,6 +1,6 @@
 """Changes the products that a decision concerns, without settling their site."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from cadscout.pipelines.catalog.records import StoredProduct, now
@@ -29,10 +29,8 @@ def revise(store: Store, questions: Collection[str]) -> int:
     )
 
     data = SiteData(store.connection, store.site_id)
-    known, sheets = data.products(ids), store.sheets(ids)
-    moved = {old: new for sheet in sheets.values() for old, new in sheet.moved.items()}
-    rulings = Rulings(standing.values(), moved)
-    found = [one for id in sorted(ids) if (one := _chosen(known.get(id), sheets.get(id), rulings))]
+    known = data.products(ids)
+    found = list(_chosen_again(known, store.sheets(sorted(ids)), standing.values()))
     move((one.product for one in found), files)
 
     outcome = compare(found, known, BY_DECISION, now())
@@ -67,11 +65,21 @@ def _targets(store: Store, questions: Collection[str]) -> set[str]:
     return {d.value for d in log if d.value and d.question in questions and d.kind in ("link", "file")}
 
 
-def _chosen(stored: StoredProduct | None, sheet: Sheet | None, rulings: Rulings) -> Found | None:
-    if sheet is None:
-        if stored is None or stored.product.status == "removed":
-            return None
-        return Found(replace(stored.product), [Place(key) for key in stored.places])
+def _chosen_again(
+    known: Mapping[str, StoredProduct], sheets: Iterable[Sheet], standing: Collection[Ruling]
+) -> Iterator[Found]:
+    """A product without a sheet, such as one that is given a file, is as it was."""
+    rulings, others = Rulings(standing, {}), dict(known)
+    for sheet in sheets:
+        own = Rulings(standing, sheet.moved) if sheet.moved else rulings
+        if found := _chosen(others.pop(sheet.product.id, None), sheet, own):
+            yield found
+    for stored in others.values():
+        if stored.product.status != "removed":
+            yield Found(replace(stored.product), [Place(key) for key in stored.places])
+
+
+def _chosen(stored: StoredProduct | None, sheet: Sheet, rulings: Rulings) -> Found | None:
     reading = rulings.apply(sheet.reading, page_key(sheet.reading, sheet.places[0]))
     if not is_product(reading):
         return None

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import msgspec
 from sqlalchemy import Connection
@@ -23,7 +22,7 @@ from cadscout.pipelines.review.store import Store
 from cadscout.pipelines.settle.identity import assign_ids
 from cadscout.pipelines.settle.records import Found, Place
 
-_READING = msgspec.msgpack.Decoder(Reading)
+_SEEN = msgspec.msgpack.Decoder(tuple[Reading, Reading | None])
 
 
 class SiteReview:
@@ -42,11 +41,13 @@ class SiteReview:
         """Pages that a person found to be no product, which is proof enough to remove one."""
 
     def see(self, reading: Reading, place: Place) -> Reading:
-        views = self._views_of(reading, place)
+        views = self._views_of(place, reading, self._lessons.apply(reading))
         is_judged = any(self._rulings.on_page(views.taught, views.key))
         if views.decided.names and (is_judged or views.decided.product_probability >= SLIGHT):
             # As bytes, a page takes a fifth of the memory.
-            self._seen[place] = msgspec.msgpack.encode(reading)
+            self._seen[place] = msgspec.msgpack.encode(
+                (reading, None if views.taught is reading else views.taught)
+            )
         if is_judged and not views.decided.product_probability:
             self.rejected.add(place.url)
         return views.decided
@@ -110,6 +111,9 @@ class SiteReview:
         on_snippets = filter(None, map(self._rulings.on_snippet, views.taught.snippets))
         for ruling in (*self._rulings.on_page(views.taught, views.key), *on_snippets):
             self._concerns[ruling.decision.question].add(entry.id)
+            if ruling.decision.kind == "name" and ruling.decision.value:
+                # Later steps tidy names, but not one that a person has settled.
+                entry.found.product.name = ruling.decision.value
 
     def _sheet(self, found: Found) -> Sheet:
         views = self._views(found.places[0])
@@ -124,8 +128,11 @@ class SiteReview:
         kinds = {ruling.decision.kind for ruling in self._rulings.on_page(taught, views.key)}
         names = zip(taught.names, scored.names, strict=True)
         snippets = zip(taught.snippets, scored.snippets, strict=True)
-        return replace(
-            taught,
+        return Reading(
+            url=taught.url,
+            title=taught.title,
+            headings=taught.headings,
+            model=taught.model,
             product_probability=(scored if "page" in kinds else taught).product_probability,
             names=[new.scored(old.probability) if "name" in kinds else new for new, old in names],
             snippets=[
@@ -134,8 +141,9 @@ class SiteReview:
         )
 
     def _views(self, place: Place) -> Views:
-        return self._views_of(_READING.decode(self._seen[place]), place)
+        scored, taught = _SEEN.decode(self._seen[place])
+        return self._views_of(place, scored, taught or scored)
 
-    def _views_of(self, reading: Reading, place: Place) -> Views:
-        key, taught = page_key(reading, place), self._lessons.apply(reading)
-        return Views(key, reading, taught, self._rulings.apply(taught, key))
+    def _views_of(self, place: Place, scored: Reading, taught: Reading) -> Views:
+        key = page_key(scored, place)
+        return Views(key, scored, taught, self._rulings.apply(taught, key))

@@ -1,6 +1,6 @@
 """The review tables. Rows of `decisions` are only ever added."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, exists, func, select, true
@@ -129,9 +129,9 @@ class Store:
     def sheet_ids(self) -> set[str]:
         return set(self.connection.scalars(select(sheets.c.product).where(sheets.c.site_id == self.site_id)))
 
-    def sheets(self, products: Iterable[str]) -> dict[str, Sheet]:
+    def sheets(self, products: Iterable[str]) -> Iterator[Sheet]:
         rows = among(self.connection, sheets.select(), sheets.c.product, products)
-        return {row.product: unpack(row.content, Sheet) for row in rows}
+        return (unpack(row.content, Sheet) for row in rows)
 
     def replace_sheets(self, packed: Mapping[str, bytes]) -> None:
         self.connection.execute(sheets.delete().where(sheets.c.site_id == self.site_id))

@@ -19,7 +19,7 @@ def train_from_decisions(
     own = schema.decisions.c.site_id == catalog.site(site).id if site else None
     with catalog.database.reading() as connection:
         decisions = [ruling.decision for ruling in read_rulings(connection, own)]
-    snippets = {}
+    snippets: dict[str, bool] = {}
     for decision in decisions:
         if decision.kind == "snippet":
             snippets |= {cut.strip(): False for cut in cut_ends(decision) if len(cut) >= SHORTEST_CUT}
