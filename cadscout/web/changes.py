@@ -1,9 +1,11 @@
 """Recent changes."""
 
+from dataclasses import asdict, dataclass
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
+from cadscout.pipelines.catalog.catalog import Catalog
 from cadscout.pipelines.catalog.moments import parse_moment
 from cadscout.pipelines.catalog.records import Change
 from cadscout.pipelines.search.listings import list_changes
@@ -13,46 +15,44 @@ from cadscout.web.rendering import render
 ROWS = 50
 router = APIRouter(tags=["Changes"])
 
-Since = Annotated[str, Query(description="2027-01-31, 2027-01-31T22:00Z, yesterday, 12h, 7d or 2w.")]
-OnlyProduct = Annotated[str, Query(description="Only the product with this id.")]
-OnlyStatus = Annotated[
-    Literal["", "new", "changed", "removed"], Query(description="Only this kind of change.")
-]
+
+@dataclass(slots=True)
+class Selection:
+    """A form sends an empty value for "any"."""
+
+    since: Annotated[str, Query(description="2027-01-31, 2027-01-31T22:00Z, yesterday, 12h, 7d or 2w.")] = ""
+    site: OnlySite = None
+    product: Annotated[str, Query(description="Only the product with this id.")] = ""
+    status: Annotated[Literal["", "new", "changed", "removed"], Query(description="Only this kind.")] = ""
+
+    def read(self, catalog: Catalog, limit: int, offset: int) -> tuple[list[Change], int]:
+        since = parse_moment(self.since) if self.since else None
+        return list_changes(
+            catalog, limit, offset, since=since, site=self.site, product=self.product, status=self.status
+        )
+
+
+Selected = Annotated[Selection, Depends()]
 
 
 @router.get("/changes", include_in_schema=False)
 def changes_page(
-    request: Request,
-    catalog: OpenCatalog,
-    since: Since = "",
-    site: OnlySite = None,
-    product: OnlyProduct = "",
-    status: OnlyStatus = "",
-    page: PageNumber = 1,
+    request: Request, catalog: OpenCatalog, selected: Selected, page: PageNumber = 1
 ) -> Response:
-    found = recent_changes(request, catalog, since, site, product, status, ROWS, (page - 1) * ROWS)
+    changes, total = selected.read(catalog, ROWS, (page - 1) * ROWS)
     return render(
         request,
         "changes.html",
-        changes=found.items,
+        changes=changes,
         sites={one.name: one.name for one in catalog.sites()},
-        chosen={"since": since, "site": site or "", "product": product, "status": status},
-        pager=Pager(request, page, ROWS, found.total),
+        chosen={name: value or "" for name, value in asdict(selected).items()},
+        pager=Pager(request, page, ROWS, total),
     )
 
 
 @router.get("/api/changes")
 def recent_changes(
-    request: Request,
-    catalog: OpenCatalog,
-    since: Since = "",
-    site: OnlySite = None,
-    product: OnlyProduct = "",
-    status: OnlyStatus = "",
-    limit: Limit = 100,
-    offset: Offset = 0,
+    request: Request, catalog: OpenCatalog, selected: Selected, limit: Limit = 100, offset: Offset = 0
 ) -> Paged[Change]:
     """What is new, changed or removed, newest first, with old and new values."""
-    moment = parse_moment(since) if since else None
-    found = list_changes(catalog, limit, offset, since=moment, site=site, product=product, status=status)
-    return paged(request, *found, offset)
+    return paged(request, *selected.read(catalog, limit, offset), offset)

@@ -122,7 +122,8 @@ class Matcher:
         for at in range(MIN_PART, len(word) - MIN_PART + 1) if word.isalpha() else ():
             halves = word[:at], word[at:]
             if all(half in self._vocabularies[Field.NAME] for half in halves):
-                both = np.intersect1d(*(self._holders([Field.NAME + half]) for half in halves))
+                first, second = (self._holders([Field.NAME + half]) for half in halves)
+                both = np.intersect1d(first, second)
                 scores[both] = np.maximum(scores[both], WEIGHTS[Field.NAME] * INSIDE)
 
     def _is_rare(self, word: str, scores: Scores) -> bool:

@@ -157,7 +157,8 @@ def test_the_reference_lists_every_operation(web):
 def test_a_crawl_loads_neither_the_web_app_nor_the_searcher(maker, tmp_path):
     script = (
         "import sys, cadscout, cadscout.cli.app; cadscout.crawl(sys.argv[1], id, delay=0);"
-        "print({'fastapi', 'jinja2', 'cadscout.web', 'cadscout.pipelines.search.searcher'} & sys.modules.keys())"
+        "print({'fastapi', 'jinja2', 'cadscout.web', 'cadscout.pipelines.search.searcher'}"
+        " & sys.modules.keys())"
     )
     done = subprocess.run(
         [sys.executable, "-c", script, maker.url], cwd=tmp_path, capture_output=True, text=True
