@@ -22,7 +22,6 @@ from cadscout.pipelines.catalog import schema
 from cadscout.pipelines.catalog.records import Change, StoredProduct, now
 from cadscout.pipelines.catalog.site_data import SiteData
 from cadscout.pipelines.items import CadFile
-from cadscout.pipelines.search.listings import list_products
 from cadscout.web.server import WebServer
 
 PER_SITE = 500
@@ -126,8 +125,8 @@ def scan(catalog, word):
 
 
 def measure(catalog, rounds, chance):
-    total = list_products(catalog, 0)[1]
-    sample = [list_products(catalog, 1, chance.randrange(total))[0][0] for _ in range(rounds)]
+    total = catalog.search().total
+    sample = [catalog.search(limit=1, offset=chance.randrange(total))[0] for _ in range(rounds)]
     server = WebServer(catalog)
     thread = threading.Thread(target=server.run)
     thread.start()

@@ -48,7 +48,7 @@ class Paged(Generic[T]):
 
 def paged(request: Request, items: list[T], total: int, offset: int) -> Paged[T]:
     end = offset + len(items)
-    return Paged(total, items, _address(request, "offset", end) if items and end < total else None)
+    return Paged(total, items, address_with(request, offset=end) if items and end < total else None)
 
 
 @dataclass(slots=True)
@@ -69,13 +69,14 @@ class Pager:
         return sorted({1, *near, self.last})
 
     def to(self, page: int) -> str:
-        return _address(self.request, "page", page if page > 1 else None)
+        return address_with(self.request, page=page if page > 1 else None)
 
     def without(self, name: str, value: str) -> str:
-        return _address(self.request, "page", None, (name, value))
+        return address_with(self.request, (name, value), page=None)
 
 
-def _address(request: Request, name: str, value: int | None, dropped: tuple[str, str] | None = None) -> str:
-    pairs = [pair for pair in request.query_params.multi_items() if pair[0] != name and pair != dropped]
-    pairs += [] if value is None else [(name, str(value))]
+def address_with(request: Request, dropped: tuple[str, str] | None = None, **values: object) -> str:
+    """The request's own address with other `values`, of which None removes a parameter."""
+    pairs = [pair for pair in request.query_params.multi_items() if pair[0] not in values and pair != dropped]
+    pairs += [(name, str(value)) for name, value in values.items() if value is not None]
     return f"{request.scope['path']}?{urlencode(pairs)}".removesuffix("?")

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from cadscout.pipelines.items import CadFile, Product
 from cadscout.pipelines.search.listings import list_changes, list_products
-from cadscout.web.context import KnownProduct, Limit, Offset, OnlySite, OpenCatalog, Paged, paged
+from cadscout.web.context import KnownProduct, Limit, Offset, OnlySite, OpenCatalog, Paged, address_with
 from cadscout.web.downloads import download_address
 from cadscout.web.rendering import render
 
@@ -42,9 +42,12 @@ def all_products(
     removed: Annotated[bool, Query(description="Include products that are no longer offered.")] = False,
     limit: Limit = 100,
     offset: Offset = 0,
+    after: Annotated[str, Query(description="Start after this id, as `next` does.")] = "",
 ) -> Paged[Product]:
-    """Every product, by site and id."""
-    return paged(request, *list_products(catalog, limit, offset, site=site, removed=removed), offset)
+    """Every product, by id."""
+    found, total = list_products(catalog, limit + 1, offset, after=after, site=site, removed=removed)
+    following = address_with(request, after=found[limit - 1].id, offset=None) if found[limit:] else None
+    return Paged(total, found[:limit], following)
 
 
 @router.get("/api/products/{id}")

@@ -34,7 +34,9 @@ def test_lists_are_walked_by_next(web, catalog):
         for day, one in enumerate(products, 1)
     ]
     store(catalog, *products, changes=changes)
-    assert walk(web, "/api/products?limit=3") == [asdict(one) for one in catalog.products()]
+    assert walk(web, "/api/products?limit=3") == [
+        asdict(one) for one in sorted(catalog.products(), key=lambda one: one.id)
+    ]
     assert len(walk(web, "/api/products?limit=3&removed=true&site=https://nord.example/")) == 4
     assert [one["id"] for one in walk(web, "/api/search?q=chair&limit=1&format=dwg&format=rfa")] == [
         "alva",
@@ -44,6 +46,13 @@ def test_lists_are_walked_by_next(web, catalog):
     assert [one["product"] for one in walk(web, "/api/changes?status=removed")] == ["borg"]
     assert [one["product"] for one in walk(web, "/api/changes?since=2027-01-07T00:00Z")] == ["stul", "thai"]
     assert web.get("/api/products/borg").json()["status"] == "removed"
+
+
+def test_a_walk_skips_nothing_when_a_product_goes(web, catalog):
+    store(catalog, *showroom())
+    first = web.get("/api/products?limit=2").json()
+    store(catalog, replace(showroom()[0], status="removed"))
+    assert [one["id"] for one in web.get(first["next"]).json()["items"]] == ["ciro", "dreh"]
 
 
 def test_search_gives_facets_and_corrections(web, catalog):
