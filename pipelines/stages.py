@@ -18,7 +18,7 @@ from cadscout.pipelines.extract import steps
 from cadscout.pipelines.extract.choice import SURE_DESCRIPTION
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.records import Reading
-from cadscout.pipelines.extract.summary import detail_headings
+from cadscout.pipelines.extract.summary import add_site_clues, detail_headings
 from cadscout.pipelines.page.records import Page
 
 if TYPE_CHECKING:
@@ -85,6 +85,7 @@ class ReadingPipeline:
     def process_item(self, item: T) -> T:
         if isinstance(item, PageItem):
             item.reading = steps.finish(item.draft)
+            add_site_clues(item.reading, item.draft)
         return item
 
 

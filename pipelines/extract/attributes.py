@@ -19,6 +19,7 @@ MIN_ROWS = 3
 _LINE = re.compile(rf"([^\W\d][^:：.!?]{{0,{MAX_LABEL}}}\.?) ?(?:: |：)(.+)")
 _NO_LABELS = int(Cue.PURCHASE | Cue.REVIEW | Cue.LISTING | Cue.COMPANY | Cue.RELATED | Cue.DESCRIPTION)
 _CREDITS = int(Cue.BRAND | Cue.DESIGNER)
+_MONEY = re.compile("[$€£¥]")
 _TRIM = " :：\u200e\u200f"
 _NAME_LIKE = re.compile(r"[^\W\d_][^.:!?]{1,40}\.?")
 
@@ -29,10 +30,11 @@ def find_attributes(draft: Draft, region: Region) -> dict[str, str]:
     pairs = {block: pair for block, *pair in (*_lines(draft.outline, draft.anchor), *_rows(draft.outline))}
     for block in sorted(pairs)[: 3 * MAX_ATTRIBUTES]:
         label, value = (part.strip(_TRIM) for part in pairs[block])
-        is_wordy = block in described and len(value) > MAX_LABEL
-        if block <= draft.anchor or not value or len(value) > MAX_VALUE or is_wordy:
+        is_wordy = len(value) > MAX_LABEL and (block in described or value[-1] in ".!?")
+        if block <= draft.anchor or not value or len(value) > MAX_VALUE or is_wordy or value == label:
             continue
-        if label[:1].isalpha() and not cues(label) & _NO_LABELS and region.holds(block):
+        is_label = label[:1].isalpha() and label[-1] not in "!?" and label.count(" ") < 5
+        if is_label and not cues(label) & _NO_LABELS and not _MONEY.search(label + value) and region.holds(block):
             attributes.setdefault(label, value)
     return dict(list(attributes.items())[:MAX_ATTRIBUTES])
 
@@ -43,10 +45,10 @@ def _lines(outline: Outline, anchor: int) -> Iterator[tuple[int, str, str]]:
         text = texts[block]
         if text[-1] in ":：" and len(text) < MAX_LABEL and block + 1 < outline.count:
             is_pair = outline.spans[outline.wider[outline.boxes[block]]] == 2
-            if is_pair and text.count(" ") < 4:
+            if is_pair and text.count(" ") < 3:
                 yield block, text, texts[block + 1]
         elif (
-            outline.link_shares[block] < 0.9 and (match := _LINE.fullmatch(text)) and match[1].count(" ") < 4
+            outline.link_shares[block] < 0.9 and (match := _LINE.fullmatch(text)) and match[1].count(" ") < 3
         ):
             yield block, match[1], match[2]
 

@@ -20,6 +20,7 @@ TAGGED_CHARACTERS = 400
 """The tagger reads this much of the description."""
 _SEPARATOR = re.compile(r"\s+[-–—·•»>/~]+\s+|\s*(?:[|｜]|::)\s*|:\s+")
 _CAPITALS = re.compile(r"[A-ZÀ-Þ][A-ZÀ-Þ\d-]{3,}(?: [A-ZÀ-Þ][A-ZÀ-Þ\d-]{3,})*\b")
+_ORNAMENTS = " ›»>|–—•·■◆●▶"
 _NO_BLOCK = -1
 _CUE_COUNT = len(Cue)
 
@@ -49,13 +50,14 @@ class _Gatherer:
     def add(self, text: str, source: Source, block: int = _NO_BLOCK) -> None:
         if len(text) > MAX_NAME or not (own := words(text)):
             return
-        name = self.names.setdefault("".join(own), Name(" ".join(text.split()), own, source))
+        text = " ".join(text.split()).strip(_ORNAMENTS)
+        name = self.names.setdefault("".join(own), Name(text, own, source))
         name.sources |= 1 << source
         if block != _NO_BLOCK:
             name.blocks += 1
             # Blocks come most prominent first, and the page's spelling beats the head's.
             if name.block == _NO_BLOCK:
-                name.block, name.text = block, " ".join(text.split())
+                name.block, name.text = block, text
 
     def add_title(self, title: str, whole: Source, parts: tuple[Source, Source, Source, Source]) -> None:
         self.add(title, whole)
@@ -235,7 +237,7 @@ def tag_description(draft: Draft, tagger: Tagger) -> None:
     in_text, in_name = tagger.spans([text, name])
     draft.opening = text
     draft.tagged = [text[span.start : span.end] for span in in_text]
-    draft.tagged_in_name = [name[span.start : span.end] for span in in_name]
+    draft.tagged_in_name = [name[span.start : span.end] for span in in_name if span.probability > 0.5]
 
 
 def context_rows(draft: Draft) -> Floats:
@@ -260,5 +262,6 @@ def find_model(draft: Draft) -> str | None:
         return None
     if (capitals := _CAPITALS.match(best.text)) and not best.text.isupper():
         return capitals[0]
-    parts = [part for part in draft.tagged + draft.tagged_in_name if part in best.text and len(part) > 1]
-    return min(parts, key=len) if parts else best.text if len(best.words) == 1 else None
+    spaced = f" {best.text.replace(',', ' ')} "
+    parts = [part for part in draft.tagged_in_name or draft.tagged if f" {part} " in spaced and len(part) > 1]
+    return parts[0] if parts else best.text if len(best.words) == 1 else None

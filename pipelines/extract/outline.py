@@ -121,7 +121,10 @@ class Outline:
 
     def around(self, block: int) -> Indices:
         """The boxes that hold a block, outermost first."""
-        return np.flatnonzero((self.starts <= block) & (block < self.ends))
+        boxes, parents = [int(self.boxes[block])], self.layout.parents
+        while boxes[-1]:
+            boxes.append(parents[boxes[-1]])
+        return np.array(boxes[::-1])
 
     def covers(self, blocks: Indices) -> tuple[Indices, Floats]:
         """The boxes that hold any of the ascending `blocks`, and a row for each block of which do."""

@@ -23,7 +23,7 @@ _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _DECORATION = re.compile(
     r"logo|(?<![a-z])(?:icons?|ico|btn|flags?|stars?|pixel|blank|arrow-?(?:left|right))(?![a-z])|sprite|spacer|badge"
-    r"|placeholder|loading|loader|spinner|swatch|avatar|payment|rating|\.svg|\.gif"
+    r"|placeholder|loading|loader|spinner|swatch|avatar|payment|credit|sold-?out|rating|\.svg|\.gif"
 )
 _FILE = re.compile(r"\.(?:jpe?g|png|webp|avif)(?:[?#]|$)", re.IGNORECASE)
 _SET_ENTRY = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?")
@@ -36,13 +36,15 @@ def find_pictures(draft: Draft, region: Region) -> list[str]:
     stated = [
         url for url in (draft.claim.images if draft.claim else ()) if not _DECORATION.search(_name(url))
     ]
+    social, best = page.meta.get("og:image", ""), draft.best_name
+    # Many sites give every page the same picture for sharing.
+    is_own = "product" in page.meta.get("og:type", "") or (best and max(best.words, key=len) in _name(social))
+    if is_own and social and not stated and not _DECORATION.search(_name(social)):
+        stated = [social]
     found: dict[str, str] = {}
     for address in (*stated[:MAX_PICTURES], *_shown(draft, region)):
         if url := resolve(page.base, address):
             found.setdefault(_identity(url), url)
-    social = page.meta.get("og:image", "")
-    if not found and social and not _DECORATION.search(_name(social)) and (url := resolve(page.base, social)):
-        return [url]
     return list(found.values())[:MAX_PICTURES]
 
 

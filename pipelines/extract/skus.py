@@ -17,11 +17,12 @@ NEAR_NAME = 20
 """Classes are searched in the smallest box around the name that has so many blocks."""
 _LABELS = int(Cue.SKU | Cue.MODEL_NUMBER)
 _CODE = re.compile(
-    r"(?<![\w./-])(?=[A-Za-z./_-]{0,20}\d)[A-Za-z0-9][\w./-]{1,38}[A-Za-z0-9](?: \d{2,}\b)*", re.ASCII
+    r"(?<![\w./-])(?=[A-Za-z./#_-]{0,20}\d)[A-Za-z0-9][\w./#-]{1,38}[A-Za-z0-9](?: \d{2,}\b)*", re.ASCII
 )
 _GLUED = re.compile(r"^[A-Za-z][a-z]+\.(?=\w)")
 _MEASURE = re.compile(r"[\d.,x/-]+(?:mm|cm|m|kg|g|ml|l|w|v|in)|\d+\.\d\d?", re.IGNORECASE)
 _IN_ADDRESS = re.compile(r"(?<![^\W_])(?=[A-Za-z]{0,9}\d)[A-Za-z0-9]{5,20}(?![^\W_])")
+_WORDLIKE = re.compile("[a-z]{3}")
 _MARKED = '[class*="sku" i], [itemprop="sku"]'
 
 
@@ -76,7 +77,10 @@ def _shown(draft: Draft) -> list[tuple[str, Source, int]]:
             and not _MEASURE.fullmatch(last)
         ):
             is_labelled = cues(texts[block][-len(last) - 16 : -len(last)]) & Cue.SKU
-            found.append((last, Source.LABEL if is_labelled else Source.NEAR_NAME, block))
+            # After another label, or in a sentence, it is a colour, a standard or the like.
+            stands_alone = block == anchor or not texts[block][: -len(last)].rstrip().endswith(":")
+            if is_labelled or (stands_alone and not _WORDLIKE.search(last)):
+                found.append((last, Source.LABEL if is_labelled else Source.NEAR_NAME, block))
     around = outline.around(anchor)
     area = around[outline.spans[around] >= min(NEAR_NAME, outline.count)][-1]
     for node in outline.layout.nodes[area].css(_MARKED)[:3]:
@@ -106,7 +110,7 @@ def gather_codes(draft: Draft) -> list[Code]:
 
 def code_rows(draft: Draft, codes: list[Code]) -> Floats:
     address, title = plain(draft.path[:300]), plain(draft.page.title[:300])
-    keys = [plain(code.text) for code in codes]
+    keys, texts = [plain(code.text) for code in codes], draft.outline.texts
     sources = bits([code.sources for code in codes], len(Source))
     rows = [
         (
@@ -115,6 +119,7 @@ def code_rows(draft: Draft, codes: list[Code]) -> Floats:
             key in title,
             len(key),
             key.isdigit() and len(key) in (12, 13),
+            len(texts[code.block]) - len(code.text) if 0 <= code.block < len(texts) else -1,
             abs(code.block - draft.anchor) if code.block >= 0 else -1,
             sum(key in other for other in keys) - 1,
             sum(earlier.sources & code.sources > 0 for earlier in codes[:number]),

@@ -44,15 +44,11 @@ def summarise(draft: Draft, *, thorough: bool) -> Reading:
         product_probability=round(draft.product_probability, 4),
         names=_names(draft),
         snippets=_snippets(draft),
-        headings=_headings(draft),
         breadcrumb=draft.markup.breadcrumb or _breadcrumb(draft),
         language=find_language(page, _own_text(draft)),
-        template=_template(draft),
         model=draft.model,
         skus=_skus(draft),
     )
-    reading.margins = _margins(page, reading.snippets)
-    _add_relations(reading, page)
     if thorough or draft.product_probability >= PLAUSIBLE_PAGE:
         region = Region(draft)
         reading.images = pictures.find_pictures(draft, region)
@@ -60,6 +56,17 @@ def summarise(draft: Draft, *, thorough: bool) -> Reading:
         reading.credits = credit_lines(page.layout.texts, page.layout.linked, draft.anchor)
     reading.brand = attributes.find_brand(draft, reading.attributes)
     return reading
+
+
+def add_site_clues(reading: Reading, draft: Draft) -> None:
+    """What only serves to compare a page with the others of its site."""
+    outline = draft.outline
+    for candidate in (*reading.names, *reading.snippets):
+        if candidate.block >= 0:
+            candidate.place = outline.place(min(candidate.block, outline.count - 1))
+    reading.headings, reading.template = _headings(draft), _template(draft)
+    reading.margins = _margins(draft.page, reading.snippets)
+    _add_relations(reading, draft.page)
 
 
 def detail_headings(reading: Reading, page: Page) -> None:
@@ -74,12 +81,11 @@ def detail_headings(reading: Reading, page: Page) -> None:
 
 def _names(draft: Draft) -> list[Candidate]:
     ranked = sorted(draft.names, key=lambda name: -name.probability)[:MAX_NAMES]
-    last = draft.outline.count - 1
     return [
         Candidate(
             name.text,
             round(name.probability, 4),
-            draft.outline.place(min(name.block, last)) if name.block >= 0 else int(name.place),
+            int(name.place),
             name.block,
         )
         for rank, name in enumerate(ranked)
@@ -92,7 +98,7 @@ def _snippets(draft: Draft) -> list[Candidate]:
         Candidate(
             snippet.text[:MAX_SNIPPET],
             round(snippet.probability, 4),
-            draft.outline.place(snippet.block),
+            0,
             snippet.block,
             round(snippet.text_probability, 4),
         )

@@ -23,9 +23,6 @@ _HOME = re.compile(
     r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$)){0,2}(?:(?:index|home|default)(?:\.\w+)?)?", re.IGNORECASE
 )
 _INDEX = re.compile(r"/(?:index\.\w+)?$")
-_PLAIN_SLUG = re.compile(r"[\w-]{3,80}")
-_FILE_ENDINGS = (".pdf", ".zip", ".dwg")
-_FILE_LINKS = ", ".join(f'a[href$="{ending}"]' for ending in _FILE_ENDINGS)
 _COUNTED_KINDS = [2, 3, int(Kind.ROW), int(Kind.ARTICLE)]
 _NAME_COLUMNS = 21
 
@@ -83,9 +80,9 @@ def _content_features(draft: Draft) -> list[float]:
         judged[likely.argmax()],
         (judged * likely) @ sizes / (likely @ sizes + 1e-6),
         judged @ sizes / sizes.sum(),
-        *near[1:3] / (near[0] + 1),
-        *near[3:] / (end - anchor),
-        *rest[2:4],
+        *(near[1:3] / (near[0] + 1)).tolist(),
+        *(near[3:] / (end - anchor)).tolist(),
+        *rest[2:4].tolist(),
         rest[1] / (rest[0] + 1),
         likely @ sizes / (rest[2] + 1),
         likely @ sizes,
@@ -95,23 +92,18 @@ def _content_features(draft: Draft) -> list[float]:
         linked_headings[anchor:end].sum(),
         sum(text.endswith(("…", "...")) for text in outline.texts[anchor:end]),
         len(short) - len(set(short)),
-        *outline.cue_counts(anchor + 1, end),
-        *outline.cue_counts(anchor + 1),
+        *outline.cue_counts(anchor + 1, end).tolist(),
+        *outline.cue_counts(anchor + 1).tolist(),
     ]
 
 
 def _element_features(draft: Draft) -> list[float]:
-    """An overview links to the pages beneath it; a product has tables and files, and is named often."""
-    outline, anchor, best = draft.outline, draft.anchor, draft.best_name
-    slug = _INDEX.sub("", draft.path.partition("?")[0]).rpartition("/")[2].removesuffix(".html")
-    selector = f'{_FILE_LINKS}, a[href*="{slug}/"]' if _PLAIN_SLUG.fullmatch(slug) else _FILE_LINKS
-    hrefs = {node.attrs.get("href") or "" for node in draft.page.tree.css(selector)[:100]}
-    files = sum(href.endswith(_FILE_ENDINGS) for href in hrefs)
-    beneath = sum(href.partition(f"{slug}/")[2][:1].isalnum() for href in hrefs if not href.endswith(_FILE_ENDINGS))
-    kinds = np.bincount(outline.box_kinds[outline.starts > anchor], minlength=Kind.ARTICLE + 1)
+    """A product's page has tables, and names its subject often."""
+    outline, best = draft.outline, draft.best_name
+    kinds = np.bincount(outline.box_kinds[outline.starts > draft.anchor], minlength=Kind.ARTICLE + 1)
     word = max(best.words[:2], key=len) if best else "\n"
     naming = [word in snippet.text[:400].lower() for snippet in draft.snippets]
-    return [files, beneath, *kinds[_COUNTED_KINDS], sum(naming), sum(naming) / (len(naming) + 1)]
+    return [*kinds[_COUNTED_KINDS].tolist(), sum(naming), sum(naming) / (len(naming) + 1)]
 
 
 def _name_features(draft: Draft) -> list[float]:
@@ -124,7 +116,7 @@ def _name_features(draft: Draft) -> list[float]:
         best.words[-1].endswith("s"),
         bool(cues(best.text) & (Cue.LISTING | Cue.STORY | Cue.COMPANY | Cue.TERMS | Cue.DOWNLOAD)),
         *(section in said for section in _SECTIONS),
-        *draft.name_rows[draft.names.index(best), :_NAME_COLUMNS],
+        *draft.name_rows[draft.names.index(best), :_NAME_COLUMNS].tolist(),
     ]
 
 

@@ -5,6 +5,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from cadscout.pipelines.page.records import Kind, Layout, PageRefusedError
 
 MAX_DEPTH = 1000
+MAX_BOXES = 60_000
+"""The walk ends after so many boxes or blocks. Links and files past them are still found."""
 MENU_LINKS = 15
 """A `nav` with more links is left out: menus hold a third of the nodes and nothing about the product."""
 
@@ -87,6 +89,8 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
                 boxes.append(box)
                 linked.append(link_size)
                 strong.append(strong_size)
+                if len(texts) >= MAX_BOXES or len(nodes) >= MAX_BOXES:
+                    return _closed(layout, box)
             run = ""
             link_size = strong_size = 0
         if child is not None:
@@ -118,6 +122,12 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
             elif role == _STRONG:
                 in_strong -= 1
         node = node.next
+
+
+def _closed(layout: Layout, box: int) -> Layout:
+    while box >= 0:
+        layout.ends[box], box = len(layout.texts), layout.parents[box]
+    return layout
 
 
 def _is_menu(node: LexborNode) -> bool:

@@ -16,6 +16,7 @@ from cadscout.pipelines.page.records import Page, PageRefusedError
 Source = Literal["json-ld", "microdata", "state"]
 
 MAX_CLAIMS = 40
+MAX_SCRIPTS = 500
 MAX_OBJECTS = 2000
 """How many objects of one script are looked at."""
 MAX_STATE_BYTES = 2**19
@@ -57,7 +58,7 @@ class Markup:
 
 def read_markup(page: Page) -> Markup:
     markup, states = Markup(), []
-    for script in page.tree.tags("script"):
+    for script in page.tree.tags("script")[:MAX_SCRIPTS]:
         kind = (script.attrs.get("type") or "").lower()
         if "ld+json" in kind:
             for item in _objects(_load(script.text()), skip=("review", "offers", "hasVariant")):

@@ -11,6 +11,8 @@ from cadscout.pipelines.page.links import find_links
 
 SHELL_TEXT = 200
 """A page with scripts and fewer characters than this, and no links, is an empty shell."""
+_SIBLINGS = 50
+"""How far back a node without a block of its own looks for one."""
 
 
 class PageRefusedError(Exception):
@@ -129,13 +131,15 @@ class Page:
     def _after(self, child: LexborNode, box: int) -> int:
         """The block that follows what comes before `child` in its box."""
         sibling = child.prev
-        while sibling is not None:
+        for _ in range(_SIBLINGS):
+            if sibling is None:
+                return self.layout.starts[box]
             if (before := self.box_numbers.get(sibling.mem_id)) is not None:
                 return self.layout.ends[before]
             if (block := self.layout.anchors.get(sibling.mem_id)) is not None:
                 return block
             sibling = sibling.prev
-        return self.layout.starts[box]
+        return max(self.layout.ends[box] - 1, 0)
 
     def heading_above(self, block: int) -> tuple[int, int, str] | None:
         """The last of `headings` that starts at or before a block."""

@@ -22,6 +22,14 @@ WEIGHT = 0.25
 SITE_PREFIX = "composed-"
 _LANGUAGES = {"en": 10, "de": 3, "fr": 2, "it": 2, "es": 1, "cs": 1}
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+_OTHER_CODES = [
+    ("Colour", "RAL9010"),
+    ("Protection", "IP67K"),
+    ("Standard", "EN1154"),
+    ("Thread", "M12x1.5"),
+    ("Steel", "AISI316"),
+    ("Tel.", "030-5550142"),
+]
 _CLASSES = {
     "top": ["header", "top", "masthead", "navbar"],
     "main": ["content", "main", "container", "page", "wrapper"],
@@ -221,6 +229,8 @@ class _Site:
         labels = self.chance.sample(self.phrases["labels"], self.chance.randint(0, 2 if self.is_bare else 4))
         pairs = [(self.say("sku"), sku)] if sku else []
         pairs += [(label, f"{self.number() % 2000} {self.pick(['mm', 'cm', 'kg'])}") for label in labels]
+        if self.maybe(0.3):
+            pairs.insert(self.pick([0, len(pairs)]), self.pick(_OTHER_CODES))
         outer, row = self.pick(
             [
                 ("table", "<tr><td>{}<td>{}"),
@@ -281,12 +291,7 @@ class _Site:
         category = self.pick(self.rows).get("category", "").rpartition(">")[2].strip()[:40]
         title = category if category and self.maybe(0.6) else self.say("products")
         introduction = self.paragraphs(self.item()[1][:2]) if self.maybe(0.25) else ""
-        example = self.page(self.pick(["products", None]), title, "{tiles}")
-        tiles = self.tiles(self.chance.randint(3, 20))
-        if self.addresses == "folders" and self.maybe(0.5):
-            tiles = tiles.replace('href="', f'href="{example.url}')
-        example.body = str(example.body).replace("{tiles}", introduction + tiles)
-        return example
+        return self.page(self.pick(["products", None]), title, introduction + self.tiles(self.chance.randint(3, 20)))
 
     def service(self) -> Example:
         texts = [self.pick([self.news, self.notice])() for _ in range(self.pick([0, 1, 1, 2, 5]))]

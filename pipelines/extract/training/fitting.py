@@ -178,12 +178,14 @@ class Trainer:
             found = verdict.page_words(case.draft)
             return [dict.fromkeys(found, (len(found) + 20) ** -0.5)], [case.example.is_product], [1.0]
 
+        def rows(case: Case) -> Batch:
+            row = verdict.page_row(case.draft, self._own(case))
+            # The page's words mostly tell shops from other sites; makers' pages must do without.
+            row[0, 0] *= case.example.form not in ("degraded", "enciphered")
+            return row, [case.example.is_product], [1.0]
+
         self._fit_lexicon("page_words", self.cases, bags, 5.0)
-        self._fit(
-            "page",
-            self.cases,
-            lambda c: (verdict.page_row(c.draft, self._own(c)), [c.example.is_product], [1]),
-        )
+        self._fit("page", self.cases, rows)
         self._apply(steps.judge_page)
 
     def _own(self, case: Case) -> PageModels:
