@@ -107,6 +107,8 @@ def listed_sources(listing: Path) -> list[Source]:
         if source.file and not source.file.is_absolute() and (listing.parent / source.file).exists():
             source = Source(source.url, listing.parent / source.file)
         sources.append(source)
+    if not sources:
+        raise InputError(f"{listing} lists no pages")
     return sources
 
 

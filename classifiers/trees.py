@@ -43,11 +43,6 @@ class Trees:
     def probabilities(self, rows: NDArray[Any]) -> Floats:
         return sigmoid(self.scores(rows))
 
-    def rescaled(self, slope: float, shift: float) -> Self:
-        """The same trees with `slope * score + shift` as their score, for calibration."""
-        leaves = self.leaves * slope + shift / len(self.leaves)
-        return type(self)(self.columns, self.thresholds, leaves.astype(np.float32))
-
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
         """For `numpy.savez_compressed`, beside the arrays of other models."""
         return {

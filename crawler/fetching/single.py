@@ -1,17 +1,17 @@
 """Fetches one page outside a crawl, by the same rules."""
 
-import asyncio
 from email.message import Message
 
 from cadscout.crawler.exchange import FetchError, Reply
 from cadscout.crawler.fetching.fetcher import SiteFetcher, open_web, opened_by
+from cadscout.crawler.loops import run_to_end
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import typed_url
 
 
 def fetch_page(typed: str) -> Page:
-    reply = asyncio.run(_get(typed))
+    reply = run_to_end(_get(typed))
     if not 200 <= reply.status < 300:
         raise FetchError(f"{reply.url}: the server answered {reply.status}")
     if not reply.complete and len(reply.body) <= MAX_PAGE_BYTES:

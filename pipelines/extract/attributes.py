@@ -34,7 +34,12 @@ def find_attributes(draft: Draft, region: Region) -> dict[str, str]:
         if block <= draft.anchor or not value or len(value) > MAX_VALUE or is_wordy or value == label:
             continue
         is_label = label[:1].isalpha() and label[-1] not in "!?" and label.count(" ") < 5
-        if is_label and not cues(label) & _NO_LABELS and not _MONEY.search(label + value) and region.holds(block):
+        if (
+            is_label
+            and not cues(label) & _NO_LABELS
+            and not _MONEY.search(label + value)
+            and region.holds(block)
+        ):
             attributes.setdefault(label, value)
     return dict(list(attributes.items())[:MAX_ATTRIBUTES])
 

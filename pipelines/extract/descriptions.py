@@ -30,7 +30,7 @@ MAX_SNIPPETS = 60
 MIN_SNIPPETS = 5
 """So many go on to the second model however the first scored them."""
 SHORTLIST_SCORE = -3.5
-JUDGED_CHARACTERS = 300
+JUDGED_CHARACTERS = 240
 """The plain-text detector reads this much of a block."""
 RUN_ON_SIZE = 200
 """A block of this size with nothing after it on the page may have the footer run into it."""

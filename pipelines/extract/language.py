@@ -36,7 +36,7 @@ def find_language(page: Page, text: str) -> str | None:
     counts = Counter({language: len(present & frequent) for language, frequent in _FREQUENT.items()})
     (best, count), (_, second) = counts.most_common(2)
     if declared is None:
-        return best if count > second else None
+        return best if count > max(second, 1) else None
     is_comparable = declared in _FREQUENT or count > 2 * MIN_WORDS
     return best if is_comparable and count >= max(MIN_WORDS, 2 * counts[declared] + 1) else declared
 

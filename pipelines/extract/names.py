@@ -16,7 +16,7 @@ from cadscout.pipelines.extract.outline import ROLE_COUNT, bits
 from cadscout.pipelines.page.records import Kind
 
 MAX_NAME = 220
-TAGGED_CHARACTERS = 400
+TAGGED_CHARACTERS = 200
 """The tagger reads this much of the description."""
 _SEPARATOR = re.compile(r"\s+[-–—·•»>/~]+\s+|\s*(?:[|｜]|::)\s*|:\s+")
 _CAPITALS = re.compile(r"[A-ZÀ-Þ][A-ZÀ-Þ\d-]{3,}(?: [A-ZÀ-Þ][A-ZÀ-Þ\d-]{3,})*\b")

@@ -5,6 +5,7 @@ or name the product anywhere but in an `h1`; these pages stand in for them.
 """
 
 import gzip
+import json
 import random
 import re
 from collections import defaultdict
@@ -71,11 +72,20 @@ def read_corpus(folder: Path) -> Corpus:
 
 def composed_examples(data: Path, chance: random.Random) -> Iterator[Example]:
     corpus, phrases = read_corpus(data / "text"), load_table("phrases.toml")
+    languages = list(corpus.products)
     for number in range(SITES):
-        language = chance.choices(list(_LANGUAGES), list(_LANGUAGES.values()))[0]
+        language = chance.choices(languages, [_LANGUAGES[language] for language in languages])[0]
         site = _Site(f"{SITE_PREFIX}{number}", corpus, language, phrases.get(language, phrases["en"]), chance)
-        yield from (site.product(), site.product())
-        others = [site.story, site.story, site.listing, site.listing, site.service, site.library, site.trouble]
+        yield from (site.product(), site.shell() if site.maybe(0.06) else site.product())
+        others = [
+            site.story,
+            site.story,
+            site.listing,
+            site.listing,
+            site.service,
+            site.library,
+            site.trouble,
+        ]
         yield from (make() for make in chance.sample(others, 2))
 
 
@@ -247,7 +257,8 @@ class _Site:
         sentences = sentences if self.maybe(0.92) else []
         cut = self.chance.randint(1, 9)
         lines = list(filter(None, [" ".join(sentences[:cut]), " ".join(sentences[cut:])]))
-        text = self.paragraphs(lines)
+        terms = [self.notice()] if not self.runs_on and self.maybe(0.12) else []
+        text = self.paragraphs(lines + terms)
         if not self.runs_on and len(sentences) > 3 and self.maybe(0.25):
             lines = sentences
             text = self.paragraphs(lines[:1]) + f"<ul><li>{'<li>'.join(map(escape, lines[1:]))}</ul>"
@@ -281,6 +292,18 @@ class _Site:
         example.optional = self.footer if self.runs_on and lines else ""
         return example
 
+    def shell(self) -> Example:
+        """A page that scripts would fill: only its markup tells of the product."""
+        name, sentences = self.item()
+        claim = {"@type": "Product", "name": name, "description": " ".join(sentences), "sku": self.number()}
+        example = self.page("products", name, "")
+        example.is_product, example.names = True, [name]
+        script = f'<script type="application/ld+json">{json.dumps(claim)}</script>'
+        example.body = (
+            f"<title>{escape(name)}</title>{script}{self.links([self.say('home')] * self.maybe(0.5))}"
+        )
+        return example
+
     def story(self) -> Example:
         texts = [self.news() for _ in range(self.pick([1, 1, 2, 3, 6]))]
         title = " ".join((texts[0] if self.maybe(0.3) else self.news()).split()[: self.chance.randint(3, 11)])
@@ -291,7 +314,9 @@ class _Site:
         category = self.pick(self.rows).get("category", "").rpartition(">")[2].strip()[:40]
         title = category if category and self.maybe(0.6) else self.say("products")
         introduction = self.paragraphs(self.item()[1][:2]) if self.maybe(0.25) else ""
-        return self.page(self.pick(["products", None]), title, introduction + self.tiles(self.chance.randint(3, 20)))
+        return self.page(
+            self.pick(["products", None]), title, introduction + self.tiles(self.chance.randint(3, 20))
+        )
 
     def service(self) -> Example:
         texts = [self.pick([self.news, self.notice])() for _ in range(self.pick([0, 1, 1, 2, 5]))]

@@ -1,17 +1,14 @@
 """How well the models do on sites that they were not trained on."""
 
 from statistics import fmean
-from typing import TYPE_CHECKING
 
 from cadscout.pipelines.extract.choice import choose, is_product
 from cadscout.pipelines.extract.cues import words
+from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.skus import plain
 from cadscout.pipelines.extract.summary import summarise
 from cadscout.pipelines.extract.training.examples import Example
 from cadscout.pipelines.extract.training.labels import name_labels
-
-if TYPE_CHECKING:
-    from cadscout.pipelines.extract.training.fitting import Case
 
 
 def _covered(text: list[str], reference: list[str]) -> set[int]:
@@ -33,30 +30,20 @@ def description_f1(text: str | None, example: Example) -> float:
     return _f1(precision * recall, precision, recall)
 
 
-def _is_stray(text: str | None, example: Example) -> bool:
-    found = words(text or "")
-    return len(_covered(found, words(example.optional))) < len(found) / 2
-
-
-def figures(cases: list["Case"]) -> dict[str, float]:
-    readings = [(case.example, summarise(case.draft, thorough=False)) for case in cases]
+def figures(drafts: list[tuple[Example, Draft]]) -> dict[str, float]:
+    readings = [(example, summarise(draft, thorough=False)) for example, draft in drafts]
     products = [(example, choose(reading)) for example, reading in readings if example.is_product]
     found = [example.is_product for example, reading in readings if is_product(reading)]
     numbered = [(set(map(plain, e.skus)), product.sku) for e, product in products if e.skus is not None]
     return {
         "page_f1": _f1(sum(found), len(found), len(products)),
-        "name_accuracy": fmean(name_labels(example, [product.name])[0] for example, product in products),
+        "name_accuracy": fmean(
+            name_labels(example.names, [product.name])[0] for example, product in products
+        ),
         "description_f1": fmean(
             description_f1(product.description, example)
             for example, product in products
             if len(words(example.description or "")) >= 3
-        ),
-        "stray_descriptions": fmean(
-            [
-                _is_stray(product.description, example)
-                for example, product in products
-                if not example.description
-            ]
         ),
         "sku_f1": _f1(
             sum(plain(sku or "") in right for right, sku in numbered),

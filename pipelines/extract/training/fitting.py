@@ -25,6 +25,7 @@ from cadscout.pipelines.extract.models import WEIGHTS, Lexicon, PageModels
 from cadscout.pipelines.extract.training import examples as sources
 from cadscout.pipelines.extract.training.composing import composed_examples
 from cadscout.pipelines.extract.training.examples import Example
+from cadscout.pipelines.extract.training.figures import figures
 from cadscout.pipelines.extract.training.labels import block_labels, name_labels
 from cadscout.pipelines.page.reader import read_page
 
@@ -35,14 +36,26 @@ Batch = tuple[Any, Any, Any]
 FOLDS = 5
 MIN_SITES = 4
 """A word gets a weight only if so many sites use it, so that no weight stands for one site."""
+OTHER_FORM = 0.85
 _SHARED = {"feature_fraction": 0.3, "bagging_fraction": 0.8, "bagging_freq": 1, "lambda_l2": 10}
 SETTINGS: dict[str, dict[str, Any]] = {
     "anchor": {"num_iterations": 120, "learning_rate": 0.1},
     "blocks": {"num_iterations": 150, "learning_rate": 0.12, "min_data_in_leaf": 60},
-    "snippets": {"num_iterations": 400, "learning_rate": 0.04, "min_data_in_leaf": 60, "feature_fraction": 0.1},
+    "snippets": {
+        "num_iterations": 400,
+        "learning_rate": 0.04,
+        "min_data_in_leaf": 60,
+        "feature_fraction": 0.1,
+    },
     "names": {"num_iterations": 300, "learning_rate": 0.05},
     "skus": {"num_iterations": 100, "learning_rate": 0.08, "num_leaves": 5, "feature_fraction": 0.5},
-    "page": {"num_iterations": 700, "learning_rate": 0.05, "num_leaves": 4, "feature_fraction": 0.15, "extra_trees": True},
+    "page": {
+        "num_iterations": 700,
+        "learning_rate": 0.05,
+        "num_leaves": 4,
+        "feature_fraction": 0.15,
+        "extra_trees": True,
+    },
 }
 
 
@@ -64,14 +77,12 @@ def train(data: Path, out: Path, models_for: TextModels) -> dict[str, float]:
 
     `models_for(site)` gives plain-text models that were trained without that site.
     """
-    from cadscout.pipelines.extract.training.figures import figures
-
     cases = [make_case(example) for example in all_examples(data)]
     trainer = Trainer(cases, models_for)
     trainer.run()
     out.mkdir(parents=True, exist_ok=True)
     trainer.models[FOLDS].save(out / WEIGHTS.name)
-    return figures([case for case in cases if case.example.form == "real"])
+    return figures([(case.example, case.draft) for case in cases if case.example.form == "real"])
 
 
 def all_examples(data: Path) -> Iterator[Example]:
@@ -217,8 +228,7 @@ class Trainer:
         settings = _SHARED | SETTINGS[name] | {"monotone_constraints": rising}
         for fold, models in enumerate(self.models):
             seen = folds != fold
-            models.trees[name] = Trees.fit(
-                rows[seen], labels[seen], weights[seen], **settings)
+            models.trees[name] = Trees.fit(rows[seen], labels[seen], weights[seen], **settings)
 
     def _fit_lexicon(
         self, name: str, cases: Sequence[Case], batch_of: Callable[[Case], Batch], strength: float
@@ -232,6 +242,9 @@ class Trainer:
             seen = ((case, bags) for case, bags in zip(cases, batches, strict=True) if case.fold != fold)
             common = _common_words(seen)
             columns, rows = [vectorizer.vocabulary_[word] for word in common], folds != fold
+            if not common:
+                models.lexicons[name] = Lexicon({})
+                continue
             fitted = LogisticRegression(C=strength, max_iter=300)
             fitted.fit(matrix[rows][:, columns], labels[rows], weights[rows])
             models.lexicons[name] = Lexicon(dict(zip(common, fitted.coef_[0].tolist(), strict=True)))
@@ -245,8 +258,12 @@ def _common_words(pages: Iterable[tuple[Case, list[dict[str, float]]]]) -> list[
     return sorted(word for word, count in counts.items() if count >= MIN_SITES and word not in by_site)
 
 
-def _name_targets(case: Case) -> tuple[list[bool], NDArray[Any]]:
-    labels = name_labels(case.example, [name.text for name in case.draft.names])
+def _name_targets(case: Case) -> tuple[list[float], NDArray[Any]]:
+    """Of the accepted forms the first, the name as the maker shows it, should rank highest."""
+    texts = [name.text for name in case.draft.names]
+    accepted, shown = name_labels(case.example.names, texts), name_labels(case.example.names[:1], texts)
+    lesser = OTHER_FORM if any(shown) else 1.0
+    labels = [1.0 if first else lesser * right for right, first in zip(accepted, shown, strict=True)]
     return labels, np.ones(len(labels))
 
 

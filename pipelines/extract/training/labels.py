@@ -16,8 +16,8 @@ def _key(text: str) -> str:
     return "".join(words(text))
 
 
-def name_labels(example: Example, texts: list[str]) -> list[bool]:
-    accepted = set(map(_key, example.names))
+def name_labels(names: list[str], texts: list[str]) -> list[bool]:
+    accepted = set(map(_key, names))
     return [_key(text) in accepted for text in texts]
 
 
@@ -40,7 +40,7 @@ def block_labels(example: Example, texts: list[str]) -> tuple[Floats, Floats]:
     """Labels, and weights by which a block counts as much as it would move its page's F1."""
     description = example.description or ""
     labels = np.array([share_in(text, description) > 0.45 for text in texts])
-    labels &= ~np.array(name_labels(example, texts))
+    labels &= ~np.array(name_labels(example.names, texts))
     is_optional = np.array([share_in(text, example.optional) > 0.5 for text in texts]) & ~labels
     shares = np.array([len(text) for text in texts]) / (len(description) or 500)
     weights = np.sqrt(np.minimum(shares, 1)) * 3 * np.where(is_optional, OPTIONAL_WEIGHT, 1)
