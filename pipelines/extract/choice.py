@@ -5,7 +5,7 @@ from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.items import Product
 
 PRODUCT_THRESHOLD = 0.5
-DESCRIPTION_THRESHOLD = 0.35
+DESCRIPTION_THRESHOLD = 0.45
 """A page has a description if any snippet reaches this."""
 PART_THRESHOLD = 0.3
 """Then every snippet that reaches this is part of it."""

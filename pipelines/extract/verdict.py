@@ -30,7 +30,7 @@ _NAME_COLUMNS = 21
 def page_words(draft: Draft) -> set[str]:
     """The words of the classes around the name and after it, and of the labels there."""
     outline, anchor = draft.outline, draft.anchor
-    boxes = np.flatnonzero((outline.starts < anchor + NEAR_NAME) & (outline.ends > anchor))[:120]
+    boxes = np.flatnonzero((outline.starts < anchor + NEAR_NAME) & (outline.ends > anchor))[:80]
     found: set[str] = set().union(*(look.words for look in outline.looks_of(boxes.tolist())))
     labels = [text for text in outline.texts[anchor + 1 : anchor + NEAR_NAME] if len(text) <= SHORT // 2]
     found.update(f"'{word}" for word in " ".join(labels).lower().split())

@@ -8,7 +8,7 @@ MAX_DEPTH = 1000
 MAX_BOXES = 60_000
 """The walk ends after so many boxes or blocks. Links and files past them are still found."""
 MENU_LINKS = 15
-"""A `nav` with more links is left out: menus hold a third of the nodes and nothing about the product."""
+"""A `nav`, `header` or `footer` with more links is left out: it is many nodes, and none about the product."""
 
 # What the walk does with a node. A box's role is its Kind, and those are positive.
 _SKIP, _TEXT, _INLINE, _LINK, _STRONG, _BREAK = range(-5, 1)
@@ -47,11 +47,12 @@ def _roles() -> dict[int, int]:
 
 
 _ROLES = _roles()
+_MENU_KINDS = frozenset(map(int, (Kind.NAVIGATION, Kind.HEADER, Kind.FOOTER)))
 
 
 def walk(root: LexborNode) -> Layout:  # noqa: C901
     """One flat loop: it runs for every node, and calls would double its cost."""
-    other, navigation = int(Kind.OTHER), int(Kind.NAVIGATION)
+    other = int(Kind.OTHER)
     layout = Layout(nodes=[root], kinds=[other], parents=[-1], starts=[0], ends=[0])
     texts, boxes, linked, strong = layout.texts, layout.boxes, layout.linked, layout.strong
     nodes, kinds, parents = layout.nodes, layout.kinds, layout.parents
@@ -76,7 +77,7 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
                         strong_size += len(piece.strip())
                 node = node.next
                 continue
-            if role == _SKIP or (role == navigation and _is_menu(node)):
+            if role == _SKIP or (role in _MENU_KINDS and _is_menu(node)):
                 node = node.next
                 continue
             child, leaving = node.first_child, False
@@ -131,9 +132,11 @@ def _closed(layout: Layout, box: int) -> Layout:
 
 
 def _is_menu(node: LexborNode) -> bool:
-    """A `nav` that was never closed is the last thing in the body, and holds the page."""
-    is_last = node.next is None and node.parent is not None and node.parent.tag == "body"
-    return not is_last and len(node.css("a")) > MENU_LINKS and node.css_first("h1, main") is None
+    """A `nav` or `header` that was never closed is the last thing in the body, and holds the page."""
+    if len(node.css("a")) <= MENU_LINKS or node.css_first("h1, main"):
+        return False
+    is_last = node.next is None and node.tag != "footer"
+    return not (is_last and node.parent is not None and node.parent.tag == "body")
 
 
 def _style_sheet_parts(before: str, after: str) -> bool:
