@@ -45,7 +45,9 @@ class Window:
 
     def log_odds(self, tokens: Tokens, is_joint: NDArray[np.bool_]) -> Floats:
         """For each token, that the window around it is a description."""
-        edges = np.union1d(np.flatnonzero(is_joint), tokens.bounds)
+        is_edge = np.append(is_joint, True)
+        is_edge[tokens.bounds] = True
+        edges = np.flatnonzero(is_edge)
         piece = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
         stops: Indices = np.flatnonzero((np.arange(len(tokens)) - edges[piece]) % STRIDE == 0)
         firsts = np.maximum(stops - REACH, edges[piece[stops]])

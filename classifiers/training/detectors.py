@@ -44,7 +44,7 @@ MOST_CHARACTERS = 2000
 LOWER_CASE_SHARE = 0.1
 MOST_PARAGRAPH_WORDS = 6000
 NOISE_WORDS = 256
-DECIDED_SHARE = 0.82
+DECIDED_SHARE = 0.80
 """The band is as wide as leaves this share decided in cross-validation, or narrower if that is enough."""
 DECIDED_ACCURACY = 0.97
 
@@ -149,7 +149,7 @@ def fit_paragraph(lesson: Lesson) -> Arrays:
         vector_size=DIMENSIONS,
         min_count=1,
         max_final_vocab=MOST_PARAGRAPH_WORDS,
-        epochs=int(np.clip(500_000 / len(documents), 10, 60)),
+        epochs=int(np.clip(300_000 / len(documents), 5, 60)),
         **repeatable(lesson.seed),
     )
     chances = np.diff(model.cum_table, prepend=0) / model.cum_table[-1]
@@ -206,9 +206,9 @@ def held_out_scores(
 
 
 def calibration(scores: Floats, labels: NDArray[np.bool_]) -> Arrays:
-    """Platt scaling and the undecided band, from held-out scores."""
+    """Platt scaling for even odds, and the undecided band, from held-out scores."""
     spread = scores.std() + 1e-6
-    model = LogisticRegression(C=10).fit(scores[:, None] / spread, labels)
+    model = LogisticRegression(C=10, class_weight="balanced").fit(scores[:, None] / spread, labels)
     slope, shift = max(model.coef_[0, 0], 0.01) / spread, model.intercept_[0]
     probabilities = sigmoid(slope * scores + shift)
     surest_first = np.argsort(-np.abs(probabilities - 0.5))

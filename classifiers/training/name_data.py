@@ -62,6 +62,17 @@ def unlabelled_passages(corpus: Corpus) -> Iterator[Passage]:
                     yield _passage(text, [], row)
 
 
+def nameless_passages(corpus: Corpus) -> list[Passage]:
+    """Sentences of other texts with no capital after their start. They cover the rarer languages."""
+    rows = (row for rows in corpus.others.values() for row in rows)
+    return [
+        Passage(text, [], language=row["lang"])
+        for row in rows
+        for text in passages(row["text"])
+        if text[1:].islower()
+    ]
+
+
 def taught_passages(unlabelled: Sequence[Passage], probabilities: Floats) -> list[Passage]:
     """The passages with the teacher's probabilities, which come in one row for all their tokens."""
     tokens = Tokens([passage.text for passage in unlabelled])

@@ -30,7 +30,7 @@ from cadscout.classifiers.window import Window
 Files = dict[str, bytes]
 """The content of model files, by name."""
 SITE_FOLDS = 3
-PRETRAINING_STEPS, TUNING_STEPS = 7000, 300
+PRETRAINING_STEPS, TUNING_STEPS = 7000, 400
 FILLINGS = 10
 """Each written sentence is used this often, with other names."""
 MAYBE_NAMED = 0.15
@@ -144,10 +144,11 @@ class Workshop:
         likely = [own.taught is not None and own.taught.max() > MAYBE_NAMED for own in taught]
         sources = [
             Source([own for own, named in zip(taught, likely, strict=True) if named], 24),
-            Source([own for own, named in zip(taught, likely, strict=True) if not named], 8),
+            Source([own for own, named in zip(taught, likely, strict=True) if not named], 6),
             Source([own for own in self._named if not own.site], 6),
             Source([own for _ in range(FILLINGS) for own in self._written(fillers)], 5),
             Source(name_data.title_passages(self.corpus, fillers), 5),
+            Source(name_data.nameless_passages(self.corpus), 5),
         ]
 
         def trained(name: str, own: list[Source], steps: int, start: Arrays | None) -> Arrays:

@@ -21,10 +21,10 @@ from cadscout.classifiers.training.written import Fillers
 
 WIDTH = 88
 DISTANCES = (1, 2, 1, 4)
-LOWER_CASE_SHARE = 0.4
+LOWER_CASE_SHARE = 0.5
 RENAMED_SHARE = 0.3
-THRESHOLD = 0.25
-"""Near half the F1 that the tagger reaches, which is where a calibrated model's F1 peaks."""
+THRESHOLD = 0.2
+"""On sites that it has not seen, the tagger misses more names than it invents."""
 BATCH_CHARACTERS = 5000
 PASSES = 8
 LSTM_UNITS, LSTM_LAYERS = 70, 3

@@ -1,9 +1,9 @@
 """Word vectors for the paper's models: from a GloVe or word2vec file, or trained with gensim."""
 
 import re
-import warnings
 import zlib
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -49,23 +49,34 @@ def train_vectors(texts: Sequence[str], seed: int) -> Arrays:
     return keyed(model.wv.index_to_key, centred / (2 * centred.std() + 1e-9))
 
 
+def _read_lines(path: Path) -> tuple[list[str], Floats]:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = [line.rstrip() for line in islice(file, MOST_WORDS) if line.strip()]
+    if lines and re.fullmatch(r"\d+ \d+", lines[0]):
+        del lines[0]
+    if not lines or not (width := lines[0].count(" ")):
+        raise ValueError("it holds no vectors")
+    # From the right, because a few of GloVe's words have spaces in them.
+    rows = (line.rsplit(" ", width) for line in lines)
+    words, vectors = zip(*((word, np.array(numbers, np.float32)) for word, *numbers in rows), strict=True)
+    return list(words), np.stack(vectors)
+
+
+def _read_binary(path: Path) -> tuple[list[str], Floats]:
+    read = KeyedVectors.load_word2vec_format(
+        str(path.resolve()), binary=True, limit=MOST_WORDS, unicode_errors="replace"
+    )
+    return [word or "" for word in read.index_to_key], read.vectors
+
+
 def read_vectors(path: Path) -> Arrays:
     """GloVe's text, or word2vec's text or, if the name ends in `.bin`, its binary format."""
     try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore", category=ResourceWarning):
-            has_header = re.fullmatch(rb"\d+ \d+\s*", file.readline(100)) is not None
-            read = KeyedVectors.load_word2vec_format(
-                str(path.resolve()),
-                binary=path.suffix == ".bin",
-                no_header=not has_header,
-                limit=MOST_WORDS,
-                unicode_errors="replace",
-            )
+        table = keyed(*(_read_binary if path.suffix == ".bin" else _read_lines)(path))
+        if not table["vectors"].size or not np.isfinite(table["vectors"]).all():
+            raise ValueError("it holds no usable vectors")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
-    except (ValueError, EOFError, TypeError, MemoryError) as error:
+    except (ValueError, EOFError, MemoryError) as error:
         raise InputError(f"{path}: not a GloVe or word2vec file ({str(error)[:100]})") from error
-    table = keyed([word or "" for word in read.index_to_key], read.vectors)
-    if not table["vectors"].size or not np.isfinite(table["vectors"]).all():
-        raise InputError(f"{path}: not a GloVe or word2vec file (it holds no usable vectors)")
     return table
