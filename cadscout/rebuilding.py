@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from cadscout.classifiers.category.model import load_category
 from cadscout.classifiers.lexicon import load_lexicon
 from cadscout.classifiers.storage import WEIGHTS
 from cadscout.classifiers.training.corpus import Corpus
@@ -17,6 +18,9 @@ from cadscout.output import replacing
 from cadscout.pipelines.page.reader import read_page
 
 with needs_extra("train", "training"):
+    from cadscout.classifiers.category.training import fitting as category_training
+    from cadscout.classifiers.party.training import fitting as party_training
+    from cadscout.classifiers.topics.training import fitting as topic_training
     from cadscout.classifiers.training.shipped import Files, Workshop
     from cadscout.pipelines.extract.training import fitting as page_training
     from cadscout.pipelines.linking import training as link_training
@@ -46,6 +50,7 @@ def _install(files: Files) -> None:
         with replacing(WEIGHTS / name) as file:
             file.write(content)
     load_lexicon.cache_clear()
+    load_category.cache_clear()
 
 
 PARTS: dict[str, Callable[[Workshop], Mapping[str, float] | None]] = {
@@ -54,6 +59,9 @@ PARTS: dict[str, Callable[[Workshop], Mapping[str, float] | None]] = {
     "description": lambda shop: _install(shop.description_files()),
     "window": lambda shop: _install(shop.window_files()),
     "names": lambda shop: _install(shop.name_files()),
+    "category": lambda shop: _install(category_training.shipped_files(shop.corpus)),
+    "topics": lambda shop: _install(topic_training.shipped_files(shop.corpus)),
+    "party": lambda shop: _install(party_training.shipped_files(shop.corpus)),
     "pages": lambda shop: page_training.train(
         shop.corpus.folder, PIPELINES / "extract" / "weights", shop.held_out()
     ),

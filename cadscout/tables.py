@@ -47,11 +47,17 @@ class Row:
 
 
 def read_rows(
-    path: Path | str, columns: Sequence[str], *, aliases: Mapping[str, str] | None = None, plain: bool = False
+    path: Path | str,
+    columns: Sequence[str],
+    *,
+    aliases: Mapping[str, str] | None = None,
+    plain: bool = False,
+    or_else: Sequence[str] = (),
 ) -> list[Row]:
     """The rows of a file, or of standard input for "-".
 
-    A CSV header is the first row that has all of `columns`; `aliases` maps other names to ours.
+    A CSV header is the first row that has all of `columns` or, failing that, one of `or_else`; `aliases`
+    maps other names to ours.
     With `plain`, a file without such a header is a list: each line is a value of the first column.
     """
     source = "standard input" if str(path) == "-" else str(path)
@@ -60,8 +66,9 @@ def read_rows(
         return []
     if JSON_START.match(text):
         return list(_json_rows(source, text, names))
-    if header := _find_header(text, columns, names):
-        return list(_csv_rows(source, text, *header))
+    for wanted in (columns, *([column] for column in or_else)):
+        if header := _find_header(text, wanted, names):
+            return list(_csv_rows(source, text, *header))
     if not plain:
         raise InputError(f"{source}: found no header row with {', '.join(map(repr, columns))}")
     lines = enumerate(io.StringIO(text, newline=None), 1)

@@ -19,7 +19,9 @@ MODULES: tuple[str, ...] = (
     "train_decisions",
     "classify",
     "train",
+    "facets",
     "search",
+    "similar",
     "web",
     "servers",
 )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from cadscout.pipelines.facets.similar import similar
 from cadscout.pipelines.items import CadFile, Product
 from cadscout.pipelines.search.listings import list_changes, list_products
 from cadscout.web.context import KnownProduct, Limit, Offset, OnlySite, OpenCatalog, Paged, address_with
@@ -12,6 +13,7 @@ from cadscout.web.downloads import download_address
 from cadscout.web.rendering import render
 
 SHOWN_CHANGES = 10
+SHOWN_ALTERNATIVES = 5
 router = APIRouter(tags=["Products"])
 
 
@@ -25,6 +27,7 @@ def product_page(request: Request, catalog: OpenCatalog, product: KnownProduct) 
         product=product,
         formats={name: list(files) for name, files in by_format},
         download_address=download_address,
+        alternatives=[match.product for match in similar(catalog, product, SHOWN_ALTERNATIVES)],
         changes=changes,
         change_count=total,
     )

@@ -1,16 +1,17 @@
 """A linear model over a listing's TF-IDF words, its static word vectors and the product types it names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cadscout.classifiers import storage
 from cadscout.classifiers.category.terms import Terms
-from cadscout.classifiers.guesses import Guess
+from cadscout.classifiers.guesses import Guess, guess
 from cadscout.classifiers.lexicon import Lexicon, load_lexicon
 from cadscout.classifiers.listings import BREADCRUMB, DESCRIPTION, NAME, Batch, Listing, in_batches, unit
 from cadscout.classifiers.storage import Arrays
@@ -50,9 +51,9 @@ class CategoryModel:
     bias: Floats
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, lexicon: Lexicon | None = None) -> "CategoryModel":
+    def from_arrays(cls, arrays: Arrays) -> "CategoryModel":
         features = Features(
-            Vocabulary.from_arrays(arrays), Terms.from_arrays(arrays), lexicon or load_lexicon()
+            Vocabulary.from_arrays(arrays), Terms.from_arrays(arrays), load_lexicon().as_in(arrays)
         )
         labels, scale = from_array(arrays["labels"]), float(arrays["word_scale"])
         model = cls(labels, features, arrays["word_weights"], scale, arrays["weights"], arrays["bias"])
@@ -64,6 +65,7 @@ class CategoryModel:
     def to_bytes(self) -> bytes:
         arrays = {"word_weights": self.word_weights, "weights": self.weights, "bias": self.bias}
         arrays |= {"labels": to_array(self.labels), "word_scale": np.array(self.word_scale)}
+        arrays["lexicon"] = np.array(self.features.lexicon.edition)
         return storage.pack(KIND, arrays | self.features.vocabulary.arrays() | self.features.terms.arrays())
 
     @property
@@ -93,6 +95,12 @@ def load_category(model: str | Path = "default") -> CategoryModel:
     return storage.load(model, {"default": FILE}, {KIND: CategoryModel.from_arrays})
 
 
-def classify_category(texts: Sequence[str | Listing] | str, model: str | Path = "default") -> list[Guess]:
-    """The category of each text or listing; its label is None where the model would have to guess."""
-    return load_category(model).classify([texts] if isinstance(texts, str) else texts)
+@overload
+def classify_category(texts: str | Listing, model: str | Path = "default") -> Guess: ...  # type: ignore[overload-overlap]
+@overload
+def classify_category(texts: Iterable[str | Listing], model: str | Path = "default") -> list[Guess]: ...
+def classify_category(
+    texts: str | Listing | Iterable[str | Listing], model: str | Path = "default"
+) -> Guess | list[Guess]:
+    """The category of a text or listing, or of each of several; its label is None rather than a guess."""
+    return guess(texts, load_category(model).classify, (str, Listing))

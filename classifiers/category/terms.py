@@ -33,6 +33,8 @@ SHORTEST_START, SHORTEST_END = 3, 4
 """Of the two parts of a compound."""
 MIN_FUNCTION_WORDS = 2
 """So many of one language make a description count as written in it."""
+BESIDE_A_NAMED_TYPE = 0.35
+"""What the other fields count where the name states a type: a "side table" among the sofas is a table."""
 SLOTS = 9
 """The head, the other terms and a doubtful head, of each of the three fields."""
 
@@ -122,6 +124,8 @@ class Terms:
             _note(row[0], self.find(name))
             self._note_breadcrumb(row[1], listing.crumbs())
             _note(row[2], _in_own_language(self.find(description)))
+            if row[0, 0].any():
+                row[1:] *= BESIDE_A_NAMED_TYPE
         return rows.reshape(len(listings), self.width)
 
     def _note_breadcrumb(self, row: Floats, crumbs: list[str]) -> None:

@@ -1,14 +1,15 @@
 """Logistic regression over a name's words, character n-grams, form and static word vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import overload
 
 import numpy as np
 
 from cadscout.classifiers import storage
-from cadscout.classifiers.guesses import Guess
+from cadscout.classifiers.guesses import Guess, guess
 from cadscout.classifiers.lexicon import TRAITS, Lexicon, load_lexicon
 from cadscout.classifiers.party.names import MAX_CHARACTERS, name_words
 from cadscout.classifiers.storage import Arrays
@@ -86,13 +87,13 @@ class PartyModel:
     def from_arrays(cls, arrays: Arrays) -> "PartyModel":
         if arrays["sparse"].shape != (1 << BITS,):
             raise ValueError("its arrays have the wrong size")
-        model = cls(load_lexicon(), arrays["sparse"], arrays["dense"], float(arrays["bias"]))
+        model = cls(load_lexicon().as_in(arrays), arrays["sparse"], arrays["dense"], float(arrays["bias"]))
         model.probabilities([""])
         return model
 
     def to_bytes(self) -> bytes:
         arrays = {"sparse": self.sparse, "dense": self.dense, "bias": np.array(self.bias)}
-        return storage.pack(KIND, storage.halved(arrays))
+        return storage.pack(KIND, storage.halved(arrays) | {"lexicon": np.array(self.lexicon.edition)})
 
     def probabilities(self, names: Sequence[str]) -> Floats:
         """That each name is a company's."""
@@ -119,6 +120,10 @@ def load_party(model: str | Path = "default") -> PartyModel:
     return storage.load(model, {"default": FILE}, {KIND: PartyModel.from_arrays})
 
 
-def classify_party(names: Sequence[str] | str, model: str | Path = "default") -> list[Guess]:
-    """`company` or `person` for each name; None for one without a letter or digit."""
-    return load_party(model).classify([names] if isinstance(names, str) else names)
+@overload
+def classify_party(names: str, model: str | Path = "default") -> Guess: ...  # type: ignore[overload-overlap]
+@overload
+def classify_party(names: Iterable[str], model: str | Path = "default") -> list[Guess]: ...
+def classify_party(names: str | Iterable[str], model: str | Path = "default") -> Guess | list[Guess]:
+    """`company` or `person` for a name, or for each of several; None for one without a letter or digit."""
+    return guess(names, load_party(model).classify, (str,))

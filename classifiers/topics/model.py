@@ -78,8 +78,10 @@ class TopicModel:
     @cached_property
     def signature(self) -> str:
         """Vectors are comparable if it is the same."""
-        parts = self.vocabulary.idf, self.clusters, self.lexicon.rows[:64], self.categories.bias
-        return "-".join([self.method, *(f"{zlib.crc32(part.tobytes()):x}" for part in parts)])
+        parts = self.vocabulary.idf, self.clusters, self.categories.bias
+        return "-".join(
+            [self.method, str(self.lexicon.edition), *(f"{zlib.crc32(part.tobytes()):x}" for part in parts)]
+        )
 
     @cached_property
     def count(self) -> int:

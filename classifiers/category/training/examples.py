@@ -4,7 +4,7 @@ import random
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -18,6 +18,8 @@ from cadscout.classifiers.training.corpus import Corpus, Record
 
 UNLABELLED = ("kavehome_es", "furniture_titles_es", "homedepot", "commercetools_home", "amazon_industrial")
 """Collections without categories, none of them by a maker that is measured on."""
+BARE_NAMES = ("design_classics_it", "giorgetti", "natuzzi")
+"""Collections that give a model's name and nothing else, such as "Patio"."""
 MOST_OF_A_KIND = 250
 """From one source, so that its commonest products do not drown the rest."""
 COMPOSED_OF_A_KIND = 500
@@ -49,16 +51,19 @@ def listing_of(row: Record) -> Listing:
     return Listing(row["title"], (), row["description"])
 
 
-def _mapped(corpus: Corpus, part: str) -> Iterator[tuple[Record, Example]]:
+def _mapped(corpus: Corpus, part: str, skipped: Container[str] = ()) -> Iterator[tuple[Record, Example]]:
     for collection, table in _mapping()[part].items():
-        for row in corpus.products.get(collection, []):
+        for row in [] if collection in skipped else corpus.products.get(collection, []):
             if labels := _labels(row.get("category") or "", table):
                 yield row, Example(listing_of(row), labels, row.get("brand") or collection, row["lang"])
 
 
-def makers(corpus: Corpus) -> list[tuple[str, Example]]:
+def makers(corpus: Corpus, only_described: bool = False) -> list[tuple[str, Example]]:
     """The products of the makers that are left out of training, each with the maker's own category."""
-    return [(row["category"], example) for row, example in _mapped(corpus, "makers")]
+    return [
+        (row["category"], example)
+        for row, example in _mapped(corpus, "makers", BARE_NAMES if only_described else ())
+    ]
 
 
 def _capped(examples: Iterable[Example], draw: random.Random) -> list[Example]:

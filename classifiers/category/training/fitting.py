@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from cadscout.classifiers.category.model import FILE, NOTHING, CategoryModel, Features
 from cadscout.classifiers.category.training.examples import Example, by_terms, composed, labelled
 from cadscout.classifiers.category.training.glossary import MARKS, compile_terms, entries
-from cadscout.classifiers.lexicon import Lexicon, load_lexicon
+from cadscout.classifiers.lexicon import load_lexicon
 from cadscout.classifiers.listings import Listing, in_batches
 from cadscout.classifiers.training.corpus import Corpus
 from cadscout.classifiers.vocabulary import Vocabulary
@@ -29,8 +29,10 @@ WITHOUT_TERMS_EVERY = 3
 """So many examples apart, one is seen again without its terms, or the words would learn nothing."""
 
 
-def features_for(listings: Sequence[Listing], lexicon: Lexicon) -> Features:
-    return Features(Vocabulary.count(listings, 1 if len(listings) < SMALL else 2), compile_terms(), lexicon)
+def features_for(listings: Sequence[Listing]) -> Features:
+    return Features(
+        Vocabulary.count(listings, 1 if len(listings) < SMALL else 2), compile_terms(), load_lexicon()
+    )
 
 
 def matrices(features: Features, listings: Sequence[Listing]) -> tuple[Any, Any]:
@@ -45,10 +47,10 @@ def matrices(features: Features, listings: Sequence[Listing]) -> tuple[Any, Any]
     return sparse.vstack(words, "csr"), sparse.vstack(others, "csr")
 
 
-def fit(examples: Sequence[Example], lexicon: Lexicon, strength: float) -> CategoryModel:
+def fit(examples: Sequence[Example], strength: float) -> CategoryModel:
     """At least one example has the label `NOTHING`."""
     listings, labels = [example.listing for example in examples], [example.labels[0] for example in examples]
-    features = features_for(listings, lexicon)
+    features = features_for(listings)
     words, others = matrices(features, listings)
     is_term = np.arange(others.shape[1]) < features.terms.width
     scale = np.where(is_term, TERM_WEIGHT, 1).astype(np.float32)
@@ -71,7 +73,11 @@ def train_category(examples: Sequence[Example]) -> CategoryModel:
         raise InputError(f"training needs at least two categories; found {len(counts)}")
     if len(counts) > MAX_CATEGORIES:
         raise InputError(f"found {len(counts)} categories; the limit is {MAX_CATEGORIES}")
-    return fit([*examples, *_strangers(examples)], load_lexicon(), OWN_STRENGTH)
+    # Otherwise a missing description would look like a stranger.
+    names = [
+        replace(one, listing=Listing(one.listing.name)) for one in examples if any(one.listing.fields()[1:])
+    ]
+    return fit([*examples, *(one for one in names if one.listing.name), *_strangers(examples)], OWN_STRENGTH)
 
 
 def _strangers(examples: Sequence[Example]) -> list[Example]:
@@ -88,5 +94,5 @@ def shipped_examples(corpus: Corpus) -> list[Example]:
     return labelled(corpus) + by_terms(corpus) + composed(corpus)
 
 
-def train_shipped(corpus: Corpus, out: Path, lexicon: Lexicon) -> None:
-    (out / FILE).write_bytes(fit(shipped_examples(corpus), lexicon, SHIPPED_STRENGTH).to_bytes())
+def shipped_files(corpus: Corpus) -> dict[str, bytes]:
+    return {FILE: fit(shipped_examples(corpus), SHIPPED_STRENGTH).to_bytes()}

@@ -1,6 +1,5 @@
 """Reads the written terms, and compiles them with their plurals into a `Terms` table."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -60,14 +59,16 @@ def entries() -> list[Entry]:
     return found
 
 
-def _plurals(entry: Entry) -> Iterator[list[str]]:
+def _plurals(entry: Entry) -> list[list[str]]:
+    def forms(word: str) -> list[str]:
+        return [word.removesuffix(old) + new for old, new in PLURALS[entry.language] if word.endswith(old)]
+
     own = words(entry.text)
-    head = -1 if mask(entry.language) & HEAD_LAST else 0
-    for ending, replacement in PLURALS[entry.language]:
-        forms = [w.removesuffix(ending) + replacement if w.endswith(ending) else w for w in own]
-        yield [*own[:-1], forms[-1]] if head else [forms[0], *own[1:]]
-        if not head:
-            yield forms  # The adjectives agree.
+    if mask(entry.language) & HEAD_LAST:
+        return [[*own[:-1], form] for form in forms(own[-1])]
+    # An adjective after the noun agrees with it.
+    rests = [own[1:], *([form] for form in forms(own[-1]) if len(own) == 2)]
+    return [[form, *rest] for form in forms(own[0]) for rest in rests]
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
 
-from cadscout.classifiers.lexicon import Lexicon, load_lexicon
+from cadscout.classifiers.lexicon import load_lexicon
 from cadscout.classifiers.party.model import BITS, FILE, PartyModel, dense_features, sparse_features
 from cadscout.classifiers.party.names import normalise
 from cadscout.classifiers.party.training.examples import Example, as_credited, composed, listed
@@ -33,8 +32,8 @@ def _columns(examples: Sequence[Example]) -> tuple[list[str], list[bool]]:
     return [example.name for example in examples], labels
 
 
-def train_party(examples: Sequence[Example], lexicon: Lexicon | None = None) -> PartyModel:
-    lexicon = lexicon or load_lexicon()
+def train_party(examples: Sequence[Example]) -> PartyModel:
+    lexicon = load_lexicon()
     names, labels = _columns(as_credited(examples))
     owners, places, values = sparse_features(names)
     spelled = sparse.csr_matrix((values, (owners, places)), (len(names), 1 << BITS))
@@ -46,9 +45,9 @@ def train_party(examples: Sequence[Example], lexicon: Lexicon | None = None) -> 
     return PartyModel(lexicon, weights[: 1 << BITS], weights[1 << BITS :], float(model.intercept_[0]))
 
 
-def train_shipped(corpus: Corpus, out: Path, lexicon: Lexicon) -> None:
+def shipped_files(corpus: Corpus) -> dict[str, bytes]:
     examples, _ = listed(corpus)
-    (out / FILE).write_bytes(train_party(examples + composed(examples), lexicon).to_bytes())
+    return {FILE: train_party(examples + composed(examples)).to_bytes()}
 
 
 def fit_ngrams(examples: Sequence[Example]) -> Judge:

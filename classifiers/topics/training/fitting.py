@@ -3,14 +3,13 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
 
 from cadscout.classifiers.category.model import load_category
-from cadscout.classifiers.lexicon import TRAITS, Lexicon, load_lexicon
+from cadscout.classifiers.lexicon import TRAITS, load_lexicon
 from cadscout.classifiers.listings import Listing, in_batches, trait, unit
 from cadscout.classifiers.tokens import Floats, Tokens
 from cadscout.classifiers.topics.model import FILE, METHODS, NO_TOPIC, TopicModel, is_name
@@ -62,11 +61,10 @@ def train_topics(
     texts: Sequence[str | Listing],
     method: str = "blend",
     topics: int = TOPICS,
-    lexicon: Lexicon | None = None,
 ) -> TopicModel:
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; choose one of {', '.join(METHODS)}")
-    lexicon, listings = lexicon or load_lexicon(), [Listing.of(text) for text in texts]
+    lexicon, listings = load_lexicon(), [Listing.of(text) for text in texts]
     vocabulary = Vocabulary.count(listings, min_texts=2)
     tokens = Tokens(vocabulary.words)
     traits = tokens.totals(lexicon.describe(lexicon.locate(tokens)))
@@ -95,5 +93,5 @@ def corpus_listings(corpus: Corpus) -> list[Listing]:
     return list(dict.fromkeys(Listing(row["title"], (), row["description"]) for row in rows))
 
 
-def train_shipped(corpus: Corpus, out: Path, lexicon: Lexicon) -> None:
-    (out / FILE).write_bytes(train_topics(corpus_listings(corpus), lexicon=lexicon).to_bytes())
+def shipped_files(corpus: Corpus) -> dict[str, bytes]:
+    return {FILE: train_topics(corpus_listings(corpus)).to_bytes()}

@@ -1,6 +1,5 @@
 """Do a product's nearest neighbours from other makers share its category?"""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,6 +21,7 @@ MAX_PRODUCTS = 5000
 
 @dataclass(slots=True, frozen=True)
 class Result:
+    task: str
     method: str
     products: int
     other_makers: float
@@ -47,12 +47,12 @@ def _shared(scores: Any, allowed: NDArray[np.bool_], right: NDArray[np.bool_]) -
 
 
 def compare(
-    examples: Sequence[Example], model: TopicModel, word2vec: TopicModel | None = None
+    task: str, examples: Sequence[Example], model: TopicModel, word2vec: TopicModel | None = None
 ) -> list[Result]:
     """An example's `group` is its maker. Without `word2vec`, one is trained on the examples."""
     examples = examples[:: 1 + (len(examples) - 1) // MAX_PRODUCTS]
     listings = [example.listing for example in examples]
-    labels = list(Counter(label for example in examples for label in example.labels))
+    labels = sorted({label for example in examples for label in example.labels})
     has = np.array([[label in example.labels for label in labels] for example in examples], np.float32)
     right, others = has @ has.T > 0, _differs([example.group for example in examples])
     if not (right & others).sum(axis=1).max(initial=0) >= NEAREST:
@@ -70,5 +70,5 @@ def compare(
     for method, vectors in scores.items():
         products = safe_sparse_dot(vectors, vectors.T, dense_output=True)
         count, shared = _shared(products, others, right)
-        results.append(Result(method, count, shared or 0.0, _shared(products, foreign, right)[1]))
+        results.append(Result(task, method, count, shared or 0.0, _shared(products, foreign, right)[1]))
     return results

@@ -1,0 +1,171 @@
+"""`cadscout classify category|party`, and `cadscout train|evaluate category|party|topics`."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import fields
+from operator import attrgetter
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from cadscout.cli.classify import TextOption, TextsArgument, print_answers, read_texts
+from cadscout.cli.groups import classify, evaluate, train
+from cadscout.cli.options import CatalogOption, OutputOption
+from cadscout.cli.printing import print_rows, tell
+from cadscout.cli.progress import track
+from cadscout.cli.similar import TOPIC_COLUMNS
+from cadscout.cli.train import ModelFile, Report
+from cadscout.errors import InputError
+
+CATEGORISED = "JSON Lines or CSV with 'category', and 'name', 'breadcrumb', 'description' or 'text'."
+NAMES = "JSON Lines or CSV with 'name' and 'label': company or person."
+GUESS_COLUMNS = {name: attrgetter(name) for name in ("label", "probability")}
+
+app = typer.Typer()
+Data = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Instead of a file, the folder of training data.")
+]
+
+
+def _reads_table(file: Path | None, text: str | None) -> bool:
+    return text is None and (file is not None or not sys.stdin.isatty())
+
+
+def _print_figures(rows: Sequence[Any]) -> None:
+    print_rows(rows, {field.name.replace("_", " "): attrgetter(field.name) for field in fields(rows[0])})
+
+
+@classify.command()
+def category(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[FILE]",
+            help="JSON Lines or CSV with 'text', or with 'name', 'breadcrumb' and 'description'; "
+            "or one text a line. [default: standard input]",
+        ),
+    ] = None,
+    text: TextOption = None,
+    model: Annotated[
+        str,
+        typer.Option(
+            metavar="FILE", envvar="CADSCOUT_CATEGORY_MODEL", help="From `cadscout train category`."
+        ),
+    ] = "default",
+    output: OutputOption = None,
+) -> None:
+    """What kind of product is each? The label is null where the model would have to guess."""
+    from cadscout.classifiers.category.model import load_category
+    from cadscout.classifiers.listings import Listing
+    from cadscout.facet_examples import listing_in, listing_rows
+
+    loaded = load_category(model)
+    if _reads_table(file, text):
+        listings = list(map(listing_in, listing_rows(file or "-")))
+    else:
+        listings = list(map(Listing.of, read_texts(file, text)))
+    shown = [listing.name or listing.description for listing in listings]
+    print_answers(shown, loaded.classify(listings), GUESS_COLUMNS, output)
+
+
+@classify.command()
+def party(
+    file: TextsArgument = None,
+    text: TextOption = None,
+    model: Annotated[str, typer.Option(metavar="FILE", help="From `cadscout train party`.")] = "default",
+    output: OutputOption = None,
+) -> None:
+    """Is each name a company's or a person's?"""
+    from cadscout.classifiers.party.model import load_party
+    from cadscout.facet_examples import read_names
+
+    loaded = load_party(model)
+    names = read_names(file or "-") if _reads_table(file, text) else read_texts(file, text)
+    print_answers(names, loaded.classify(names), GUESS_COLUMNS, output)
+
+
+@train.command("category")
+def train_category(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=CATEGORISED)], output: ModelFile
+) -> None:
+    """Fit a model of your own categories, and show its cross-validated figures."""
+    from cadscout import facet_training
+
+    _print_figures([facet_training.train_category(file, output, track=track)])
+    tell(f"Wrote {output}. To crawl with it, set CADSCOUT_CATEGORY_MODEL to that file.")
+
+
+@train.command("party")
+def train_party(file: Annotated[Path, typer.Argument(metavar="FILE", help=NAMES)], output: ModelFile) -> None:
+    """Fit a model that tells companies from persons, and show its figures on held-out names."""
+    from cadscout import facet_training
+
+    _print_figures([facet_training.train_party(file, output)])
+    tell(f"Wrote {output}. Give it to `cadscout classify party` as --model.")
+
+
+@train.command("topics")
+def train_topics(
+    output: ModelFile,
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[FILE]", help="Products, as for `classify category`. [default: the catalogue]"
+        ),
+    ] = None,
+    method: Annotated[str, typer.Option(help="blend, static or word2vec.")] = "blend",
+    topics: Annotated[
+        int, typer.Option(min=2, max=10_000, metavar="N", help="The most topics to make.")
+    ] = 100,
+    catalog: CatalogOption = None,
+) -> None:
+    """Find the topics of your own products; no labels are needed."""
+    from cadscout import facet_training
+    from cadscout.pipelines.catalog.catalog import Catalog
+
+    if file and catalog:
+        raise InputError("give either a file or --catalog, not both")
+    with nullcontext(file) if file else Catalog(catalog) as products:
+        print_rows(facet_training.train_topics(products, output, method=method, count=topics), TOPIC_COLUMNS)
+    tell(f"Wrote {output}. Give it to `cadscout similar` or `cadscout topics` as --model.")
+
+
+@evaluate.command("category")
+def evaluate_category(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help=CATEGORISED)] = None,
+    data: Data = None,
+    report: Report = None,
+) -> None:
+    """Compare Naive Bayes, the perceptron, a linear SVM, logistic regression and the default model."""
+    from cadscout import facet_training
+
+    _print_figures(facet_training.evaluate_category(file, data=data, report=report, track=track))
+
+
+@evaluate.command("party")
+def evaluate_party(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help=NAMES)] = None,
+    data: Data = None,
+    report: Report = None,
+) -> None:
+    """Compare rules, n-grams, fastText and the default model."""
+    from cadscout import facet_training
+
+    _print_figures(facet_training.evaluate_party(file, data=data, report=report))
+
+
+@evaluate.command("topics")
+def evaluate_topics(
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FILE]", help=f"{CATEGORISED} Also 'maker' and perhaps 'language'."),
+    ] = None,
+    data: Data = None,
+    report: Report = None,
+) -> None:
+    """Compare TF-IDF, word2vec clusters, static vectors and their blend with the category."""
+    from cadscout import facet_training
+
+    _print_figures(facet_training.evaluate_topics(file, data=data, report=report))

@@ -1,0 +1,136 @@
+"""Fits and measures the category, party and topic models on a user's own data or on the training data."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cadscout.classifiers.category.model import NOTHING
+from cadscout.classifiers.category.training import examples as category_examples
+from cadscout.classifiers.evaluation.report import Section, Table, render
+from cadscout.classifiers.topics.model import Topic, load_topics
+from cadscout.classifiers.training.corpus import Corpus
+from cadscout.classifiers.training.progress import Track, silently
+from cadscout.errors import InputError
+from cadscout.extras import needs_extra
+from cadscout.facet_examples import listing_in, listing_rows, read_categorised, read_parties
+from cadscout.output import replacing
+from cadscout.pipelines.catalog.catalog import Catalog
+from cadscout.pipelines.facets.shelves import listing_of
+from cadscout.training import File, check_output
+
+with needs_extra("train", "training"):
+    from cadscout.classifiers.category.training import fitting as categories
+    from cadscout.classifiers.evaluation import category, party, topics
+    from cadscout.classifiers.evaluation.scores import Score, score_table
+    from cadscout.classifiers.party.training import fitting as parties
+    from cadscout.classifiers.topics.training import fitting as topic_fitting
+
+OWN = "your products"
+
+
+def train_category(examples: File, output: File, *, track: Track = silently) -> Score:
+    """Write a model of the categories in a table, and give its cross-validated figures."""
+    check_output(output, examples)
+    read = read_categorised(examples)
+    with replacing(Path(output)) as file:
+        file.write(categories.train_category(read).to_bytes())
+        return category.cross_validate(read, OWN, track, rivals=()).scores()[0]
+
+
+def train_party(examples: File, output: File) -> Score:
+    """Write a model that tells companies from persons, and give its figures on a fifth of the names."""
+    check_output(output, examples)
+    read = read_parties(examples)
+    with replacing(Path(output)) as file:
+        file.write(parties.train_party(read).to_bytes())
+        return party.on_own_names(read, rivals=False)[0].score()
+
+
+def train_topics(
+    products: File | Catalog, output: File, *, method: str = "blend", count: int = topic_fitting.TOPICS
+) -> list[Topic]:
+    """Write a topic model of the products in a table or a catalogue, and give their topics."""
+    if isinstance(products, Catalog):
+        listings = list(map(listing_of, products.products()))
+    else:
+        check_output(output, products)
+        listings = list(map(listing_in, listing_rows(products)))
+    with replacing(Path(output)) as file:
+        model = topic_fitting.train_topics(listings, method, count)
+        file.write(model.to_bytes())
+    return model.topics(listings)
+
+
+def evaluate_category(
+    examples: File | None = None,
+    *,
+    data: File | None = None,
+    report: File | None = None,
+    track: Track = silently,
+) -> list[Score]:
+    """Compare the five models on a table of `examples`, or on the unseen makers in the training `data`."""
+    source = _source(examples, data, report)
+    if isinstance(source, Corpus):
+        comparisons = [category.on_makers(source), category.on_own_classes(source, track)]
+    else:
+        comparisons = [category.cross_validate(read_categorised(source), OWN, track)]
+    _write(report, "Categories", [comparison.section() for comparison in comparisons])
+    return [score for comparison in comparisons for score in comparison.scores()]
+
+
+def evaluate_party(
+    examples: File | None = None, *, data: File | None = None, report: File | None = None
+) -> list[Score]:
+    """Compare the four models on a table of `examples`, or on the lists in the training `data`."""
+    source = _source(examples, data, report)
+    outcomes = (
+        party.on_lists(source) if isinstance(source, Corpus) else party.on_own_names(read_parties(source))
+    )
+    scores = [outcome.score() for outcome in outcomes]
+    parts = [score_table(scores), *(outcome.confusion() for outcome in outcomes)]
+    _write(report, "Company or person", [Section("Names", "No name that is measured was trained on.", parts)])
+    return scores
+
+
+def evaluate_topics(
+    examples: File | None = None, *, data: File | None = None, report: File | None = None
+) -> list[topics.Result]:
+    """How many of a product's ten nearest from other makers share its category, by each method."""
+    source, model = _source(examples, data, report), load_topics()
+    if isinstance(source, Corpus):
+        word2vec = topic_fitting.train_topics(topic_fitting.corpus_listings(source), "word2vec")
+        tasks = {
+            task: [
+                one for _, one in category_examples.makers(source, only_described) if one.labels != (NOTHING,)
+            ]
+            for task, only_described in (("makers", False), ("makers that describe", True))
+        }
+    else:
+        word2vec, tasks = None, {OWN: read_categorised(source, with_makers=True)}
+    results = [result for task, own in tasks.items() for result in topics.compare(task, own, model, word2vec)]
+    found = model.topics([example.listing for example in next(iter(tasks.values()))])
+    columns = list(topics.Result.__slots__)
+    tables = [
+        Table("Of the ten nearest", columns, [[getattr(one, name) for name in columns] for one in results]),
+        Table("Topics", ["products", "words"], [[topic.products, " ".join(topic.words)] for topic in found]),
+    ]
+    _write(
+        report, "Similar products", [Section("Neighbours", "How many share the product's category.", tables)]
+    )
+    return results
+
+
+def _source(examples: File | None, data: File | None, report: File | None) -> File | Corpus:
+    check_output(report, examples)
+    if examples is not None and data is None:
+        return examples
+    if data is None or examples is not None:
+        raise InputError("give either a file of examples or the folder of training data")
+    corpus = Corpus(Path(data), lambda *_: [])
+    corpus.path("text")
+    return corpus
+
+
+def _write(report: File | None, title: str, sections: Sequence[Section]) -> None:
+    if report:
+        with replacing(Path(report)) as file:
+            file.write(render(title, sections).encode(errors="replace"))
