@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cadscout.classifiers.category.model import NOTHING
 from cadscout.classifiers.category.training import examples as category_examples
-from cadscout.classifiers.evaluation.report import Section, Table, render
+from cadscout.classifiers.evaluation.report import Confusion, Section, Table, render
 from cadscout.classifiers.topics.model import Topic, load_topics
 from cadscout.classifiers.training.corpus import Corpus
 from cadscout.classifiers.training.progress import Track, silently
@@ -86,7 +86,7 @@ def evaluate_party(
         party.on_lists(source) if isinstance(source, Corpus) else party.on_own_names(read_parties(source))
     )
     scores = [outcome.score() for outcome in outcomes]
-    parts = [score_table(scores), *(outcome.confusion() for outcome in outcomes)]
+    parts: list[Table | Confusion] = [score_table(scores), *(outcome.confusion() for outcome in outcomes)]
     _write(report, "Company or person", [Section("Names", "No name that is measured was trained on.", parts)])
     return scores
 

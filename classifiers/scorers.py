@@ -106,7 +106,7 @@ def paragraph_vectors(arrays: Arrays, tokens: Tokens) -> Floats:
     A fixed set of noise words takes the place of gensim's random draws, so the result repeats.
     """
     words = look_up(arrays["keys"], arrays["vectors"], tokens.words)
-    known = tokens.totals(words.any(axis=1).astype(np.float32))[:, None]
+    known = tokens.totals(np.sign(np.abs(words).sum(axis=1)))[:, None]
     noise = arrays["noise"]
     vectors = np.zeros((len(known), words.shape[1]), np.float32)
     for rate in np.linspace(1, 0.1, INFERENCE_STEPS, dtype=np.float32):

@@ -23,10 +23,10 @@ def fit_shifts(
     count = int(features.max(initial=-1)) + 1
 
     def shifts(weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.bincount(cases, sizes * weights[features], len(offsets))
+        return np.asarray(np.bincount(cases, sizes * weights[features], len(offsets)), np.float64)
 
     def spread(errors: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.bincount(features, sizes * errors[cases], count)
+        return np.asarray(np.bincount(features, sizes * errors[cases], count), np.float64)
 
     # Nesterov's method. No value is negative, so a row sum bounds the curvature.
     curvature = 1 + shifts(spread(np.ones(len(offsets)))).max(initial=0) / 4

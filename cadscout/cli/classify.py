@@ -65,13 +65,10 @@ def print_answers(
 def _print_spans(texts: Sequence[str], found: "Sequence[list[Span]]", output: Path | None) -> None:
     if not wants_table(output):
         return print_rows(({"spans": spans} for spans in found), {}, output)
-    rows = [
-        (number, f"{span.start}-{span.end}", span.probability, text[span.start : span.end])
-        if span
-        else (number, "none", "", "")
-        for number, (text, spans) in enumerate(zip(texts, found, strict=True), 1)
-        for span in spans or [None]
-    ]
+    rows: list[tuple[object, ...]] = []
+    for number, (text, spans) in enumerate(zip(texts, found, strict=True), 1):
+        own = [(number, f"{at.start}-{at.end}", at.probability, text[at.start : at.end]) for at in spans]
+        rows += own or [(number, "none", "", "")]
     titles = ("text", "span", "probability", "found")
     return print_table(rows, {title: itemgetter(at) for at, title in enumerate(titles)})
 

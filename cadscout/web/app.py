@@ -21,6 +21,7 @@ ROUTERS: tuple[str, ...] = (
     "review",
     "sites",
     "texts",
+    "facets",
     "reference",
 )
 

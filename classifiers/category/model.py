@@ -63,7 +63,7 @@ class CategoryModel:
         return model
 
     def to_bytes(self) -> bytes:
-        arrays = {"word_weights": self.word_weights, "weights": self.weights, "bias": self.bias}
+        arrays: Arrays = {"word_weights": self.word_weights, "weights": self.weights, "bias": self.bias}
         arrays |= {"labels": to_array(self.labels), "word_scale": np.array(self.word_scale)}
         arrays["lexicon"] = np.array(self.features.lexicon.edition)
         return storage.pack(KIND, arrays | self.features.vocabulary.arrays() | self.features.terms.arrays())

@@ -110,7 +110,7 @@ def cross_validate(
     groups = [example.group for example in examples]
     folds = list(GroupKFold(min(FOLDS, len({*groups}))).split(groups, groups=groups))
     tested: list[Example] = []
-    guesses, contenders = defaultdict(list), {}
+    guesses, contenders = defaultdict[str, list[str]](list), {}
     for train_rows, test_rows in track(folds, "Cross-validating"):
         train, test = [examples[row] for row in train_rows], [examples[row] for row in test_rows]
         if len({example.labels for example in train}) < 2:

@@ -81,7 +81,8 @@ def cross_validate_tagger(
     folds, trials = folds_of([passage.site for passage in passages], seed), []
     for fold in track(range(FOLDS), f"Cross-validating {model}"):
         rest, held = (
-            [passages[at] for at in np.flatnonzero((folds == fold) == side)] for side in (False, True)
+            [passages[at] for at in np.flatnonzero((folds == fold) == side).tolist()]
+            for side in (False, True)
         )
         trials.append(tag_words(model, fit(rest), held))
     right, probabilities = (

@@ -79,8 +79,8 @@ def table_v(corpus: Corpus, seed: int, track: Track, vectors: Arrays | None) -> 
                 )
             )
     text = (
-        f"Five-fold cross-validation by word, grouped by brand, on the {len(everything)} descriptions that hold "
-        "their title. The industrial goods stand beside the paper's Tools and Home Improvement."
+        f"Five-fold cross-validation by word, grouped by brand, on the {len(everything)} descriptions that "
+        "hold their title. The industrial goods stand beside the paper's Tools and Home Improvement."
     )
     telling = [comparisons.telling_neighbours(everything)]
     return Comparison("names", "Table V: names in running text", text, ("name", "other"), trials, telling)

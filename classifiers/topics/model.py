@@ -35,7 +35,7 @@ CATEGORY_SHARE = 0.6
 
 def is_name(described: Floats) -> NDArray[np.bool_]:
     """Whether each of the lexicon's rows is likelier a proper name than a word."""
-    return (trait(described, "count") < NAME_COUNT) & (trait(described, "product_type") == 0)
+    return np.where(trait(described, "count") < NAME_COUNT, trait(described, "product_type") == 0, False)
 
 
 @dataclass(slots=True, frozen=True)

@@ -89,7 +89,7 @@ def reduce(vectors: Floats, weights: Floats) -> Floats:
     centred = vectors - np.average(vectors, axis=0, weights=weights)
     variances, axes = np.linalg.eigh((centred.T * weights) @ centred / weights.sum())
     reduced: Floats = centred @ (axes * variances.clip(1e-9) ** -0.25)[:, : -DIMENSIONS - 1 : -1]
-    return reduced / reduced.std()
+    return np.asarray(reduced / reduced.std())
 
 
 def assemble(keys: Hashes, rows: Floats) -> Lexicon:

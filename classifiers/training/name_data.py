@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,7 @@ SMALL_COLLECTION = 1000
 TAUGHT_THRESHOLD = 0.3
 SHORTEST_DESCRIPTION, SHORTEST_TITLE = 200, 6
 TITLE_FORMS = ("NAME {}", "NAME {}", "{} NAME", "MAKER NAME {}", "CODE {}", "{} CODE", "NAME", "{}", "{}")
+CASINGS: tuple[Callable[[str], str], ...] = (str.title, str.capitalize, str)
 
 
 def labelled_passages(corpus: Corpus, task: str, split: str = "train") -> list[Passage]:
@@ -96,7 +97,7 @@ def title_passages(corpus: Corpus, fillers: Fillers) -> list[Passage]:
             found.append(Passage(row["title"], names, language=row["lang"]))
     for row in corpus.product_types:
         for language in ("en", "en", *fillers.random.sample(sorted(row), min(2, len(row)))):
-            kind = fillers.random.choice([str.title, str.capitalize, str])(row[language])
+            kind = fillers.random.choice(CASINGS)(row[language])
             kind = kind.removesuffix("s") if language == "en" else kind
             found.append(fillers.fill(fillers.random.choice(TITLE_FORMS).format(kind), language))
     return found

@@ -22,7 +22,7 @@ class Lstm(nn.Module):
 
     def forward(self, inputs: Floats, bounds: Indices) -> Tensor:
         lengths = np.diff(bounds)
-        states, _ = self.lstm(pad_sequence(list(torch.from_numpy(inputs).split(lengths.tolist()))))
+        states, _ = self.lstm(pad_sequence(list(torch.split(torch.from_numpy(inputs), lengths.tolist()))))
         scores = functional.dropout(states, DROPOUT, self.training) @ self.head + self.bias
         unpadded: Tensor = scores.T[torch.from_numpy(np.arange(len(scores)) < lengths[:, None])]
         return unpadded

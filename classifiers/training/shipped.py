@@ -67,7 +67,8 @@ class Workshop:
 
     def lexicon_files(self) -> Files:
         built, files = build_lexicon(self.corpus), {}
-        for name, array in zip(lexicon.FILES, (built.keys, built.index, built.rows), strict=True):
+        arrays: list[np.ndarray] = [built.keys, built.index, built.rows]
+        for name, array in zip(lexicon.FILES, arrays, strict=True):
             np.save(file := io.BytesIO(), array)
             files[name] = file.getvalue()
         return files

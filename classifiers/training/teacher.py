@@ -74,9 +74,8 @@ class Teacher(nn.Module):
     ) -> None:
         added = [value for name, value in self.named_parameters() if not name.startswith("encoder.")]
         pretrained = [value for value in self.encoder.parameters() if value.requires_grad]
-        optimiser = torch.optim.AdamW(
-            [{"params": pretrained}, {"params": added, "lr": 1e-3}], rate, fused=True
-        )
+        parts: list[dict[str, Any]] = [{"params": pretrained}, {"params": added, "lr": 1e-3}]
+        optimiser = torch.optim.AdamW(parts, rate, fused=True)
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda step: min((step + 1) / 30, 1 - step / len(groups))
         )
@@ -146,7 +145,7 @@ class NameTeacher(Teacher):
     @torch.no_grad()
     def label(self, passages: Sequence[Passage], track: Track) -> Floats:
         """For the tokens of all passages in one row, the probability of being part of a name."""
-        found = {}
+        found: dict[int, Floats] = {}
         for group in track(self.batches([own.text for own in passages], LABELLING_BATCH), "Labelling names"):
             batch = [passages[at] for at in group]
             tokens = Tokens([passage.text for passage in batch])

@@ -59,10 +59,8 @@ def test_each_description_model_learns_and_can_be_loaded(saved, tmp_path, model)
     figures = cadscout.train_description(saved(samples.snippets()), tmp_path / "model", model=model)
     texts = ["This stool is made of solid oak and is easy to clean.", "Click here to find a job today."]
     assert figures.f1 > 0.9
-    assert [own.label for own in cadscout.classify_description(texts, tmp_path / "model")] == [
-        "description",
-        "other",
-    ]
+    description, other = cadscout.classify_description(texts, tmp_path / "model")
+    assert description.probability > 0.5 > other.probability
 
 
 @pytest.mark.parametrize("model", ["network", "paragraph"])

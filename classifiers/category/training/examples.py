@@ -70,7 +70,7 @@ def _capped(examples: Iterable[Example], draw: random.Random) -> list[Example]:
     kinds = defaultdict(list)
     for example in dict.fromkeys(examples):
         kinds[example.labels].append(example)
-    limit = {(NOTHING,): COMPOSED_OF_NOTHING}
+    limit: dict[tuple[str, ...], int] = {(NOTHING,): COMPOSED_OF_NOTHING}
     return [
         example
         for labels, own in kinds.items()
