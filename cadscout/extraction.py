@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from cadscout.classifiers.description import load_detector
+from cadscout.classifiers.description import Detector, load_detector
 from cadscout.errors import CadscoutError, InputError
 from cadscout.pipelines.cad.finding import cad_links, find_downloads
 from cadscout.pipelines.extract import steps
@@ -73,17 +73,16 @@ def extract(
         page = read_page(html, url)
     except PageRefusedError as error:
         raise InputError(str(error)) from error
-    return _complete([_start(page, description_model)], category_model)[0]
+    return _complete([_start(page, load_detector(description_model))], category_model)[0]
 
 
 def extract_all(
     sources: Iterable[Source], description_model: str = "default", category_model: str = "default"
 ) -> Iterator[Extraction]:
     """One for each source, in order; with an `error` for a page that cannot be read."""
-    load_detector(description_model)
-    remaining = iter(sources)
+    detector, remaining = load_detector(description_model), iter(sources)
     while batch := list(islice(remaining, BATCH)):
-        yield from _complete([_attempt(source, description_model) for source in batch], category_model)
+        yield from _complete([_attempt(source, detector) for source in batch], category_model)
 
 
 def typed_source(text: str, url: str | None = None) -> Source:
@@ -98,7 +97,7 @@ def typed_source(text: str, url: str | None = None) -> Source:
 
 def listed_sources(listing: Path) -> list[Source]:
     """From rows of `url`, `file` or both, or from a plain list. Files may be relative to the list."""
-    sources = []
+    sources: list[Source] = []
     for row in read_rows(listing, ["url"], aliases=_LIST_ALIASES, plain=True):
         url, file = row.get("url"), row.get("file")
         if not sources and url and _LIST_ALIASES.get(url.lower(), url.lower()) == "file":
@@ -134,22 +133,21 @@ def _saved_page(file: Path, url: str | None) -> Page:
         raise InputError(f"cannot read {file}: {getattr(error, 'strerror', error)}") from error
     page = read_page(body, typed_url(url) if url and "://" not in url else url or "")
     if not url:
-        canonical = page.tree.css_first('link[rel~="canonical" i]')
-        stated = (canonical and canonical.attrs.get("href")) or page.meta.get("og:url") or ""
+        stated = page.canonical or page.meta.get("og:url") or ""
         page.url = resolve(page.base or "file:///", stated) or file.resolve().as_uri()
         page.base = page.base or page.url
     return page
 
 
-def _attempt(source: Source, description_model: str) -> tuple[Extraction, Reading | None]:
+def _attempt(source: Source, detector: Detector) -> tuple[Extraction, Reading | None]:
     try:
-        return _start(load_page(source), description_model)
+        return _start(load_page(source), detector)
     except CadscoutError as error:
         return Extraction(url=source.url or str(source.file or ""), error=str(error)), None
 
 
-def _start(page: Page, description_model: str) -> tuple[Extraction, Reading]:
-    reading = steps.finish(steps.score(page, load_detector(description_model)))
+def _start(page: Page, detector: Detector) -> tuple[Extraction, Reading]:
+    reading = steps.finish(steps.score(page, detector))
     downloads = find_downloads(page)
     extraction = Extraction(
         url=page.url,

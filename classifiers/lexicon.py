@@ -70,7 +70,7 @@ class Lexicon:
         unknown = np.flatnonzero(located[0] == 0)
         parts = self.rows.take(located[1:, unknown], axis=0)[..., : -len(TRAITS)] >> 1
         rows[unknown, : -len(TRAITS)] = parts[0] + parts[1]
-        described = rows.astype(np.float32)
+        described: Floats = rows.astype(np.float32)
         described *= 1 / SCALE
         return described
 

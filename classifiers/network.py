@@ -24,7 +24,8 @@ def forms(tokens: Tokens) -> Indices:
     capitals = np.bincount(tokens.owners, tokens.first_kinds == UPPER, len(tokens.counts))
     casing = np.searchsorted(CAPITAL_SHARES, capitals / (tokens.counts + 1)).take(tokens.owners)
     cased_shapes = tokens.shapes * (len(CAPITAL_SHARES) + 1) + casing
-    return cased_shapes * (LONGEST_LENGTH + 1) + np.minimum(tokens.lengths, LONGEST_LENGTH)
+    numbers: Indices = cased_shapes * (LONGEST_LENGTH + 1) + np.minimum(tokens.lengths, LONGEST_LENGTH)
+    return numbers
 
 
 def spellings(tokens: Tokens, bits: int) -> Indices:

@@ -48,7 +48,7 @@ def _character_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
 def _powers(count: int) -> Hashes:
     """The hash's base and its inverse modulo 2**64, to the powers 1 to `count`."""
     bases = np.array([[_BASE], [pow(_BASE, -1, 1 << 64)]], np.uint64)
-    return np.cumprod(np.broadcast_to(bases, (2, count)), axis=1)
+    return np.cumprod(np.broadcast_to(bases, (2, count)), axis=1, dtype=np.uint64)
 
 
 _KINDS, _FOLDED = _character_tables()
@@ -72,7 +72,8 @@ class Characters:
 
     def hashes(self, starts: Indices, ends: Indices) -> Hashes:
         """Equal wherever the folded characters are equal."""
-        return (self._sums.take(ends) - self._sums.take(starts)) * self._inverses.take(starts)
+        hashes: Hashes = (self._sums.take(ends) - self._sums.take(starts)) * self._inverses.take(starts)
+        return hashes
 
 
 def buckets(hashes: Hashes, bits: int, salt: int | Hashes = 0) -> Indices:
@@ -209,4 +210,5 @@ def sigmoid(scores: NDArray[np.floating]) -> Floats:
 
 def logit(probabilities: Floats) -> Floats:
     held = probabilities.clip(1e-6, 1 - 1e-6)
-    return np.log(held / (1 - held))
+    odds: Floats = np.log(held / (1 - held))
+    return odds

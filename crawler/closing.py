@@ -52,8 +52,8 @@ class SettlingItemProcessor(ItemPipelineManager):
                 await crawler.signals.send_catch_log_async(
                     signals.item_error,
                     item=product,
-                    failure=Failure(),
-                    **facts,  # type: ignore[no-untyped-call]
+                    failure=Failure(),  # type: ignore[no-untyped-call]
+                    **facts,
                 )
             else:
                 await crawler.signals.send_catch_log_async(signals.item_scraped, item=item, **facts)

@@ -8,12 +8,14 @@ from urllib.parse import unquote
 
 from cadscout.crawler.jobs import SiteJob
 from cadscout.pipelines.cad.formats import is_file_address
+from cadscout.pipelines.page.links import find_links
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import origin, resolve_page, site_of
 
 CACHED_LINKS = 2_000
 """Menus repeat on every page, so most links of a page have been resolved before."""
-MAX_LINK_TEXT = 200
+_PLAIN_HOST = re.compile(r"https?://(?:www\.)?([a-z0-9.-]+\.[a-z]+)/")
+"""A host that resolving leaves as it is, so that links to other sites are spared that."""
 
 
 class Scope:
@@ -21,16 +23,20 @@ class Scope:
 
     def __init__(self, job: SiteJob, hosts: Iterable[str]) -> None:
         self.hosts = {job.site, *hosts}
+        self._parents = tuple(f".{host}" for host in self.hosts)
         self._include, self._exclude = _compile(job.include), _compile(job.exclude)
         self._page_at = lru_cache(CACHED_LINKS)(self.page_at)
 
     def add_host_of(self, url: str) -> None:
         self.hosts.add(site_of(url))
+        self._parents += (f".{site_of(url)}",)
         self._page_at.cache_clear()
 
     def owns(self, url: str) -> bool:
-        host = site_of(url)
-        return host in self.hosts or any(host.endswith(f".{own}") for own in self.hosts)
+        return self._owns_host(site_of(url))
+
+    def _owns_host(self, host: str) -> bool:
+        return host in self.hosts or host.endswith(self._parents)
 
     def excludes(self, url: str) -> bool:
         return self._exclude is not None and bool(self._exclude.match(unquote(url)))
@@ -47,11 +53,13 @@ class Scope:
     def links(self, page: Page) -> list[tuple[str, str]]:
         """The distinct (address, text) of the page's links to pages of this site."""
         root = f"{origin(page.base)}/"
-        links = (
-            (self._page_at(root if href.startswith(("/", "http://", "https://")) else page.base, href), text)
-            for href, text in page.links
-        )
-        return list({(url, text[:MAX_LINK_TEXT]): None for url, text in links if url})
+
+        def target(href: str) -> str | None:
+            if host := _PLAIN_HOST.match(href):
+                return self._page_at(root, href) if self._owns_host(host[1]) else None
+            return self._page_at(root if href.startswith("/") else page.base, href)
+
+        return list(dict.fromkeys(find_links(page, target)))
 
 
 def _compile(patterns: tuple[str, ...]) -> re.Pattern[str] | None:

@@ -190,7 +190,7 @@ class Visitor:
         row = PageRow(url, "page", remark=remark, digest=digest, models=models, content=pack(stored))
         changed = known is None or known.content != row.content
         visit = Visit(remark or "read", url=url, page=stored, rows=[_validated(row, reply)], changed=changed)
-        visit.hides_links = not stored.links and bool(self.scope.links(page))
+        visit.hides_links = known is not None and not stored.links and bool(self.scope.links(page))
         return visit
 
     async def _digest(self, page: Page, directives: frozenset[str]) -> tuple[StoredPage, Outcome | None]:

@@ -46,7 +46,8 @@ def export(
     with Catalog(catalog) as opened:
         rows = opened.unlinked(site) if unlinked else opened.products(site, removed=removed)
         if wants_table(output) and not format:
-            print_table(rows, UNLINKED_COLUMNS if unlinked else PRODUCT_COLUMNS)
+            columns: Columns[Any] = UNLINKED_COLUMNS if unlinked else PRODUCT_COLUMNS
+            print_table(rows, columns)
         else:
             exporting.export(rows, output, format, OpenFile if unlinked else Product)
 

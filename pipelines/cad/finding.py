@@ -39,6 +39,7 @@ _CONTROLS = (
     "[onclick], [data-url], [data-href], [data-download], [data-file], [data-link], "
     "option[value*='/'], option[value*='?']"
 )
+_NO_ADDRESSES = frozenset({"class", "style", "title", "alt", "download", "id", "aria-label"})
 _TAG = re.compile(rb"<([a-zA-Z][\w-]*)")
 _NAMES_ONE_THING = re.compile(r"\?.*=|\d{2}|/\d+(/|$)|[0-9a-f]{8}")
 _PAGE_EXTENSION = re.compile(r"\.html?$", re.IGNORECASE)
@@ -96,8 +97,9 @@ def _offers(page: Page) -> Iterator[Offer]:
     mentions_cad = any(says_cad(texts[block]) for block in blocks)
     yield from _in_anchors(page, blocks, icons=mentions_cad)
     tags = {_tag_at(raw, at) for at in positions}
+    endings = {raw[at - 1 : at + 2].decode() for at in positions}
     for tag in sorted(tags - {"script", "style", "path"}):
-        yield from _in_attributes(page.tree.tags(tag))
+        yield from _in_attributes(page.anchors if tag == "a" else page.tree.tags(tag), endings)
     if mentions_cad or any(not page.layout.linked[block] for block in blocks):
         yield from _in_controls(page)
         yield from _in_forms(page)
@@ -111,9 +113,8 @@ def _offers(page: Page) -> Iterator[Offer]:
 
 def _in_anchors(page: Page, blocks: set[int], *, icons: bool) -> Iterator[Offer]:
     """Those whose address offers a file, those in `blocks`, whose text does, and `icons` that do."""
-    anchors = page.tree.tags("a")
-    chosen = _lines_with(_sieves()[0], [node.attrs.get("href") or "" for node in anchors])
-    nodes = [anchors[number] for number in sorted(chosen)]
+    anchors = page.anchors
+    nodes = [anchors[number] for number in sorted(_lines_with(_sieves()[0], page.hrefs))]
     if blocks:
         layout = page.layout
         nodes += [node for node in anchors if layout.anchors.get(node.mem_id) in blocks]
@@ -155,16 +156,15 @@ def _tag_at(raw: bytes, position: int) -> str:
     return match[1].decode().lower() if match else "script"
 
 
-def _in_attributes(nodes: list[LexborNode]) -> Iterator[Offer]:
+def _in_attributes(nodes: list[LexborNode], endings: set[str]) -> Iterator[Offer]:
+    """`endings` are how the extensions of the files on the page start."""
+    has_ending = re.compile("|".join(map(re.escape, sorted(endings)))).search
     for node in nodes:
-        if node.tag == "a" and "download" in node.attrs:
-            yield node.attrs.get("href") or "", link_text(node) or node.attrs.get("download") or "", node
-        for name, value in node.attributes.items():
-            if (
-                not value
-                or "." not in value
-                or name in ("class", "style", "title", "alt", "download", "id", "aria-label")
-            ):
+        attributes = node.attributes
+        if "download" in attributes and node.tag == "a":
+            yield attributes.get("href") or "", link_text(node) or attributes["download"] or "", node
+        for name, value in attributes.items():
+            if not value or name in _NO_ADDRESSES or not has_ending(value):
                 continue
             if (
                 '"' in value

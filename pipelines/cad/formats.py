@@ -64,7 +64,7 @@ def other_extensions() -> frozenset[str]:
 
 
 def extension_of(name: str) -> str:
-    match = _EXTENSION.search(name, max(0, len(name) - 16))
+    match = _EXTENSION.search(name, max(0, len(name) - 16)) if "." in name else None
     return match[1].lower() if match else ""
 
 

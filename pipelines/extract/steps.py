@@ -1,5 +1,7 @@
 """From a Page to a Reading: `survey`, `describe`, `name`, `finish`. `score` runs the first three."""
 
+from functools import cache
+
 import numpy as np
 
 from cadscout.classifiers.description import Detector, load_detector
@@ -11,6 +13,9 @@ from cadscout.pipelines.extract.models import PageModels, load_models
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.extract.summary import summarise
 from cadscout.pipelines.page.records import Page
+
+# Loading looks at the file each time, and these two are always the shipped ones.
+_window, _tagger = cache(load_window), cache(load_tagger)
 
 
 def score(page: Page, detector: Detector | None = None) -> Draft:
@@ -27,7 +32,7 @@ def describe(draft: Draft, detector: Detector) -> None:
     score_blocks(draft, models)
     draft.snippets = descriptions.make_snippets(draft, detector)
     score_snippets(draft, models)
-    descriptions.split_run_ons(draft, load_window())
+    descriptions.split_run_ons(draft, _window())
 
 
 def name(draft: Draft) -> None:
@@ -35,7 +40,7 @@ def name(draft: Draft) -> None:
     models = load_models()
     if not len(draft.name_rows):
         locate_name(draft, models)
-    names.tag_description(draft, load_tagger())
+    names.tag_description(draft, _tagger())
     rank_names(draft, models)
     draft.model = names.find_model(draft)
 

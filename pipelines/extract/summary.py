@@ -168,10 +168,8 @@ def _breadcrumb(draft: Draft) -> list[str]:
 
 
 def _add_relations(reading: Reading, page: Page) -> None:
-    for link in page.tree.css('link[hreflang][href], link[rel~="canonical" i][href]'):
-        get = link.attrs.get
-        if url := resolve_page(page.base, get("href") or ""):
-            if language := get("hreflang"):
-                reading.translations[language.strip().lower()] = url
-            elif reading.canonical is None:
-                reading.canonical = url
+    reading.canonical = (href := page.canonical) and resolve_page(page.base, href)
+    for link in page.relations:
+        language, href = link.get("hreflang"), link.get("href")
+        if language and href and (url := resolve_page(page.base, href)):
+            reading.translations[language.strip().lower()] = url

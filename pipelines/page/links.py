@@ -1,17 +1,24 @@
-"""The addresses that a page leads to, as written."""
+"""The addresses that a page leads to."""
 
 import re
+from collections.abc import Callable, Iterator
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
+
+from cadscout.pipelines.page.records import Page
 
 MAX_LINK_TEXT = 200
 _REFRESH = re.compile(r"""^[\s\d.]*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 
 
-def find_links(tree: LexborHTMLParser) -> list[tuple[str, str]]:
-    links = [(href, link_text(node)) for node in tree.tags("a") if (href := node.attrs.get("href"))]
-    others = ((node.tag, node.attributes) for node in tree.css("area, frame, iframe, link, meta"))
-    return links + [(href, own.get("alt") or "") for tag, own in others if (href := _target(tag, own))]
+def find_links(page: Page, target: Callable[[str], str | None]) -> list[tuple[str, str]]:
+    """(address, text) of anchors, image maps, frames, translations and refreshes.
+
+    `target` turns an address as written into the one to give, or into None to leave the link out.
+    """
+    anchors = zip(page.anchors, page.hrefs, strict=True)
+    links = [(url, link_text(node)) for node, href in anchors if href and (url := target(href))]
+    return links + [(url, text) for href, text in _others(page) if href and (url := target(href))]
 
 
 def link_text(anchor: LexborNode) -> str:
@@ -23,12 +30,12 @@ def link_text(anchor: LexborNode) -> str:
     return " ".join(text.split())[:MAX_LINK_TEXT]
 
 
-def _target(tag: str | None, attributes: dict[str, str | None]) -> str | None:
-    if tag == "link":
-        leads_on = "hreflang" in attributes or (attributes.get("rel") or "").lower() == "next"
-        return attributes.get("href") if leads_on else None
-    if tag == "meta":
-        is_refresh = (attributes.get("http-equiv") or "").lower() == "refresh"
-        match = _REFRESH.match(attributes.get("content") or "") if is_refresh else None
-        return match[1].strip() if match else None
-    return attributes.get("href" if tag == "area" else "src")
+def _others(page: Page) -> Iterator[tuple[str | None, str]]:
+    for node in page.tree.css("area, frame, iframe"):
+        get = node.attributes.get
+        yield get("href" if node.tag == "area" else "src"), (get("alt") or "")[:MAX_LINK_TEXT]
+    for link in page.relations:
+        if "hreflang" in link or (link.get("rel") or "").lower() == "next":
+            yield link.get("href"), ""
+    if refresh := _REFRESH.match(page.meta.get("refresh", "")):
+        yield refresh[1].strip(), ""

@@ -1,6 +1,7 @@
 """Turns a response body into a Page."""
 
 import re
+from codecs import BOM_UTF8
 from contextlib import suppress
 from urllib.parse import urljoin
 
@@ -25,11 +26,8 @@ def read_page(body: bytes | str, url: str, charset: str | None = None) -> Page:
     """Parse a page. `charset` is the one that the HTTP header gives, if any."""
     if len(body) > MAX_PAGE_BYTES:
         raise PageRefusedError(f"the page is larger than {MAX_PAGE_BYTES >> 20} MB")
-    if isinstance(body, bytes):
-        first = ["utf-8", charset] if charset else ["utf-8"]
-        body = UnicodeDammit(body, user_encodings=first, is_html=True).unicode_markup or ""
-    _check_is_html(body)
-    source = body.encode(errors="replace")
+    source = body.encode(errors="replace") if isinstance(body, str) else _as_utf8(body, charset)
+    _check_is_html(source)
     _check_nesting(source)
     tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
     root = tree.body or tree.root
@@ -48,12 +46,19 @@ def read_page(body: bytes | str, url: str, charset: str | None = None) -> Page:
     )
 
 
-def _check_is_html(text: str) -> None:
-    if not text or text.isspace():
+def _as_utf8(body: bytes, charset: str | None) -> bytes:
+    read = UnicodeDammit(body, user_encodings=["utf-8", charset] if charset else ["utf-8"], is_html=True)
+    if read.original_encoding == "utf-8" and not read.contains_replacement_characters:
+        return body.removeprefix(BOM_UTF8)
+    return (read.unicode_markup or "").encode(errors="replace")
+
+
+def _check_is_html(source: bytes) -> None:
+    if not source or source.isspace():
         raise PageRefusedError("the page is empty")
-    if text[:1024].lstrip().startswith("%PDF-"):
+    if source[:1024].lstrip().startswith(b"%PDF-"):
         raise PageRefusedError("this is a PDF, not a page")
-    if "\0" in text[:256] and not text[:256].lstrip().startswith("<"):
+    if b"\0" in source[:256] and not source[:256].lstrip().startswith(b"<"):
         raise PageRefusedError("this is a binary file, not a page")
 
 

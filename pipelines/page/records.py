@@ -4,10 +4,10 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from itertools import count
+from operator import attrgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
-
-from cadscout.pipelines.page.links import find_links
 
 SHELL_TEXT = 200
 """A page with scripts and fewer characters than this, and no links, is an empty shell."""
@@ -81,15 +81,30 @@ class Page:
     """Lower-cased directives of the meta tags addressed to all robots or to cadscout."""
 
     @cached_property
-    def links(self) -> list[tuple[str, str]]:
-        """(href as written, link text) of anchors, image maps, frames, translations and refreshes."""
-        return find_links(self.tree)
+    def anchors(self) -> list[LexborNode]:
+        return self.tree.tags("a")
+
+    @cached_property
+    def hrefs(self) -> list[str]:
+        """Of `anchors`, as written; empty for one that has none."""
+        return [node.attrs.get("href") or "" for node in self.anchors]
+
+    @cached_property
+    def relations(self) -> list[dict[str, str | None]]:
+        """The attributes of the `link` elements."""
+        return [node.attributes for node in self.tree.tags("link")]
+
+    @property
+    def canonical(self) -> str | None:
+        """As written."""
+        own = (link for link in self.relations if "canonical" in (link.get("rel") or "").lower().split())
+        return next((link["href"] for link in own if link.get("href")), None)
 
     @cached_property
     def is_shell(self) -> bool:
         """Scripts and next to no text: the page needs a browser."""
         has_text = sum(map(len, self.layout.texts)) >= SHELL_TEXT
-        return not has_text and not self.tree.css_first("a[href]") and bool(self.tree.css_first("script"))
+        return not has_text and not any(self.hrefs) and bool(self.tree.css_first("script"))
 
     @cached_property
     def has_password_field(self) -> bool:
@@ -108,7 +123,7 @@ class Page:
     @cached_property
     def box_numbers(self) -> dict[int, int]:
         """Each box's number, by the `mem_id` of its node."""
-        return {node.mem_id: box for box, node in enumerate(self.layout.nodes)}
+        return dict(zip(map(attrgetter("mem_id"), self.layout.nodes), count()))
 
     def box_of(self, node: LexborNode) -> int:
         """The innermost box that is or holds a node."""

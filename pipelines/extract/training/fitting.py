@@ -246,7 +246,7 @@ class Trainer:
                 models.lexicons[name] = Lexicon({})
                 continue
             fitted = LogisticRegression(C=strength, max_iter=300)
-            fitted.fit(matrix[rows][:, columns], labels[rows], weights[rows])
+            fitted.fit(matrix[rows][:, columns], labels[rows] > 0.5, weights[rows])
             models.lexicons[name] = Lexicon(dict(zip(common, fitted.coef_[0].tolist(), strict=True)))
 
 

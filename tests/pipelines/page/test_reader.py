@@ -3,6 +3,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cadscout.pipelines.page.links import find_links
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
 from cadscout.pipelines.page.records import PageRefusedError
 
@@ -36,7 +37,7 @@ def test_a_large_menu_is_no_text_but_its_links_count():
     menu = "".join(f'<a href="/{number}">Range {number}</a>' for number in range(30))
     page = read_page(f"<nav>{menu}</nav><p>Stool</p>", URL)
     assert page.layout.texts == ["Stool"]
-    assert len(page.links) == 30
+    assert len(find_links(page, str)) == 30
     assert page.block_of(page.tree.css_first("a")) == 0
     assert texts(f"<nav>{menu}<p>Never closed")[-1] == "Never closed"
 
@@ -96,7 +97,7 @@ def test_links_of_every_kind():
         URL,
     )
     assert page.base == "https://maker.example/shop/"
-    assert dict(page.links) == {
+    assert dict(find_links(page, str)) == {
         "a": "The stool",
         "b": "Bench",
         "c": "Table",
@@ -108,7 +109,7 @@ def test_links_of_every_kind():
 
 def test_a_frameset_leads_to_its_frames():
     page = read_page('<frameset><frame src="menu.html"><frame src="main.html"></frameset>', URL)
-    assert [href for href, _ in page.links] == ["menu.html", "main.html"]
+    assert [href for href, _ in find_links(page, str)] == ["menu.html", "main.html"]
 
 
 def test_robots_shells_and_logins():
