@@ -228,7 +228,8 @@ def training(data, split):
             for wanted in (True, False)
         )
         doubt = dict(zip(own, abs(detector.probabilities(list(own)) - 0.5), strict=True))
-        adapted, figures = adapt(detector, {text: own[text] for text in sorted(own, key=doubt.get)[:150]})
+        ranked = sorted(own, key=doubt.get)
+        adapted, figures = adapt(detector, {text: own[text] for text in ranked[:150]}, ranked[150:])
         right = [
             (model.probabilities(list(other)) > 0.5) == list(other.values()) for model in (detector, adapted)
         ]

@@ -1,6 +1,6 @@
 """Adapts a trained description detector to newly labelled snippets, and tests whether that helped."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -17,6 +17,7 @@ ASIDE_SHARE = 0.3
 CUE_SPREAD = 0.7
 """The prior's standard deviation for one cue's weight, in log odds."""
 READ_CHARACTERS = 1_000
+STEADY_PER_SNIPPET = 5
 
 
 @dataclass(slots=True)
@@ -33,8 +34,13 @@ class Adaptation:
     """The loss fell by more than its standard error, and the accuracy did not fall."""
 
 
-def adapt(detector: Detector, snippets: Mapping[str, bool]) -> tuple[Detector, Adaptation]:
-    """`snippets` says of each text whether it is a description."""
+def adapt(
+    detector: Detector, snippets: Mapping[str, bool], steady: Iterable[str] = ()
+) -> tuple[Detector, Adaptation]:
+    """`snippets` says of each text whether it is a description. `steady` texts are to keep their scores.
+
+    Without those, a run of rejections would teach that "the" and "with" speak against a description.
+    """
     if "cues" not in detector.arrays:
         raise InputError(f"a {detector.kind} model cannot be adapted; only the default kind can")
     if len(snippets) < FEWEST_SNIPPETS:
@@ -42,10 +48,11 @@ def adapt(detector: Detector, snippets: Mapping[str, bool]) -> tuple[Detector, A
             f"adapting takes at least {FEWEST_SNIPPETS} decided snippets; there are {len(snippets)}"
         )
     # By a hash of the text, so that a snippet stays aside as further ones are decided.
-    texts = sorted(snippets, key=lambda text: blake2b(text.encode()).digest())
+    texts = sorted(snippets, key=_shuffled)
+    others = sorted(set(steady) - snippets.keys(), key=_shuffled)[: STEADY_PER_SNIPPET * len(texts)]
     labels, aside = np.array([snippets[text] for text in texts]), round(ASIDE_SHARE * len(texts))
-    texts = [text[:READ_CHARACTERS] for text in texts]
-    adapted = _fitted(detector, texts[aside:], labels[aside:].tolist())
+    texts, others = ([text[:READ_CHARACTERS] for text in some] for some in (texts, others))
+    adapted = _fitted(detector, texts[aside:] + others, [*labels[aside:], *detector.probabilities(others)])
 
     chances = (model.probabilities(texts[:aside]) for model in (detector, adapted))
     before, after = (np.where(labels[:aside], chance, 1 - chance).clip(1e-4) for chance in chances)
@@ -62,7 +69,11 @@ def adapt(detector: Detector, snippets: Mapping[str, bool]) -> tuple[Detector, A
     )
 
 
-def _fitted(detector: Detector, texts: list[str], labels: list[bool]) -> Detector:
+def _shuffled(text: str) -> bytes:
+    return blake2b(text.encode()).digest()
+
+
+def _fitted(detector: Detector, texts: list[str], labels: list[float]) -> Detector:
     """Only the weights of words and pairs that occur are changed. All else that it knew stays."""
     tokens = Tokens(texts)
     hashed = cues(tokens)

@@ -1,5 +1,7 @@
 """Adapts the shipped description model to the decisions of a whole catalogue."""
 
+from collections.abc import Iterator
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -8,8 +10,12 @@ from cadscout.classifiers.description import load_detector
 from cadscout.output import replacing
 from cadscout.pipelines.catalog import schema
 from cadscout.pipelines.catalog.catalog import Catalog
+from cadscout.pipelines.catalog.site_data import SiteData
 from cadscout.pipelines.review.store import read_rulings
 from cadscout.pipelines.review.trims import SHORTEST_CUT, cut_ends
+
+STEADY_PAGES = 100
+SURE_SNIPPET = 0.9
 
 
 def train_from_decisions(
@@ -24,8 +30,18 @@ def train_from_decisions(
         if decision.kind == "snippet":
             snippets |= {cut.strip(): False for cut in cut_ends(decision) if len(cut) >= SHORTEST_CUT}
             snippets[decision.value or decision.text] = decision.value is not None
-    adapted, adaptation = adapt(load_detector(model), snippets)
+    adapted, adaptation = adapt(load_detector(model), snippets, _beyond_doubt(catalog))
     if adaptation.kept:
         with replacing(Path(path)) as file:
             file.write(adapted.to_bytes())
     return adaptation
+
+
+def _beyond_doubt(catalog: Catalog) -> Iterator[str]:
+    """Snippets of each site's first pages. They stand in for the data that the model was trained on."""
+    for site in catalog.sites():
+        with catalog.database.reading() as connection:
+            pages = list(islice(SiteData(connection, site.id).pages(), STEADY_PAGES))
+        for snippet in (snippet for page in pages for snippet in page.reading.snippets):
+            if max(snippet.probability, 1 - snippet.probability) >= SURE_SNIPPET:
+                yield snippet.text
