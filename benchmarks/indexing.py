@@ -21,7 +21,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.search import fill
-
 from cadscout import Catalog
 from cadscout.pipelines.catalog.records import to_json
 from cadscout.pipelines.indexers.address import parse_address

@@ -1,6 +1,5 @@
 """Saves a product's CAD files to a folder."""
 
-import asyncio
 import filecmp
 import shutil
 from collections.abc import Collection, Sequence
@@ -9,8 +8,11 @@ from itertools import count
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 from cadscout.crawler.fetching.fetcher import SiteFetcher, open_web
+from cadscout.crawler.jobs import SiteJob, job_for, merge_jobs, read_sites
+from cadscout.crawler.loops import run_to_end
 from cadscout.crawler.remote.download import Fetched, fetch_files
 from cadscout.errors import CadscoutError, InputError
 from cadscout.output import replacing
@@ -23,7 +25,7 @@ from cadscout.pipelines.linking.names import without_extension
 
 MAX_SUGGESTIONS = 5
 _CLOSED = {
-    "login": "needs a login or a password",
+    "login": "needs a login or a password; see --header and --user",
     "dead": "was gone at the last crawl",
     "damaged": "was damaged at the last crawl",
     "disallowed": "is forbidden by robots.txt",
@@ -55,25 +57,33 @@ def download(
     catalog: str | PathLike[str] | None = None,
     overwrite: bool = False,
     delay: float | None = None,
+    headers: Sequence[str] = (),
+    user: str | None = None,
+    sites: str | PathLike[str] | None = None,
 ) -> Download:
     """Fetch a product's files, with their textures and materials, into `folder` (default: its id).
 
-    `product` is an id, or a name, article number or address that only one product has.
+    `product` is an id, or a name, article number or address that only one product has. Its site gets
+    `headers` ("Name: value"), `user` ("name:password"), or what the file of `sites` has for it.
     """
     config = Config.load(delay=delay)
     with Catalog(catalog) as opened:
         found = _find(opened, product.strip())
-        ranges = opened.site(found.site).opened
+        site = opened.site(found.site)
+        last = opened.last_report(site)
+    job = _job(last.url if last else found.url, headers, user, sites)
     files, target = _choose(found, formats), Path(found.id if folder is None else folder)
     if target.exists() and not target.is_dir():
         raise InputError(f"{target} is not a folder")
+    within_reach = ("open", "login") if job.headers else ("open",)
+    tried = [file for file in files if file.access in within_reach]
     result = Download(
-        problems=[f"{_title(file)} {_CLOSED[file.access]}" for file in files if file.access != "open"]
+        problems=[
+            f"{_title(file)} {_CLOSED[file.access]}" for file in files if file.access not in within_reach
+        ]
     )
     with TemporaryDirectory() as scratch:
-        sources = asyncio.run(
-            _fetch([file for file in files if file.access == "open"], config, ranges, Path(scratch), result)
-        )
+        sources = run_to_end(_fetch(tried, config, site.opened, job, Path(scratch), result))
         for path, (url, member, content) in _lay_out(sources).items():
             try:
                 written = _save(content, target, path, overwrite)
@@ -83,6 +93,13 @@ def download(
             except CadscoutError as error:
                 result.problems.append(str(error))
     return result
+
+
+def _job(url: str, headers: Sequence[str], user: str | None, sites: str | PathLike[str] | None) -> SiteJob:
+    """What the user gave for the site goes to its start URL's host, as in a crawl."""
+    job = job_for(url.replace("://", f"://{quote(user, safe=':')}@", 1) if user else url, headers=headers)
+    listed = [other for other in read_sites(Path(sites)) if other.site == job.site] if sites else []
+    return merge_jobs([job, *listed])[0]
 
 
 def _find(catalog: Catalog, wanted: str) -> Product:
@@ -129,7 +146,12 @@ def _title(file: CadFile) -> str:
 
 
 async def _fetch(
-    files: Sequence[CadFile], config: Config, ranges: Collection[str], scratch: Path, result: Download
+    files: Sequence[CadFile],
+    config: Config,
+    ranges: Collection[str],
+    job: SiteJob,
+    scratch: Path,
+    result: Download,
 ) -> list[tuple[str, bool, Fetched]]:
     """(address, whether it is an archive, what came) of each source."""
     members: dict[str, list[str]] = {}
@@ -137,11 +159,10 @@ async def _fetch(
         members.setdefault(file.url, []).extend([file.member] if file.member else [])
     sources = []
     async with open_web(config) as web:
+        fetcher = SiteFetcher(web, ranges, job.start_urls, job.headers)
         for url, wanted in members.items():
             try:
-                sources.append(
-                    (url, bool(wanted), await fetch_files(SiteFetcher(web, ranges), url, wanted, scratch))
-                )
+                sources.append((url, bool(wanted), await fetch_files(fetcher, url, wanted, scratch)))
             except CadscoutError as error:
                 result.problems.append(str(error))
     return sources

@@ -4,6 +4,7 @@ import re
 from email.message import Message
 
 from cadscout.crawler.exchange import FetchError, Reply
+from cadscout.pipelines.cad.formats import archive_by_signature, format_by_signature
 from cadscout.pipelines.page.records import PageRefusedError
 
 _HTML_TYPE = re.compile(r"\s*($|text/html|application/xhtml)", re.IGNORECASE)
@@ -24,6 +25,11 @@ def check_whole(reply: Reply, limit: int) -> None:
 def is_html(reply: Reply) -> bool:
     attached = reply.headers.get("content-disposition", "").lower().startswith("attachment")
     return not attached and bool(_HTML_TYPE.match(reply.headers.get("content-type", "")))
+
+
+def is_signed(body: bytes) -> bool:
+    """Download scripts send archives and models as HTML, or with no type."""
+    return b"<" not in body[:16] and bool(archive_by_signature(body) or format_by_signature(body))
 
 
 def charset(reply: Reply) -> str | None:

@@ -86,7 +86,9 @@ class SiteCrawl:
                 continue
             self._pages_begun += 1
             visit = await self._work(Task("page", url), is_start=True)
-            if visit.outcome in START_FAILURES:
+            if visit.outcome == "other" and (await self._work(Task("sitemap", url))).sitemap:
+                reached.append(url)
+            elif visit.outcome in START_FAILURES:
                 failures.append(START_FAILURES[visit.outcome].format(note=visit.note))
             else:
                 reached.append(visit.url or url)
@@ -205,7 +207,8 @@ class SiteCrawl:
         if page:
             self._traps.observe(page)
             report.products += page.reading.product_probability >= LIKELY
-        self._troubled |= outcome in TROUBLE
+        # Most sites link a page that is closed to everyone. It hides nothing that we knew.
+        self._troubled |= outcome == "failed" or (outcome in TROUBLE and task.url in self._visitor.stored)
         self._trouble_in_a_row = self._trouble_in_a_row + 1 if outcome in ("blocked", "failed") else 0
         if self._trouble_in_a_row >= TROUBLE_IN_A_ROW:
             report.failure = f"gave up after {TROUBLE_IN_A_ROW} {outcome} pages in a row ({task.note})"

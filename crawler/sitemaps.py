@@ -1,7 +1,8 @@
-"""Reads a sitemap: XML or text, a list of pages or of further sitemaps, gzipped or not."""
+"""Reads a sitemap: XML, a feed or text, a list of pages or of further sitemaps, gzipped or not."""
 
 import gzip
 import io
+import re
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from cadscout.pipelines.urls import resolve
 
 MAX_BYTES = 64 << 20
 """The protocol allows 50 MB, uncompressed."""
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^\]]*+)|&(?=[\w%-]+=)")
 
 
 @dataclass(slots=True)
@@ -34,10 +36,14 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
         lines = body.decode(errors="replace").splitlines()
         sitemap.pages = [page for line in lines if line.startswith("http") and (page := resolve(url, line))]
         return sitemap
-    tags = ("{*}url", "{*}sitemap")
+    tags = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+    if b"&" in body:
+        body = _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", body)
     with suppress(etree.XMLSyntaxError):
         for _, entry in etree.iterparse(io.BytesIO(body), tag=tags, recover=True, resolve_entities=False):
-            if (written := entry.findtext("{*}loc")) and (address := resolve(url, written.strip())):
-                (sitemap.pages if entry.tag.endswith("url") else sitemap.sitemaps).append(address)
+            holder = entry.find("{*}link" if entry.tag.endswith(("item", "entry")) else "{*}loc")
+            written = holder is not None and (holder.get("href") or holder.text)
+            if written and (address := resolve(url, written.strip())):
+                (sitemap.sitemaps if entry.tag.endswith("sitemap") else sitemap.pages).append(address)
             entry.clear()
     return sitemap

@@ -1,18 +1,17 @@
 """Fetches one address and says what it holds now, compared with what the catalogue has."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
-from cadscout.crawler import sitemaps
+from cadscout.crawler import sitemaps, walls
 from cadscout.crawler.browser import Browser
 from cadscout.crawler.chain import PageChain
 from cadscout.crawler.exchange import DisallowedError, Fetcher, FetchError, Limit, RefusedError, Reply
 from cadscout.crawler.fetching.handler import ClosingError
 from cadscout.crawler.remote.inspection import inspect_file
-from cadscout.crawler.replies import charset, check_whole, is_html, may_be_cad, robots_directives
+from cadscout.crawler.replies import charset, check_whole, is_html, is_signed, may_be_cad, robots_directives
 from cadscout.crawler.scope import Scope
 from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.catalog.crawl_log import CrawlLog
@@ -35,7 +34,6 @@ STATUS_OUTCOMES: dict[int, Outcome] = {
 }
 GONE = (404, 410)
 LIKELY = 0.5
-_LOGIN_ADDRESS = re.compile(r"log-?[io]n|sign[-_]?in|auth|account", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -111,16 +109,18 @@ class Visitor:
         last = last if last and last.state == "page" else None
         reply = reply or await self._get(url, last, limit)
         final = normalise(reply.url)
+        if reply.status >= 400 and last and final != last.url and walls.is_login_address(final):
+            return Visit("login", "it leads to a sign-in page")
         if reply.status >= 300 and not (reply.status == 304 and last):
             return self._unanswered(url, reply, last)
-        if reply.status != 304 and not is_html(reply):
+        if reply.status != 304 and (not is_html(reply) or is_signed(reply.body)):
             kind = reply.headers.get("content-type", "").partition(";")[0]
-            visit = Visit("other", f"it is {kind}", is_file=may_be_cad(reply))
+            visit = Visit("other", f"it is {kind or 'a file'}", is_file=may_be_cad(reply))
             return self._with_row(visit, PageRow(url, "file" if visit.is_file else "other"))
         if is_start:
             self.scope.add_host_of(final)
         if not self.scope.owns(final):
-            if last and _LOGIN_ADDRESS.search(final):
+            if last and walls.is_login_address(final):
                 return Visit("login", "it leads to a sign-in page")
             return self._with_row(Visit("moved", "it leads off the site"), PageRow(url, "moved", final))
         try:
@@ -129,6 +129,8 @@ class Visitor:
             if last:
                 raise
             return self._with_row(Visit("other", str(error)), PageRow(url, "other"))
+        if visit.outcome == "blocked":
+            return visit
         if last and visit.outcome != "unchanged" and (wall := _wall(visit, last)):
             return wall
         return visit if final == url else self._with_row(visit, PageRow(url, "moved", final))
@@ -177,14 +179,16 @@ class Visitor:
                 known.remark or "unchanged", url=url, page=unpack(known.content, StoredPage), rows=rows
             )
         page = read_page(reply.body, url, charset(reply))
-        stored, remark = await self._digest(page, directives)
+        if notice := walls.notice_on(page):
+            return Visit("blocked", f"it says “{notice}”")
+        stored, remark = await self._digest(page, reply, directives)
         models: str | None = self.models
         if (
             remark == "shell"
             and self.browser
             and (rendered := await self.browser.render(page, reply, self.fetcher))
         ):
-            stored, remark = await self._digest(read_page(rendered, url), directives)
+            stored, remark = await self._digest(read_page(rendered, url), reply, directives)
             # The shell may stay the same while what it shows changes, so it is never taken as read.
             models = None
         row = PageRow(url, "page", remark=remark, digest=digest, models=models, content=pack(stored))
@@ -193,17 +197,23 @@ class Visitor:
         visit.hides_links = known is not None and not stored.links and bool(self.scope.links(page))
         return visit
 
-    async def _digest(self, page: Page, directives: frozenset[str]) -> tuple[StoredPage, Outcome | None]:
+    async def _digest(
+        self, page: Page, reply: Reply, directives: frozenset[str]
+    ) -> tuple[StoredPage, Outcome | None]:
         directives |= page.robots
         indexed = directives.isdisjoint({"noindex", "none"})
         item = await self.chain.process(PageItem(page))
         reading = item.reading if item else Reading(url=page.url)
         remark = _remark(page, reading, indexed)
-        stored = StoredPage(reading if indexed and remark != "shell" else Reading(url=page.url))
+        is_read = indexed and remark != "shell" and not walls.says_not_found(page)
+        stored = StoredPage(reading if is_read else Reading(url=page.url))
         if directives.isdisjoint({"nofollow", "none"}):
             stored.downloads = item.downloads if item else stored.downloads
             offered = {normalise(link.url) for link in stored.downloads.files + stored.downloads.portals}
             stored.links = [link for link in self.scope.links(page) if link[0] not in offered]
+            if not stored.links:
+                ways = (self.scope.page_at(page.base, href) for href in walls.ways_on(page, reply))
+                stored.links = [(url, "") for url in dict.fromkeys(ways) if url and url != page.url]
         return stored, remark
 
     def _unanswered(self, url: str, reply: Reply, last: PageRow | None) -> Visit:
@@ -240,7 +250,7 @@ def _wall(visit: Visit, last: PageRow) -> Visit | None:
         return None
     before, links = unpack(last.content, StoredPage), len(visit.page.links)
     lost_product = visit.page.reading.product_probability < LIKELY <= before.reading.product_probability
-    led_to_login = visit.url != last.url and _LOGIN_ADDRESS.search(visit.url or "")
+    led_to_login = visit.url != last.url and walls.is_login_address(visit.url or "")
     if visit.outcome == "form" and (led_to_login or lost_product or links < len(before.links) / 2):
         return Visit("login", "it asks for a password now")
     if not links and not visit.hides_links and (before.links or lost_product):

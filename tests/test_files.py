@@ -1,5 +1,6 @@
 """`cadscout link` and `cadscout download`, as users run them."""
 
+import asyncio
 import zipfile
 from pathlib import Path
 
@@ -193,3 +194,36 @@ def test_unlinked_files_are_exported(cli, serve, crawl):
     assert [(row["url"], row["format"]) for row in cli("export", "--unlinked").rows] == [
         (f"{server.url}/north.dwg", "dwg")
     ]
+
+
+def test_a_site_behind_a_login_gets_the_users_secrets(serve, crawl, download, tmp_path):
+    def guarded(hit):
+        is_known = hit.headers["Authorization"] == "Basic YW5uOnBAc3M=" or hit.headers["Cookie"] == "s=1"
+        return Resource(DWG, BINARY) if is_known else Resource(status=401)
+
+    other = serve({"/b.dwg": Resource(DWG, BINARY)}, "127.0.0.2")
+    links = f'<a href="/a.dwg">CAD</a> <a href="{other.url}/b.dwg">CAD</a>'
+    server = serve({"/aero": PAGE.format(links), "/a.dwg": guarded})
+    crawl(f"{server.url}/aero")
+    (tmp_path / "sites.csv").write_text(f"url,headers\n{server.url},Cookie: s=1\nother.example,Cookie: s=2")
+    assert "--header" in download().problems[0]
+    for secret in ({"user": "ann:p@ss"}, {"headers": ["Cookie: s=1"]}, {"sites": tmp_path / "sites.csv"}):
+        assert len(download(**secret).files) == 2
+    assert not any(hit.headers["Cookie"] or hit.headers["Authorization"] for hit in other.hits)
+
+
+def test_a_file_for_the_sites_visitors_only(serve, crawl, download):
+    def guarded(hit):
+        return Resource(DWG, BINARY) if hit.headers["Referer"] == f"{server.url}/" else Resource(status=403)
+
+    server = serve({"/aero": PAGE.format('<a href="/a.dwg">CAD</a>'), "/a.dwg": guarded})
+    crawl(f"{server.url}/aero")
+    assert len(download().files) == 1
+
+
+def test_download_works_within_an_event_loop(offer, download):
+    async def notebook():
+        return download()
+
+    offer({"/a.dwg": DWG})
+    assert len(asyncio.run(notebook()).files) == 1

@@ -73,13 +73,28 @@ def download(
     delay: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="The pause between requests.")
     ] = None,
+    header: Annotated[
+        list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="Send to the product's site.")
+    ] = None,
+    user: Annotated[str | None, typer.Option(metavar="NAME:PASSWORD", help="Log in to the site.")] = None,
+    sites: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take headers and password from the file of sites.")
+    ] = None,
     catalog: CatalogOption = None,
 ) -> None:
     """Fetch a product's CAD files, with their textures and materials."""
     from cadscout import downloading
 
     done = downloading.download(
-        product, output, formats=format or (), catalog=catalog, overwrite=force, delay=delay
+        product,
+        output,
+        formats=format or (),
+        catalog=catalog,
+        overwrite=force,
+        delay=delay,
+        headers=header or (),
+        user=user,
+        sites=sites,
     )
     print_rows(
         done.files,

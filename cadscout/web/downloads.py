@@ -89,7 +89,9 @@ async def download_file(request: Request, catalog: OpenCatalog, product: KnownPr
         content = stack.enter_context(TemporaryFile())
         try:
             async with state.downloads:
-                name = await fetch_member(SiteFetcher(state.web, site.opened), file.url, file.member, content)
+                name = await fetch_member(
+                    SiteFetcher(state.web, site.opened, [product.url]), file.url, file.member, content
+                )
         except CadscoutError as error:
             raise HTTPException(502, f"the file could not be fetched from the maker: {error}") from error
         headers = {

@@ -60,6 +60,7 @@ class SiteFetcher:
         self._web = web
         self.opened = frozenset(opened)
         self._secrets = secrets or {}
+        self._referer = next((f"{origin(url)}/" for url in start_urls), None)
         # The start URL's host, with or without "www."; never in the clear if it was typed as https.
         self._trusted = {
             (scheme, site_of(url)) for url in start_urls for scheme in ("https", url.split(":")[0])
@@ -108,6 +109,9 @@ class SiteFetcher:
         sent = {"User-Agent": self._web.user_agent, **headers}
         if any(name.lower() == "range" for name in headers):
             sent["Accept-Encoding"] = "identity"
+        if into and self._referer:
+            # Many servers give a file only to a visitor of the site.
+            sent["Referer"] = self._referer
         # Cookies last for one chain of redirects: a kept one would make a page depend on crawl order.
         cookies: dict[str, dict[str, str]] = {}
         base = href

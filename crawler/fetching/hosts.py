@@ -10,7 +10,7 @@ from cadscout.crawler.exchange import FetchError
 from cadscout.pipelines.config import Config
 
 FIRST_PENALTY = 0.5
-MAX_PENALTY = 30.0
+MAX_PENALTY = 10.0
 PENALTY_DECAY = 0.6
 MAX_STRIKES = 12
 """After this many refusals or outages in a row, the host is left alone for `max_wait`."""
@@ -43,7 +43,8 @@ class Host:
     def back_off(self, cause: str, retry_after: str | None = None) -> None:
         now, asked = time.monotonic(), seconds_asked(retry_after)
         self._strikes += 1
-        self._penalty = min(max(2 * self._penalty, FIRST_PENALTY), MAX_PENALTY)
+        # A server that names its pause knows better than our guess.
+        self._penalty = min(max(2 * self._penalty, FIRST_PENALTY), MAX_PENALTY, asked or MAX_PENALTY)
         if asked > self._config.max_wait:
             self._closed_until, self._closed_because = (
                 now + asked,

@@ -55,7 +55,9 @@ async def inspect_file(fetcher: Fetcher, url: str, known: File | None = None) ->
             try:
                 return await _look(remote, known)
             except DisallowedError:
-                return _unopened(File(url=url, name=name_in(url)), "disallowed", "robots.txt forbids it")
+                return _unopened(
+                    File(url=url, name=name_in(url)), "disallowed", "robots.txt forbids it", known
+                )
             except RefusedError as error:
                 return File(url=url, name=name_in(url), access="disallowed", problem=str(error))
             except ChangedError:
@@ -117,7 +119,7 @@ async def _look(remote: RemoteFile, known: File | None) -> File:
         access: Access = "login" if reply.status in _LOGIN_STATUSES else "dead"
         return _unopened(file, access, f"the server answers {reply.status}", known)
     try:
-        await _identify(remote, file)
+        await _identify(remote, file, known)
     except UnreadableError as error:
         _unopened(file, "open", f"not listed: {error}")
     except ArchiveError as error:
@@ -136,7 +138,7 @@ async def _look(remote: RemoteFile, known: File | None) -> File:
     return file
 
 
-async def _identify(remote: RemoteFile, file: File) -> None:
+async def _identify(remote: RemoteFile, file: File, known: File | None) -> None:
     """Fill in the members, or why there are none. Bytes count for more than names and types."""
     content_type = remote.reply.headers.get("content-type", "").lower()
     named_format, named_archive = format_of(file.name), archive_of(file.name)
@@ -155,7 +157,7 @@ async def _identify(remote: RemoteFile, file: File) -> None:
     if formats.is_html(head) or (
         "html" in content_type and not (signed_format or signed_archive or b"\0" in head)
     ):
-        return _judge_page(remote, file, is_named)
+        return _judge_page(remote, file, is_named or bool(known and known.members), known)
     if signed_archive and not formats.is_container(named_format):
         return await _list(remote, file, signed_archive)
     if named_archive and not signed_format:
@@ -186,7 +188,7 @@ async def _list(remote: RemoteFile, file: File, kind: str) -> None:
         file.members = await remote.read(partial(list_members, kind=kind, fetch_inner=False), MAX_REQUESTS)
 
 
-def _judge_page(remote: RemoteFile, file: File, is_named: bool) -> None:
+def _judge_page(remote: RemoteFile, file: File, is_named: bool, known: File | None) -> None:
     """Many ordinary pages have a login form in their header, so a form alone makes no wall."""
     size = next(
         size for size in (PAGE_BYTES, TAIL_BYTES, HEAD_BYTES, SIGNATURE_BYTES) if remote.holds(0, size)
@@ -196,18 +198,20 @@ def _judge_page(remote: RemoteFile, file: File, is_named: bool) -> None:
     is_titled = says_login(b" ".join(_TITLES.findall(page)).decode(errors="replace"))
     was_sent = landed != remote.url and says_login(landed)
     if was_sent or (has_form and is_titled) or (is_named and (has_form or is_titled)):
-        _unopened(file, "login", "the server asks for a login")
+        _unopened(file, "login", "the server asks for a login", known)
     elif is_named:
-        _unopened(file, "dead", "the server sends a web page in its place")
+        _unopened(file, "dead", "the server sends a web page in its place", known)
     else:
         file.is_page = True
 
 
 def _unopened(file: File, access: Access, problem: str, known: File | None = None) -> File:
-    """The file stays on record as one member, for its link to be judged by."""
+    """The file stays on record with the members that it had, else as one, for its link to be judged by."""
     file.name = known.name if known else file.name
     file.access, file.problem = access, problem
-    if not (known and known.access == "open" and not known.members):
+    if known and known.members:
+        file.members = known.members
+    elif not (known and known.access == "open"):
         file.members = file.members or [
             Member(None, format_of(file.name) or archive_of(file.name), None, None)
         ]

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from urllib.parse import parse_qsl
 
-from cadscout.pipelines.cad.formats import ARCHIVE_EXTENSIONS, cad_extensions, name_in
+from cadscout.pipelines.cad.formats import ARCHIVE_EXTENSIONS, cad_extensions, is_file_name, name_in
 from cadscout.pipelines.cad.sieve import Sieve
 from cadscout.pipelines.cad.wording import says_cad, says_download, says_other
+from cadscout.pipelines.linking.names import says_something
 
 MAX_ADDRESS = 2000
 MAX_NAMES = 40_000
@@ -17,6 +19,8 @@ _END_OF_NAME = rb"""(?:\.(?:gz|\d+))?(?:["'`?#&\\]|%22|(?<=\w{3})(?:>|\s+[\w-]+=
 _COMMON = re.compile(rb"7z|zip|max|step|obj|par|asm|sat|blend|ply|tar|jt", re.IGNORECASE)
 _ESCAPE = re.compile(r"""\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/"']))""")
 _STRING = re.compile(r'"([^"\n]*)"(\s*:)?|\'([^\'\n]*)\'(\s*:)?')
+_REFRESH = re.compile(r"^[\d\s.]*[;,]\s*url\s*=\s*", re.IGNORECASE)
+_NAME_OR_BRACE = re.compile(r'''[{}]|\b(?:name|title|productName)"?\s*:\s*"([^"\n]{1,100})"''')
 _ADDRESS = re.compile(r"(?:https?:/|\.\.?)?/[^\s<>{}*$|^][^<>{}*$|^\n]*|[\w.-]+[/?][^\s<>{}*$|^]+")
 
 
@@ -67,12 +71,21 @@ def named_files(code: str) -> Iterator[tuple[str, str]]:
             if len(addresses) == 1:
                 yield addresses[0], value
         elif _is_address(value):
-            yield value, " ".join(other for other in others if not _is_address(other))
+            label = " ".join(other for other in others if not _is_address(other))
+            yield value, label if says_something(label) else f"{_owner(before[:opening])} {label}".strip()
 
 
 def quoted_addresses(code: str) -> list[str]:
     """The addresses that a handler such as `window.open('/get?id=7')` quotes."""
     return [value for value in _values(_unescape(code)) if _is_address(value)]
+
+
+def wrapped_address(tag: str | None, value: str) -> str:
+    """A refresh gives its file after `url=`, and a viewer's frame as a parameter."""
+    if tag == "meta":
+        return _REFRESH.sub("", value)
+    parameters = parse_qsl(value.partition("?")[2]) if tag in ("iframe", "embed") else []
+    return next((inner for _, inner in parameters if "/" in inner and is_file_name(name_in(inner))), value)
 
 
 def labelled_downloads(code: str) -> Iterator[tuple[str, str]]:
@@ -91,6 +104,21 @@ def _object_values(before: str, after: str) -> list[str]:
     if start < 0 or end < 0 or "}" in before[start:] or "{" in after[:end] or "<" in before[start:]:
         return []
     return _values(before[start:] + after[:end])
+
+
+def _owner(before: str) -> str:
+    """The name of the object that lists a file, as in `{"name": "Aero", "files": [{"url": …`."""
+    depth, opened = 0, 0
+    for token in reversed(list(_NAME_OR_BRACE.finditer(before))):
+        if token[0] == "}":
+            depth += 1
+        elif token[0] == "{":
+            depth, opened = max(0, depth - 1), opened + (not depth)
+            if opened > 1:
+                break
+        elif not depth and says_something(token[1]) and not is_file_name(token[1]):
+            return token[1]
+    return ""
 
 
 def _values(code: str) -> list[str]:

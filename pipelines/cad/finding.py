@@ -37,6 +37,7 @@ Offer = tuple[str, str, LexborNode]
 
 _CONTROLS = (
     "[onclick], [data-url], [data-href], [data-download], [data-file], [data-link], "
+    "[data-download-url], [data-download-link], [data-file-url], "
     "option[value*='/'], option[value*='?']"
 )
 _NO_ADDRESSES = frozenset({"class", "style", "title", "alt", "download", "id", "aria-label"})
@@ -176,7 +177,7 @@ def _in_attributes(nodes: list[LexborNode], endings: set[str]) -> Iterator[Offer
             elif ("/" in value or name in ("href", "src", "data-url", "data-href", "data-src")) and (
                 format_of(file := name_in(value)) or archive_of(file)
             ):
-                yield value, _label(node), node
+                yield embedded.wrapped_address(node.tag, value), _label(node), node
 
 
 def _in_forms(page: Page) -> Iterator[Offer]:

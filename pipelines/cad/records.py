@@ -17,6 +17,8 @@ class FileLink:
     neighbour: str | None = None
     """The page that the same row or tile links to."""
     block: int = -1
+    titles: list[str] = field(default_factory=list)
+    """What stands over it in a download area, the nearest first: its column, its group, a heading."""
 
 
 @dataclass(slots=True)

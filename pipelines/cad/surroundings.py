@@ -1,11 +1,13 @@
 """The row, heading and neighbouring link that say what a download is for."""
 
 from bisect import bisect_left
+from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.formats import is_file_address
 from cadscout.pipelines.cad.records import FileLink
+from cadscout.pipelines.cad.titles import Titles
 from cadscout.pipelines.cad.wording import says_cad, says_download
 from cadscout.pipelines.linking.names import says_something
 from cadscout.pipelines.page.records import Page
@@ -23,7 +25,7 @@ class Surroundings:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._rows: dict[int, tuple[str, str | None]] = {}
-        self._reaches: dict[int, int] = {}
+        self._titles = Titles(page)
 
     def describe(self, url: str, text: str, node: LexborNode) -> FileLink:
         link = FileLink(url, text[:MAX_TEXT])
@@ -31,25 +33,11 @@ class Surroundings:
             return link
         link.block = self.page.block_of(node)
         box = self.page.box_of(node)
-        heading = self.page.heading_above(link.block)
-        if heading and link.block < self._reach(heading[0], heading[1]):
-            link.heading = heading[2][:MAX_TEXT]
+        link.heading = self._titles.heading(link.block)[:MAX_TEXT]
         link.row, link.neighbour = self._row(box, link.block)
+        is_named = says_something(link.row or link.text)
+        link.titles = [title[:MAX_TEXT] for title in self._titles.over(node, box, link.block, is_named)]
         return link
-
-    def _reach(self, start: int, level: int) -> int:
-        """Where a heading stops governing: the last teaser's heading says nothing of the footer."""
-        if start not in self._reaches:
-            layout, headings = self.page.layout, self.page.headings
-            before = bisect_left(headings, start, key=lambda heading: heading[0])
-            earlier = next(
-                (headings[at][0] for at in range(before - 1, -1, -1) if headings[at][1] <= level), -1
-            )
-            box = layout.boxes[start]
-            while box and layout.starts[box] > earlier:
-                box = layout.parents[box]
-            self._reaches[start] = layout.ends[box] if box else len(layout.texts) + 1
-        return self._reaches[start]
 
     def _row(self, box: int, block: int) -> tuple[str, str | None]:
         """Climb to the first small box that says more than "Download ZIP, 2 MB"."""
@@ -69,6 +57,8 @@ class Surroundings:
                 break
             if start <= block < end and self._is_list_of_lines(box):
                 return layout.texts[block][:MAX_TEXT], None
+            if node.tag != "tr" and self._has_names_between_links(box):
+                break
             if box not in self._rows:
                 self._rows[box] = self._read(node, " ".join(layout.texts[start:end]))
             row = self._rows[box] if self._rows[box][0] else row
@@ -93,6 +83,15 @@ class Surroundings:
                 for at in lines
             )
             > 1
+        )
+
+    def _has_names_between_links(self, box: int) -> bool:
+        """A name, its links, the next name, its links: several rows without a box of their own."""
+        layout = self.page.layout
+        return any(
+            not layout.linked[at] and says_something(layout.texts[at])
+            for first, second in pairwise(self._titles.download_blocks(box))
+            for at in range(first, second)
         )
 
     def _definition(self, node: LexborNode, start: int, end: int) -> str:

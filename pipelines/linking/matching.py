@@ -20,6 +20,7 @@ MAX_SHARED = 0.85
 """A name cannot show that a series file fits every product of the series."""
 SURE_FROM = 0.9
 CLEAR_LEAD = 0.1
+RETIRED = 0.25
 WEIGHTS = "linker.npz"
 
 
@@ -28,6 +29,8 @@ class Match(NamedTuple):
     confidence: float
     is_whole: bool
     """Every word of the product's name or article number is there."""
+    is_bare: bool
+    """The file name has no further word that could name another model."""
     finding: str
     """The end of a sentence that begins "The file name" or "Its row"."""
 
@@ -65,8 +68,9 @@ class Pairs:
         for file, name, product, score, pair in zip(*(column.tolist() for column in columns), strict=True):
             if all(match.product != product for match in by_row[file]):
                 is_whole = bool(self.columns["coverage"][pair] > 0.999)
+                is_bare = not self.columns["extra_words"][pair]
                 by_row[file].append(
-                    Match(product, score, is_whole, self._finding(pair, file, name, is_whole))
+                    Match(product, score, is_whole, is_bare, self._finding(pair, file, name, is_whole))
                 )
         return [by_row[row] for row in comparison.row_of_path]
 
@@ -91,6 +95,14 @@ class Pairs:
             comparison.words[w] for w in comparison.names.words[name].tolist() if w and w in present
         )
         return f"shares “{' '.join(shared)}” with {what}"
+
+
+def among_retired(matches: list[Match]) -> list[Match]:
+    """Among discontinued models, "Aero Classic" is not Aero: only the very name counts."""
+    return [
+        match if match.is_whole and match.is_bare else match._replace(confidence=match.confidence * RETIRED)
+        for match in matches
+    ]
 
 
 @cache

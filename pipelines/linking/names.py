@@ -96,6 +96,16 @@ def is_filler(word: str) -> bool:
     return word in _filler() or bool(_VERSION.match(word))
 
 
+@cache
+def _retired() -> re.Pattern[str]:
+    words = "|".join(load_words("cadscout.pipelines.linking", "retired.txt")).replace(" ", "[ _-]?")
+    return re.compile(f"(?<![a-z])(?:{words})")
+
+
+def says_retired(text: str) -> bool:
+    return bool(_retired().search(text.lower()))
+
+
 def without_extension(name: str) -> str:
     extension = extension_of(name)
     if extension in cad_extensions() or extension in ARCHIVE_EXTENSIONS:

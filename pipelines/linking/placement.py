@@ -3,12 +3,22 @@
 No labelled sites exist to learn these odds from, so they are set by judgement, here and nowhere else.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cadscout.pipelines.cad.records import FileLink
-from cadscout.pipelines.linking.matching import LINKED_FROM, Match
-from cadscout.pipelines.linking.names import is_filler, plain_label, says_something, singular, words_of
+from cadscout.pipelines.linking.matching import LINKED_FROM, among_retired, match_names
+from cadscout.pipelines.linking.names import (
+    is_filler,
+    listed,
+    plain_label,
+    says_retired,
+    says_something,
+    singular,
+    words_of,
+)
+from cadscout.pipelines.linking.records import Names
 from cadscout.pipelines.settle.records import Found
 
 OWN_PAGE = 0.95
@@ -26,6 +36,8 @@ SITE_WIDE_SHARE = 0.6
 MAX_ROW = 160
 """A longer row is prose, which may mention any product."""
 
+Hanging = tuple[str, FileLink]
+"""A link, and the page that it hangs on."""
 Claims = dict[int, tuple[float, str]]
 """Confidence and evidence, by product."""
 
@@ -40,27 +52,34 @@ class Placement:
             self.claims[product] = confidence, evidence
 
 
-def labels_of(link: FileLink) -> list[tuple[str, str, float]]:
-    """(text, how evidence calls it, trust), the nearest first. A heading speaks for rows that say nothing."""
+class Label(NamedTuple):
+    text: str
+    where: str
+    """How evidence calls it."""
+    trust: float
+    is_title: bool = False
+
+
+def labels_of(link: FileLink, on_own_page: bool) -> list[Label]:
+    """The nearest first. A title speaks for rows that say nothing; on a product's page, only a heading."""
     row = link.row if len(link.row) <= MAX_ROW else ""
-    near = [
-        label for label in ((link.text, "The link", 1.0), (row, "Its row", 1.0)) if says_something(label[0])
-    ]
-    if not says_something(link.heading):
-        return near
-    # "Aero" above and "Lounge chair" in the row name one product between them.
-    joint = [
-        (f"{link.heading} {text}", "Its heading and row", UNDER_HEADING)
-        for text, _, _ in near[-1:]
-        if link.heading not in text
-    ]
-    return [*near, *joint, (link.heading, "Its heading", UNDER_HEADING)]
+    near = Label(link.text, "The link", 1), Label(row, "Its row", 1)
+    labels = [label for label in near if says_something(label.text)]
+    for title in filter(says_something, [link.heading] if on_own_page else link.titles or [link.heading]):
+        # "Aero" above and "Lounge chair" in the row name one product between them.
+        if labels and title not in labels[-1].text:
+            labels.append(Label(f"{title} {labels[-1].text}", "Its heading and row", UNDER_HEADING))
+        labels.append(Label(title, "Its heading", UNDER_HEADING, is_title=True))
+    return labels
+
+
+def is_retired(link: FileLink) -> bool:
+    return says_retired(" ".join([link.text, link.row, *link.titles]))
 
 
 class Placer:
-    def __init__(self, found: Sequence[Found], named: Mapping[str, list[Match]]) -> None:
-        """`named` has the products that each label names, by `plain_label`."""
-        self.named, self.count = named, len(found)
+    def __init__(self, found: Sequence[Found], names: Sequence[Names], links: Iterable[Hanging]) -> None:
+        self.count = len(found)
         self.places: dict[str, list[tuple[int, tuple[int, int] | None]]] = {}
         for number, each in enumerate(found):
             for place in each.places:
@@ -69,11 +88,14 @@ class Placer:
             {singular(word) for word in words_of(each.product.name) if len(word) > 1 and not is_filler(word)}
             for each in found
         ]
+        labels = (label for page, link in links for label in labels_of(link, bool(self.owners(page, link))))
+        texts = sorted({plain_label(label.text) for label in labels})
+        self.named = dict(zip(texts, match_names(names, texts), strict=True))
 
-    def place(self, links: Sequence[tuple[str, FileLink]]) -> Placement:
+    def place(self, links: Sequence[Hanging]) -> Placement:
         placement, hosts, other_pages = Placement(), set(), set()
         for page, link in links:
-            own = self._owners(page, link.block)
+            own = self.owners(page, link)
             pointed = self._pointed_at(link, own)
             for product, (confidence, evidence) in pointed.items():
                 placement.claim(product, confidence, evidence)
@@ -98,18 +120,19 @@ class Placer:
     def are_kin(self, products: set[int]) -> bool:
         return bool(products and set.intersection(*(self.words[product] for product in products)))
 
-    def _owners(self, page: str, block: int) -> set[int]:
+    def owners(self, page: str, link: FileLink) -> set[int]:
         places = self.places.get(page, ())
-        return {product for product, run in places if run is None or run[0] <= block < run[1]}
+        return {product for product, run in places if run is None or run[0] <= link.block < run[1]}
 
     def _pointed_at(self, link: FileLink, own: set[int]) -> Claims:
         """The products that the link's surroundings name or lead to."""
         beside = {product for product, _ in self.places.get(link.neighbour or "", ())}
-        if len(beside) == 1 and not beside & own and len(link.row) <= MAX_ROW * (1 if own else 2):
+        if len(beside) == 1 and not beside & own and self._is_teaser(link.row, min(beside), bool(own)):
             return {beside.pop(): (BESIDE_ITS_LINK, "It stands beside a link to the product's page")}
         partial: Claims = {}
-        for text, where, trust in (labels := labels_of(link)):
+        for text, where, trust, is_title in (labels := labels_of(link, bool(own))):
             matches = self.named[plain_label(text)]
+            matches = among_retired(matches) if is_retired(link) else matches
             if own & {match.product for match in matches if match.confidence >= LINKED_FROM}:
                 # The page's heading adds nothing to the page itself.
                 if len(own) == 1 and trust < 1:
@@ -129,6 +152,13 @@ class Placer:
             if any(match.is_whole and match.confidence * trust >= LINKED_FROM for match in matches):
                 return claims
             # A part of a name must hold up beside its heading: "Lounge chair" under "Zeno" is not Aero's.
-            if text != link.heading or len(labels) == 1:
+            if not is_title or text == labels[0].text:
                 partial = claims
         return {} if own else partial
+
+    def _is_teaser(self, row: str, product: int, on_own_page: bool) -> bool:
+        """A link such as "Next" takes nothing from the page's own product."""
+        if len(row) > MAX_ROW * (1 if on_own_page else 2):
+            return False
+        words = set(map(singular, words_of(row)))
+        return not (on_own_page and words & listed("paging") and not words & self.words[product])

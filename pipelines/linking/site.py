@@ -1,14 +1,22 @@
 """Links a site's files to its products, weighing where each hangs against what it is called."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from cadscout.pipelines.cad.formats import kind_of
 from cadscout.pipelines.cad.records import Downloads, File, FileLink, Member
 from cadscout.pipelines.items import Access, CadFile, Product
-from cadscout.pipelines.linking.matching import LINKED_FROM, MAX_CONFIDENCE, WORTH_SHOWING, Match, match_names
-from cadscout.pipelines.linking.names import plain_label
+from cadscout.pipelines.linking.matching import (
+    LINKED_FROM,
+    MAX_CONFIDENCE,
+    WORTH_SHOWING,
+    Match,
+    among_retired,
+    match_names,
+)
+from cadscout.pipelines.linking.names import says_retired
 from cadscout.pipelines.linking.offers import Offer, gather_offers
-from cadscout.pipelines.linking.placement import Claims, Placement, Placer, labels_of
+from cadscout.pipelines.linking.placement import Claims, Placement, Placer, is_retired
 from cadscout.pipelines.linking.records import Linked, Names, OpenFile, Rival
 from cadscout.pipelines.settle.records import Found
 
@@ -34,15 +42,15 @@ def link_site(
         product.cad_files, product.cad_portals = [], []
     offers, portals = gather_offers(downloads, files), _gather_portals(downloads)
     names = [_names_of(product) for product in products]
-    links = [
-        link for offered in (*(offer.links for offer in offers), *portals.values()) for _, link in offered
-    ]
-    labels = sorted({plain_label(label[0]) for link in links for label in labels_of(link)})
-    placer = Placer(found, dict(zip(labels, match_names(names, labels), strict=True)))
-    named = iter(match_names(names, [offer.path_of(member) for offer in offers for member in offer.members]))
+    placer = Placer(found, names, chain(*(offer.links for offer in offers), *portals.values()))
+    paths = [_paths(offer, placer) for offer in offers]
+    named = iter(match_names(names, list(chain.from_iterable(paths))))
     linked = Linked()
-    for offer in offers:
-        placement, matches = placer.place(offer.links), [next(named) for _ in offer.members]
+    for offer, own_paths in zip(offers, paths, strict=True):
+        placement, retired = placer.place(offer.links), all(is_retired(link) for _, link in offer.links)
+        matches = [
+            among_retired(next(named)) if retired or says_retired(p) else next(named) for p in own_paths
+        ]
         named_within = {match.product for row in matches for match in _named_alone(row)}
         is_library = len(named_within) >= LIBRARY_FROM or len(named_within & placement.claims.keys()) > 1
         for member, row in zip(offer.members, matches, strict=True):
@@ -53,6 +61,12 @@ def link_site(
             if confidence >= LINKED_FROM:
                 products[number].cad_portals.append(url)
     return linked
+
+
+def _paths(offer: Offer, placer: Placer) -> list[str]:
+    """The folders of an address count in a download area. Products' pages share them freely."""
+    folders = "" if any(placer.owners(*hanging) for hanging in offer.links) else offer.folders
+    return [folders + offer.path_of(member) for member in offer.members]
 
 
 def _gather_portals(downloads: Mapping[str, Downloads]) -> dict[str, list[tuple[str, FileLink]]]:
@@ -126,7 +140,9 @@ def _record(
         for product, (confidence, evidence) in claims.items()
         if confidence >= WORTH_SHOWING
     )
-    kind = kind_of(member.format, *reversed(offer.path_of(member).split("/")), link.text, link.row)
+    kind = kind_of(
+        member.format, *reversed(offer.path_of(member).split("/")), link.text, link.row, *link.titles
+    )
     winners = [
         (-negative, products[number], evidence)
         for negative, number, evidence in ranked

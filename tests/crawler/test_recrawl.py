@@ -91,10 +91,16 @@ NOTICE = (
     "<meta name=robots content=noindex,nofollow><h1>Down for maintenance</h1><p>We will be back soon.</p>"
 )
 SIGN_IN = html("Sign in", '<h1>Sign in</h1><form><input type="password"></form>')
-WALLS = [Resource(status=500), Resource(status=403), Resource(status=429), NOTICE, "", redirect("/login")]
+WALLS = {
+    **{str(status): Resource(status=status) for status in (500, 403, 429)},
+    "notice": NOTICE,
+    "notice with menu": html("Maintenance", "<h1>We’ll be back soon</h1>"),
+    "empty": "",
+    "login": redirect("/login"),
+}
 
 
-@pytest.mark.parametrize("wall", WALLS, ids=["500", "403", "429", "notice", "empty", "login"])
+@pytest.mark.parametrize("wall", WALLS.values(), ids=WALLS)
 @pytest.mark.parametrize("path", ["/", "/products", "/products/alva-armchair"])
 def test_an_outage_or_a_block_removes_nothing(maker, crawl, first, path, wall):
     maker.routes |= {path: wall, "/login": SIGN_IN}
@@ -151,3 +157,28 @@ def test_a_product_keeps_its_id_when_it_moves(maker, crawl, first):
     assert again.news == {"Ciro Stool": "changed"}
     assert again.named["Ciro Stool"].id == first.named["Ciro Stool"].id
     assert crawl(maker.url).news == {}
+
+
+@pytest.mark.parametrize(
+    ("now", "access"),
+    [(Resource(status=403), "login"), (Resource(status=404), "dead"), (NOTICE, "dead")],
+    ids=["403", "404", "notice"],
+)
+def test_a_closed_archive_keeps_its_members(maker, crawl, first, now, access):
+    archive, maker.routes["/all.zip"] = maker.routes["/all.zip"], now
+    assert [file.access for file in crawl(maker.url).named["Borg Table"].cad_files] == [access] * 2
+    maker.routes["/all.zip"] = archive
+    assert crawl(maker.url).named["Borg Table"].cad_files == first.named["Borg Table"].cad_files
+
+
+def test_a_page_that_says_not_found_is_no_product(maker, crawl, first):
+    maker.routes[maker.path("Alva Armchair")] = html("Page not found", "<h1>Page not found</h1>")
+    assert crawl(maker.url).news == {"Alva Armchair": "removed"}
+
+
+def test_a_page_that_was_always_closed_does_not_hold_up_removals(maker, crawl):
+    maker.routes["/"] += '<a href="/dealers">Dealers</a>'
+    maker.routes["/dealers"] = Resource(status=403)
+    crawl(maker.url)
+    maker.list(maker.names[1:])
+    assert crawl(maker.url).news == {"Alva Armchair": "removed"}

@@ -25,8 +25,11 @@ PAGES = ["https://a.example/st%C3%BChle", "https://a.example/b?x=1&y=2"]
         gzip.compress(XML.encode()),
         XML.encode()[:-40],
         "\r\n".join(PAGES).encode(),
+        XML.replace("&amp;", "&").encode(),
+        b"<rss><item><link>/st%C3%BChle</link></item><item><link>/b?x=1&amp;y=2</link></item></rss>",
+        b'<feed><entry><link href="/st%C3%BChle"/></entry><entry><link href="/b?x=1&y=2"/></entry></feed>',
     ],
-    ids=["plain", "utf-16", "padded", "gzip", "cut", "text"],
+    ids=["plain", "utf-16", "padded", "gzip", "cut", "text", "bare ampersand", "rss", "atom"],
 )
 def test_every_form(body):
     assert read_sitemap(body, URL).pages == PAGES

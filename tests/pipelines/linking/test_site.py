@@ -1,3 +1,5 @@
+import pytest
+
 from cadscout.pipelines.cad.finding import find_downloads
 from cadscout.pipelines.cad.formats import format_of
 from cadscout.pipelines.cad.records import File, Member
@@ -165,3 +167,68 @@ def test_order_does_not_matter():
     )
     one, other = Site(*given), Site(*given, reverse=True)
     assert (one.products, one.result) == (other.products, other.result)
+
+
+AREAS = {
+    "rowspan": ("<table>", "<tr><td rowspan=2>{0}<td>Plan<td>{1}<tr><td>Side<td>{2}", "</table>"),
+    "group rows": ("<table>", "<tr><td colspan=2>{0}<tr><td>Plan<td>{1}<tr><td>Side<td>{2}", "</table>"),
+    "accordion": ("", "<details><summary>{0}</summary><ul><li>{1}<li>Side {2}</ul></details>", ""),
+    "bold lines": ("<p>", "<b>{0}</b><br>{1}<br>{2}<br>", "</p>"),
+    "nested lists": ("<ul>", "<li>{0}<ul><li>Plan {1}<li>Side {2}</ul>", "</ul>"),
+    "flat grid": ("<div>", "<div>{0}</div><div>{1}</div><div>{2}</div>", "</div>"),
+    "cards": ("", "<div><div class=card-title>{0}</div><p>Plan {1}</p><p>Side {2}</p></div>", ""),
+    "subheadings": ("", "<h2>{0}</h2><h3>2D</h3>{1}<h3>Models to download</h3>{2}", ""),
+}
+
+
+@pytest.mark.parametrize("layout", AREAS)
+def test_whatever_stands_over_a_download_names_it(layout):
+    start, entry, end = AREAS[layout]
+    names = ["Aero Chair", "Zeno Stool", "Bolt Table"]
+    page = "".join(entry.format(name, a(f"{n}1.dwg"), a(f"{n}2.dwg")) for n, name in enumerate(names))
+    site = Site({"service": start + page + end})
+    assert site.links == {"aero": ["01.dwg", "02.dwg"], "bolt": ["21.dwg", "22.dwg"]}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<table><tr><td><th>Bolt Table<th>Zeno<tr><td>DWG<td>{a('1.dwg')}<td>{a('2.dwg')}</table>",
+        '<select><optgroup label="Bolt Table"><option value="/1.dwg">DWG</optgroup></select>',
+        '<script>s=[{"name":"Bolt Table","files":[{"url":"/1.dwg"}]},{"files":[{"url":"/2.dwg"}]}]</script>',
+        f"<table><tr><td>Bolt Table<td>{a('1.dwg')}<tr><td><b>Cleo Lamp</b><td><tr><td>Zeno<td>{a('2.dwg')}",
+    ],
+    ids=["columns", "menu", "JSON", "a row without files"],
+)
+def test_a_title_reaches_its_own_files_only(page):
+    assert Site({"service": page}).links == {"bolt": ["1.dwg"]}
+
+
+def test_names_that_follow_their_links_are_not_taken_for_the_next_one():
+    page = f"<div><div>{a('1.dwg')}</div><div>Bolt Table</div><div>{a('2.dwg')}</div><div>Zeno</div></div>"
+    assert "2.dwg" in Site({"service": page}).unlinked
+
+
+def test_the_folders_of_an_address_count_in_a_download_area():
+    assert Site({"service": a("cad/bolt-table/plan.dwg"), "aero": a("cad/cleo-lamp/7.dwg")}).links == {
+        "aero": ["cad/cleo-lamp/7.dwg"],
+        "bolt": ["cad/bolt-table/plan.dwg"],
+    }
+
+
+def test_among_discontinued_models_only_the_very_name_counts():
+    rows = [("Bolt_Table_Classic.dwg", "Bolt Table Classic"), ("Cleo_Lamp.dwg", "Cleo Lamp")]
+    page = a("all.zip") + "<h2>Discontinued</h2><ul>" + "".join(f"<li>{a(*row)}" for row in rows)
+    site = Site({"service": page}, {"all.zip": ["Auslaufmodelle/Duna_Sofa_1998.dwg"]})
+    assert site.links == {"cleo": ["Cleo_Lamp.dwg"]}
+
+
+def test_a_link_to_the_next_product_is_no_teaser():
+    assert Site({"aero": f"<div>{a('1.dwg')} | {a('bolt', 'Next')}</div>"}).links == {"aero": ["1.dwg"]}
+
+
+def test_a_download_link_that_leads_to_a_page_brings_its_files():
+    pages = {"aero": a("download?id=9"), "download?id=9": a("7.dwg", "Click here")}
+    door = {"download?id=9": File(url=SITE + "download?id=9", is_page=True)}
+    assert Site(pages, door).links == {"aero": ["7.dwg"]}
+    assert Site(pages | {"home": a("download?id=9")}, door).links == {}
