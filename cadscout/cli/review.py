@@ -153,10 +153,10 @@ def log(
         decisions,
         {
             "No.": lambda row: row.id,
-            "Time": lambda row: row.time,
+            "Time": lambda row: row.time[:16].replace("T", " "),
             "By": lambda row: row.reviewer,
             "Kind": lambda row: row.kind,
-            "Text": lambda row: row.text[:80],
+            "Text": lambda row: row.text[:60] + "…" * bool(row.text[60:]),
             "Answer": lambda row: row.value if row.answer == "correct" else row.answer,
             "": lambda row: "undone" * row.undone,
         },

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 import typer
-from rich.console import Console
+from rich.console import Console, Group
 from rich.padding import Padding
 from rich.text import Text
 
@@ -98,28 +98,26 @@ class Session:
         return next(iter(list(self._review.questions(1, skip=self._skipped))), None)
 
     def _show(self, question: Question | None) -> None:
+        """The question comes last, so that it stays in sight in a small window."""
         console = self._console
         console.clear()
-        console.print(self._message)
         if question is None:
-            console.print("That was the last question.\n", _keys({"u": "undo", "q": "quit"}), sep="\n")
+            keys = _keys({"u": "undo", "q": "quit"})
+            console.print(self._message, "That was the last question.\n", keys, sep="\n")
             return
         left = counted(sum(self._review.counts().values()), "question")
         console.print(Text(inert(f"{question.site} · {left} open"), "dim"))
-        console.print(
-            Text.assemble("\n", (question.prompt, "bold cyan"), " ", (inert(f"({question.reason})"), "dim"))
-        )
-        console.print(Text(inert(question.product_name), "bold"), Text(inert(question.url), "blue"))
-        if question.image:
-            console.print(Text(inert(f"Picture: {question.image}"), "dim"))
-        for line in self._lines(question):
-            console.print(Padding(line, (1, 2, 0, 2)))
-        console.print()
+        console.print(Text(inert(question.product_name), "bold"))
+        for address in filter(None, (question.url, question.image)):
+            console.print(Text(inert(address), "blue"), soft_wrap=True)
+        console.print(Padding(Group(*self._lines(question)), (1, 2)))
         for number, option in enumerate(question.options, 1):
             details = inert(f"{option.probability:.0%} · {option.evidence}")
             console.print(
                 Text.assemble((f"  {number} ", "cyan"), inert(option.label), "  ", (details, "dim"))
             )
+        console.print(self._message)
+        console.print(Text(question.prompt, "bold cyan"), Text(inert(f"({question.reason})"), "dim"))
         keys = {"a": "accept", "r": "reject", "s": "skip", "u": "undo"}
         keys |= {"x": "not a product"} if question.page_question else {}
         keys |= {"e": "edit"} if question.kind in EDITS else {}
@@ -163,7 +161,7 @@ def _key_after(show: Callable[[], None]) -> str:
 
 
 def _keys(keys: dict[str, str]) -> Text:
-    return Text("   ").join(Text.assemble((key, "reverse"), f" {action}") for key, action in keys.items())
+    return Text("  ").join(Text.assemble((key, "reverse"), f" {action}") for key, action in keys.items())
 
 
 def _edited(question: Question) -> str:

@@ -13,7 +13,7 @@ from cadscout.web.faults import Fault, add_handlers, refuse_unknown_parameters
 from cadscout.web.gate import Gate
 
 ROUTERS: tuple[str, ...] = (
-    # One a line, in the order of the API's reference.
+    # In the order of the API's reference.
     "search",
     "products",
     "downloads",

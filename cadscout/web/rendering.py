@@ -2,7 +2,9 @@
 
 from datetime import datetime
 from functools import cache
+from textwrap import shorten
 from typing import Any
+from urllib.parse import quote
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse
@@ -16,13 +18,13 @@ from cadscout.pipelines.urls import host_of, resolve
 from cadscout.pipelines.wordlists import load_words
 
 NAVIGATION = {
-    # One a line, in the order of the menu.
     "/": "Search",
     "/review": "Review",
     "/changes": "Changes",
     "/sites": "Sites",
     "/docs": "API",
 }
+MARKED_LENGTH = 80
 
 
 def render(request: Request, template: str, *, status: int = 200, **values: Any) -> HTMLResponse:
@@ -57,6 +59,18 @@ def language_name(code: str) -> str:
     return _language_names().get(code.partition("-")[0].lower(), code)
 
 
+def category_name(category: str) -> str:
+    return category.replace("-", " ").capitalize()
+
+
+def pointed_at(url: str, text: str) -> str:
+    """An address at which the browser scrolls to the start of `text`, and marks it."""
+    start = quote(
+        shorten(text.partition("\n")[0], MARKED_LENGTH, placeholder="", break_on_hyphens=False), safe=""
+    )
+    return f"{url.partition('#')[0]}#:~:text={start.replace('-', '%2D')}" if start else url
+
+
 @cache
 def _language_names() -> dict[str, str]:
     return dict(line.split(" ", 1) for line in load_words("cadscout.web", "languages.txt"))
@@ -78,6 +92,8 @@ def _environment() -> Environment:
         "counted": counted,
         "moment": moment,
         "language": language_name,
+        "category": category_name,
+        "pointed_at": pointed_at,
         "file_name": name_in,
         "number": "{:,}".format,
         "percent": "{:.0%}".format,

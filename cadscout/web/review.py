@@ -4,11 +4,11 @@ import threading
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel
 
 from cadscout.pipelines.review.answers import cuttable_parts
 from cadscout.pipelines.review.learning import Learner
@@ -71,8 +71,7 @@ def _queue(
 Queue = Annotated[Review, Depends(_queue)]
 
 
-@dataclass(slots=True)
-class NewDecision:
+class NewDecision(BaseModel, extra="forbid"):
     """`value` goes with `correct`: the name, the part of the snippet to keep, or the file's product."""
 
     question: str

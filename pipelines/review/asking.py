@@ -16,6 +16,8 @@ from cadscout.pipelines.settle.records import Place
 
 MOST_OPTIONS = 6
 NEIGHBOURS = 3
+NEAR_BLOCKS = 12
+"""Further off, only the description itself is shown: a heading in the footer is no neighbour."""
 PASSAGE_LENGTH = 320
 COVERED_DOUBT = 0.5
 """An answer covers the places where a snippet is this doubtful, as a share of the worst."""
@@ -44,9 +46,7 @@ class Asker:
         word = {"page": self._page, "name": self._name, "snippet": self._snippet}[doubt.kind]
         asked = word(doubt, entry, views)
         if doubt.is_sample:
-            asked.question.reason = (
-                f"a spot check that stands for {counted(doubt.similar + 1, 'similar case')}"
-            )
+            asked.question.reason += f"; a spot check for {counted(doubt.similar + 1, 'similar case')}"
         return asked
 
     def _page(self, doubt: Doubt, entry: Entry, views: Views) -> Asked:
@@ -158,8 +158,11 @@ def _neighbours(reading: Reading, asked: Candidate, count: int) -> list[Passage]
         for snippet in reading.snippets
         if snippet.text != asked.text and (snippet.block >= 0 or id(snippet) in taken)
     ]
-    once = {passage.text: (block, passage) for block, passage in reversed(passages)}
-    once.pop(asked.text, None)
+    once: dict[str, tuple[int, Passage]] = {}
+    for block, passage in passages:
+        is_near = asked.block < 0 or abs(block - asked.block) <= NEAR_BLOCKS
+        if passage.text != asked.text and (is_near or passage.role == "description"):
+            once.setdefault(passage.text, (block, passage))
     ordered = sorted(once.values(), key=lambda pair: pair[0])
     before = [passage for block, passage in ordered if block < asked.block]
     after = [passage for block, passage in ordered if block >= asked.block]

@@ -78,7 +78,7 @@ class Review:
     ) -> Iterator[Question]:
         """The open ones, the most useful first."""
         table = schema.questions
-        query = select(table.c.body).where(*self._open, table.c.id.not_in(skip))
+        query = select(table.c.body).where(*self._open, table.c.id.not_in(_well_formed(skip)))
         query = query.order_by(table.c.worth.desc(), table.c.id).limit(limit).offset(offset)
         with self.catalog.database.reading() as connection:
             for body in connection.scalars(query, execution_options={"yield_per": BATCH}):
@@ -98,7 +98,7 @@ class Review:
         """Those that exist, by id."""
         table = schema.questions
         with self.catalog.database.reading() as connection:
-            rows = among(connection, select(table.c.id, table.c.body), table.c.id, questions)
+            rows = among(connection, select(table.c.id, table.c.body), table.c.id, _well_formed(questions))
             return {row.id: from_json(row.body, Question) for row in rows}
 
     def decisions(self) -> list[Decision]:
@@ -122,7 +122,7 @@ class Review:
         touched: defaultdict[int, dict[str, Outcome]] = defaultdict(dict)
         finders: dict[int, ProductFinder] = {}
         with self.catalog.database.writing() as connection:
-            asked = read_asked(connection, {reply.question for reply in replies})
+            asked = read_asked(connection, _well_formed(reply.question for reply in replies))
             for position, reply in enumerate(replies):
                 try:
                     site_id, one = asked.get(reply.question) or _unknown(reply.question)
@@ -178,6 +178,11 @@ class Review:
         )
         store.log(decision, asked.scope)
         return Outcome(decision, overruled=before if before and before.value != value else None)
+
+
+def _well_formed(ids: Iterable[str]) -> set[str]:
+    """A database refuses even to look for a NUL or half a surrogate pair."""
+    return set(filter(str.isalnum, ids))
 
 
 def _finder(data: SiteData) -> ProductFinder:

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.doubtful import CARE, SLOGAN
@@ -29,13 +31,16 @@ def test_a_decision_is_made_overruled_and_undone(doubtful, web):
     ("body", "status", "cause"),
     [
         ({"question": "q0"}, 404, "no question 'q0'"),
+        ({"question": "q\ud800\0"}, 404, "no question"),
+        ({"reviwer": "me"}, 422, "reviwer: Extra inputs"),
         ({"answer": "maybe"}, 422, "answer"),
         ({"answer": "correct", "value": "Other words"}, 400, "corrected by cutting"),
         ({"reviewer": "a\nb"}, 400, "one line"),
     ],
 )
 def test_a_bad_decision_names_its_cause(doubtful, web, body, status, cause):
-    reply = web.post(DECISIONS, json={"question": doubtful.asked(CARE).id, "answer": "accept"} | body)
+    sent = json.dumps({"question": doubtful.asked(CARE).id, "answer": "accept"} | body)
+    reply = web.post(DECISIONS, content=sent, headers={"Content-Type": "application/json"})
     assert (reply.status_code, cause in reply.json()["detail"]) == (status, True)
     assert doubtful.review.decisions() == []
 

@@ -92,3 +92,9 @@ def test_a_page_can_be_rejected_from_a_question_on_its_name(doubtful, page):
     press(page, "x", "Rejected; 1 product")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert SLOGAN not in doubtful.crawl().products
+
+
+def test_the_source_opens_at_the_text_in_question(doubtful, page):
+    page.goto("/review?kind=name")
+    address = page.get_by_role("link", name="Open the source").get_attribute("href")
+    assert address == f"{doubtful.asked(SLOGAN).url}#:~:text=Winter%20highlight"

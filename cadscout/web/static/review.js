@@ -4,7 +4,8 @@
 const stage = document.querySelector("#stage");
 const message = document.querySelector("#message");
 const reviewer = document.querySelector("#reviewer");
-const tab = Math.random().toString(36).slice(2);
+// Kept over reloads, or the server would hold questions back for a reviewer who is this one.
+const tab = (sessionStorage.tab ??= Math.random().toString(36).slice(2));
 const ALIASES = { y: "a", n: "r", z: "u" };
 const VERBS = { accept: "Accepted", reject: "Rejected", correct: "Corrected" };
 const MOST_SKIPPED = 2000;
@@ -225,5 +226,6 @@ reviewer.addEventListener("input", () => localStorage.setItem("reviewer", review
 const refresh = () => (sending = sending.then(refill).catch(() => {}));
 // What the site learns from the last answers may raise new questions.
 setInterval(() => current || unsent || document.hidden || refresh(), IDLE_REFRESH_MS);
+document.querySelector(".kinds [aria-current]").scrollIntoView({ block: "nearest", inline: "center" });
 show(current);
 refresh();

@@ -2,7 +2,7 @@ import pytest
 
 import cadscout
 from cadscout.errors import InputError
-from cadscout.pipelines.extract.records import Candidate
+from cadscout.pipelines.extract.records import Candidate, Heading
 from tests.doubtful import CARE, CLOSE, HOME, NAMES, SLOGAN, STRAY, description, reading
 
 
@@ -77,3 +77,14 @@ def test_the_queue_can_be_narrowed(doubtful):
     assert texts(site=HOME) == doubtful.asked()
     with pytest.raises(InputError, match="the kinds are page, name"):
         texts(kind="colour")
+
+
+def test_neighbours_keep_their_order_and_far_ones_are_left_out(doubtful):
+    page = doubtful.pages["Juno Bench"]
+    page.snippets += [
+        Candidate("Free delivery to your door.", 0.5, 60, 3),
+        Candidate("Cut off.", 0.01, 61, 2),
+    ]
+    page.headings.append(Heading("Newsletter", 3, 62, 80))
+    context = doubtful.crawl().asked("Free delivery to your door.").context
+    assert [passage.text for passage in context[:-1]] == ["Juno Bench", description("Juno Bench"), "Cut off."]
