@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.settle.records import StoredPage
+from cadscout.pipelines.urls import without_tokens
 
 PATIENCE = 20
 """Pages in a row that a family may yield nothing, and one more for each page that did yield."""
@@ -142,7 +143,8 @@ class Traps:
         reading, known = page.reading, self._content
         texts = [part.text for part in reading.names + reading.snippets]
         texts += [heading.text for heading in reading.headings] + [text for _, text in page.links]
-        things = [*_WORD.findall(" ".join(set(texts)).lower()), *(file.url for file in page.downloads.files)]
+        things = _WORD.findall(" ".join(set(texts)).lower())
+        things += [without_tokens(file.url) for file in page.downloads.files]
         things += [image.partition("?")[0] for image in reading.images[:1]]
         before = len(known)
         known.update(map(hash, things), [] if product is None else [product])

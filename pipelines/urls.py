@@ -14,6 +14,7 @@ _HTTP = ("http://", "https://")
 _USERINFO = re.compile(r"^(https?://)[^/]*@")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/?]*|/\(S\([a-z0-9]{24}\)\)", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_TOKEN = re.compile(r"(?<![^/=])(?=[a-z-]*\d)(?:[a-z\d]{16,}|[a-f\d-]{36})(?![^/&?])", re.IGNORECASE)
 _UNRESERVED = re.compile(r"[A-Za-z0-9_~-]")
 # `sid=7` may well name a product; a long token does not.
 _SESSION_TOKEN = re.compile(r"(?:sid|s_id|session|sess)=(?=.*[a-z])(?=.*\d)[a-z0-9,-]{10,}", re.IGNORECASE)
@@ -39,6 +40,11 @@ def normalise(url: str) -> str:
     address, _, query = url.partition("?")
     kept = [part for part in query.split("&") if part and not _is_noise(part)]
     return f"{address}?{'&'.join(kept)}" if kept else address
+
+
+def without_tokens(url: str) -> str:
+    """For comparing only: less every long run of letters and digits, such as a signature."""
+    return _TOKEN.sub("", url)
 
 
 def resolve_page(base: str, href: str) -> str | None:

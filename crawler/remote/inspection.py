@@ -31,6 +31,8 @@ ATTEMPTS = 3
 HEAD_BYTES = 1 << 14
 PAGE_BYTES = 1 << 18
 """Enough of a page to see a login form."""
+CHECKSUMMED_BYTES = 1 << 18
+"""Up to this size, a loose file without a validator is fetched whole, for nothing else shows a change."""
 WHOLE_RATHER_THAN_RETRY = 4 << 20
 """From a server that claims ranges and ignored one, a larger archive is asked for by range again."""
 _LOGIN_STATUSES = (401, 402, 403, 407)
@@ -134,7 +136,7 @@ async def _look(remote: RemoteFile, known: File | None) -> File:
         )
         for member in file.members:
             if member.path is None:
-                member.size, member.version = remote.size, _version(remote)
+                member.size, member.version = remote.size, await _version(remote)
     return file
 
 
@@ -218,11 +220,12 @@ def _unopened(file: File, access: Access, problem: str, known: File | None = Non
     return file
 
 
-def _version(remote: RemoteFile) -> str:
+async def _version(remote: RemoteFile) -> str:
     """The CRC of a small file, else a digest of its validator, else one of its size and first bytes."""
-    if remote.size is not None and remote.size <= HEAD_BYTES and remote.is_whole:
-        return f"{zlib.crc32(remote.content.at(0, remote.size)):08x}"
     validator = remote.reply.headers.get("etag", "").removeprefix("W/") or modified(remote.reply)
+    if remote.size is not None and remote.size <= (HEAD_BYTES if validator else CHECKSUMMED_BYTES):
+        await remote.fetch(0, remote.size)
+        return f"{zlib.crc32(remote.content.at(0, remote.size)):08x}"
     sample = (
         remote.content.at(0, SIGNATURE_BYTES) if not validator and remote.holds(0, SIGNATURE_BYTES) else b""
     )

@@ -19,6 +19,7 @@ from cadscout.pipelines.linking.offers import Offer, gather_offers
 from cadscout.pipelines.linking.placement import Claims, Placement, Placer, is_retired
 from cadscout.pipelines.linking.records import Linked, Names, OpenFile, Rival
 from cadscout.pipelines.settle.records import Found
+from cadscout.pipelines.urls import without_tokens
 
 CLOSE_CALL_BELOW = 0.75
 MAX_RIVALS = 5
@@ -56,11 +57,22 @@ def link_site(
         for member, row in zip(offer.members, matches, strict=True):
             claims = _weigh(placement, row, named_within, is_library, placer)
             _record(offer, member, claims, placement, products, linked)
+    for product in products:
+        product.cad_files = _distinct(product.cad_files)
     for url, offered in portals.items():
         for number, (confidence, _) in placer.place(offered).claims.items():
             if confidence >= LINKED_FROM:
                 products[number].cad_portals.append(url)
     return linked
+
+
+def _distinct(files: list[CadFile]) -> list[CadFile]:
+    """Each copy of a page may offer the same file under a signature of its own."""
+    kept: dict[object, CadFile] = {}
+    for file in files:
+        url = without_tokens(file.url) if file.version else file.url
+        kept.setdefault((url, file.member, file.format, file.version), file)
+    return list(kept.values())
 
 
 def _paths(offer: Offer, placer: Placer) -> list[str]:

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from cadscout.pipelines.cad.formats import is_file_name, name_in
 from cadscout.pipelines.catalog.records import Change, StoredProduct
 from cadscout.pipelines.items import CadFile, Product, Status
 from cadscout.pipelines.settle.identity import place_keys
 from cadscout.pipelines.settle.records import Found
+from cadscout.pipelines.urls import without_tokens
 
 BOOKKEEPING = {
     "id",
@@ -133,13 +135,10 @@ def _files_not_in(files: list[CadFile], others: list[CadFile]) -> list[CadFile]:
 
 
 def _file_key(file: CadFile) -> tuple[object, ...]:
-    # A member's checksum identifies it, wherever its archive lies this time.
-    return (
-        None if file.member and file.version else steady(file.url),
-        file.member,
-        file.version,
-        file.access,
-    )
+    # Its name and version identify a file, wherever it lies this time.
+    name = file.member or name_in(file.url)
+    place = name * is_file_name(name) if file.version else without_tokens(steady(file.url))
+    return place, file.member, file.format, file.version, file.access
 
 
 def steady(url: str) -> str:

@@ -1,3 +1,5 @@
+from itertools import count
+
 import pytest
 
 from cadscout import Catalog
@@ -182,3 +184,31 @@ def test_a_page_that_was_always_closed_does_not_hold_up_removals(maker, crawl):
     crawl(maker.url)
     maker.list(maker.names[1:])
     assert crawl(maker.url).news == {"Alva Armchair": "removed"}
+
+
+def test_a_fresh_signature_in_every_address_is_neither_a_trap_nor_a_change(maker, crawl):
+    turns = count()
+
+    def signed(page):
+        return lambda hit: page.replace("TOKEN", f"{next(turns):020x}")
+
+    for number, name in enumerate(maker.names):
+        other = maker.path(maker.names[number - 1])
+        maker.write(
+            name, extra=f'<p><a href="/dl?id={number}&k=TOKEN">DWG</a><p><a href="{other}?r=TOKEN">Next</a>'
+        )
+        maker.routes[maker.path(name)] = signed(maker.routes[maker.path(name)])
+    maker.routes["/dl"] = Resource(DWG, "application/octet-stream")
+    crawled = crawl(maker.url, budget=400)
+    assert not crawled.report.budget_spent
+    assert [len(product.cad_files) for product in crawled.products] == [3] * 6
+    assert crawl(maker.url, budget=400).news == {}
+
+
+def test_without_validators_a_change_at_the_end_of_a_file_shows(maker, crawl):
+    maker.server.validators = False
+    maker.write("Borg Table", extra='<a href="/7.dwg">DWG</a>')
+    for end in (b"old", b"new"):
+        maker.routes["/7.dwg"] = Resource(DWG + bytes(100_000) + end, "application/octet-stream")
+        news = crawl(maker.url).news
+    assert news == {"Borg Table": "changed"}
