@@ -27,7 +27,7 @@ ALIASES = {
 }
 MISTYPED = 0.85
 """How much an unknown column must resemble one of ours to be taken for a slip."""
-_HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:[ \t]*([^\x00-\x08\x0a-\x1f\x7f]*?)\s*", re.ASCII)
+_HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:[ \t\xa0]*([^\x00-\x08\x0a-\x1f\x7f]*?)\s*", re.ASCII)
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 _COUNT = re.compile(r"([1-9]\d*|[1-9]\d{0,2}(?:[., '\u00a0\u202f]\d{3})+)(?:[.,]0{1,2}|\.0{6})?")
 _EXPONENT = re.compile(r"\d(\.\d+)?[eE]\+?\d\d?")

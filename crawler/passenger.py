@@ -11,6 +11,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.http import Response
+from scrapy.utils.asyncio import is_asyncio_available
 
 from cadscout.crawler import closing
 from cadscout.crawler.chain import PageChain
@@ -19,7 +20,7 @@ from cadscout.crawler.fetching.handler import CALL, ClosingError, reply_of, send
 from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.scope import Scope
 from cadscout.crawler.visits import GONE, Visitor
-from cadscout.errors import CadscoutError
+from cadscout.errors import CadscoutError, InputError
 from cadscout.pipelines.catalog.catalog import Catalog
 from cadscout.pipelines.catalog.crawl_log import CrawlLog
 from cadscout.pipelines.catalog.database import SiteBusyError
@@ -87,6 +88,8 @@ class PassengerMiddleware:
 
     async def _open(self) -> None:
         try:
+            if not is_asyncio_available():
+                raise InputError("cadscout needs Scrapy's default asyncio reactor; remove TWISTED_REACTOR")
             config = Config.load(self._crawler.settings)
             self._chain = await PageChain.open(self._crawler, config)
             self._catalog = self._held.enter_context(Catalog(config.catalog, create=True))

@@ -178,7 +178,7 @@ class Visitor:
             return Visit(
                 known.remark or "unchanged", url=url, page=unpack(known.content, StoredPage), rows=rows
             )
-        page = read_page(reply.body, url, charset(reply))
+        page = read_page(reply.body or b"<html>", url, charset(reply))
         if notice := walls.notice_on(page):
             return Visit("blocked", f"it says “{notice}”")
         stored, remark = await self._digest(page, reply, directives)

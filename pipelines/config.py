@@ -1,7 +1,7 @@
 """Every setting, typed, in one place. docs/settings.md is the reference."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Annotated, Any, get_type_hints
@@ -42,13 +42,15 @@ class Config:
         """From the environment, then Scrapy `settings`, then the `options` that are not None."""
         names = {PREFIX + option.name.upper(): option.name for option in fields(cls)}
         values = {name: os.environ[key] for key, name in names.items() if os.environ.get(key)}
-        for key in settings or ():
+        # Other programs put names with this prefix into the environment, as Kubernetes does for a service.
+        slips = [
+            key for key in os.environ if key.startswith(PREFIX) and key not in names and _near(key, names)
+        ]
+        for key in [*slips, *(settings or ())]:
             if key in names:
                 values[names[key]] = (settings or {})[key]
             elif str(key).upper().startswith(PREFIX):
-                hint = "".join(
-                    f"; did you mean {near}?" for near in get_close_matches(key.upper(), names, 1, 0.7)
-                )
+                hint = "".join(f"; did you mean {near}?" for near in _near(key, names))
                 raise InputError(f"unknown setting {key}{hint}")
         values |= {name: value for name, value in options.items() if value is not None}
         types = get_type_hints(cls, include_extras=True)
@@ -56,6 +58,11 @@ class Config:
 
     def as_settings(self) -> dict[str, Any]:
         return {PREFIX + option.name.upper(): getattr(self, option.name) for option in fields(self)}
+
+
+def _near(key: str, names: Iterable[str]) -> list[str]:
+    endings = [name.removeprefix(PREFIX) for name in names]
+    return [PREFIX + near for near in get_close_matches(key.upper().removeprefix(PREFIX), endings, 1, 0.7)]
 
 
 def _convert(name: str, value: object, kind: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Commands over the catalogue: `export`, `changes`, `status` and `settle`."""
+"""Commands over the catalogue: `export`, `changes`, `status`, `settle` and `forget`."""
 
 from enum import StrEnum
 from typing import Annotated, Any
@@ -84,7 +84,7 @@ def changes(
             print_table(
                 listed,
                 {
-                    "Time": lambda change: change.time,
+                    "Time (UTC)": lambda change: _minute(change.time),
                     "Site": lambda change: change.site,
                     "Product": lambda change: change.name,
                     "Status": lambda change: change.status,
@@ -110,7 +110,7 @@ def status(site: SiteOption = None, catalog: CatalogOption = None) -> None:
         health,
         {
             "Site": lambda row: row.site,
-            "Last crawl": lambda row: row.last_crawl,
+            "Last crawl (UTC)": lambda row: _minute(row.last_crawl),
             "Pages": lambda row: row.pages,
             "Products": lambda row: row.products,
             "With CAD": lambda row: f"{row.cad_share:.0%}",
@@ -132,3 +132,19 @@ def settle(site: SiteOption = None, catalog: CatalogOption = None) -> None:
     for report in reports:
         tell(f"{report.site}: {report.problem or report.summary()}")
     raise typer.Exit(any(report.problem for report in reports))
+
+
+@app.command()
+def forget(
+    site: Annotated[str, typer.Argument(help="Its name, or any address on it.")],
+    catalog: CatalogOption = None,
+) -> None:
+    """Delete a site's products, pages and history from the catalogue."""
+    from cadscout.pipelines.catalog.catalog import Catalog
+
+    with Catalog(catalog) as opened:
+        opened.forget(site)
+
+
+def _minute(timestamp: str) -> str:
+    return timestamp[:16].replace("T", " ")

@@ -164,6 +164,9 @@ def _jobs(
 
     from cadscout.crawler.jobs import job_for, merge_jobs, read_sites
 
+    for url in urls or ():
+        if url.lower().endswith((".csv", ".tsv", ".txt", ".jsonl", ".xlsx")) and "://" not in url:
+            raise InputError(f"{url} is not an address; a file of sites goes after --sites")
     jobs = [job_for(url, brand=brand, headers=headers or ()) for url in urls or ()]
     if headers and len({job.site for job in jobs}) != 1:
         raise InputError("--header needs the URL of one site; for several, use the headers column of --sites")

@@ -96,6 +96,12 @@ class Catalog:
                 connection.execute(sites.insert().values(name=name, hosts=[], opened=[]))
         return self.site(name)
 
+    def forget(self, site: str) -> None:
+        """Delete a site's products, pages and history. Its review decisions stay for a later crawl."""
+        site_id = self.site(site).id
+        with self.database.site_lock(site_id), self.database.writing() as connection:
+            SiteData(connection, site_id).forget_site()
+
     def last_report(self, site: Site) -> Report | None:
         query = select(crawls.c.report).where(crawls.c.site_id == site.id).order_by(crawls.c.number.desc())
         return next((from_json(row.report, Report) for row in self._rows(query.limit(1))), None)
@@ -106,9 +112,16 @@ class Catalog:
         for one in [self.site(site)] if site else self.sites():
             if report := self.last_report(one):
                 self.count_into(report, one)
+                report.pages = report.pages if report.finished else self._pages_done(one)
                 is_busy = not report.finished and self.database.is_locked(one.id)
                 lines.append(health(report, is_busy, self._open_questions(one)))
         return lines
+
+    def _pages_done(self, site: Site) -> int:
+        table = schema.frontier
+        done = (table.c.kind == "page") & table.c.outcome.not_in(["moved", "disallowed"])
+        query = select(func.count()).where(table.c.site_id == site.id, done)
+        return sum(row[0] for row in self._rows(query))
 
     def _open_questions(self, site: Site) -> int:
         table = schema.questions

@@ -9,7 +9,19 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
 from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.catalog.database import upsert
 from cadscout.pipelines.catalog.records import Change, PageState, StoredProduct, from_json, to_json, unpack
-from cadscout.pipelines.catalog.schema import changes, files, indexed, open_files, pages, products, sites
+from cadscout.pipelines.catalog.schema import (
+    changes,
+    crawls,
+    files,
+    frontier,
+    indexed,
+    open_files,
+    pages,
+    products,
+    questions,
+    sheets,
+    sites,
+)
 from cadscout.pipelines.facets import shelves
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.search.indexing import index_products, unindex_products
@@ -100,6 +112,15 @@ class SiteData:
             unindex_products(self._connection, ids)
             self._note_edit()
             shelves.update(self._connection, self._site_id, gone=ids)
+
+    def forget_site(self) -> None:
+        """Its decisions stay, and so does the record of what a search engine has yet to delete."""
+        self.forget_products(list(self.products()))
+        for table in (crawls, frontier, pages, files, open_files, sheets):
+            self._connection.execute(table.delete().where(table.c.site_id == self._site_id))
+        asked = (questions.c.site_id == self._site_id) & (questions.c.state == "open")
+        self._connection.execute(questions.update().where(asked).values(state="retired"))
+        self.mark_settled(None)
 
     def add_changes(self, entries: Sequence[Change]) -> None:
         rows = [

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from cadscout import Catalog
 from tests.server import Resource
 from tests.services import on_both_databases
 
@@ -62,6 +63,8 @@ def test_an_unreachable_site_is_one_line_and_replaces_nothing(closed_port, cli, 
         (["crawl", "localhost:9", "--catalog", "no/c.db"], "cannot keep a catalogue"),
         (["crawl", "localhost:9", "--delay", "-1"], "delay"),
         (["crawl", "localhost:9", "--set", "dealy=1"], "did you mean CADSCOUT_DELAY"),
+        (["crawl", "sites.csv"], "goes after --sites"),
+        (["crawl", "--sites", "/dev/null"], "lists no site"),
         (["export"], "there is no catalogue"),
     ],
 )
@@ -99,3 +102,19 @@ def test_settle_needs_no_network_and_changes_nothing(maker, crawl, cli):
     maker.server.hits.clear()
     assert cli("settle").code == 0
     assert (cli("export").rows, maker.server.hits) == (before, [])
+
+
+def test_a_mistyped_variable_is_an_error_and_a_foreign_one_is_not(cli):
+    assert "did you mean CADSCOUT_CATALOG?" in cli("status", env={"CADSCOUT_CATALOGUE": "a.db"}).err
+    assert "no catalogue" in cli("status", env={"CADSCOUT_PORT": "1", "CADSCOUT_TOKEN": "t"}).err
+
+
+@on_both_databases
+def test_a_forgotten_site_is_gone_until_it_is_crawled_again(maker, closed_port, crawl, cli, location):
+    crawl([maker.url, closed_port])
+    assert [cli(*words).code for words in (["status"], ["forget", closed_port], ["status"])] == [1, 0, 0]
+    with Catalog(location) as catalog:
+        catalog.forget(maker.url)
+        assert (catalog.status(), [*catalog.products(), *catalog.changes()]) == ([], [])
+        assert catalog.search("armchair").total == 0
+    assert crawl(maker.url).news == dict.fromkeys(maker.names, "new")

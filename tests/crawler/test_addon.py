@@ -110,3 +110,8 @@ def test_it_runs_under_scrapyd(maker, project, tmp_path):
             daemon.terminate()
     (feed,) = tmp_path.glob("items/p/titles/*.jl")
     assert sorted(split(feed)[1]) == maker.names
+
+
+def test_another_reactor_is_refused_in_one_line(run):
+    _, products, done = run("titles", "TWISTED_REACTOR=twisted.internet.selectreactor.SelectReactor")
+    assert (products, done.returncode, "needs Scrapy's default asyncio" in done.stderr) == ({}, 1, True)

@@ -7,7 +7,7 @@ from tests.server import Resource, zipped
 @pytest.mark.parametrize(
     "door",
     [
-        Resource("<p>One moment", headers={"Refresh": "0; url=/products"}),
+        Resource(headers={"Refresh": "0; url=/products"}),
         '<script>window.location.href = "/products"</script>',
         '<h1>Your country</h1><select><option value="/products">Norway</option></select>',
         "<h1>Welcome</h1><button onclick=\"location.href='/products'\">Enter</button>",
