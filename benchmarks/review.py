@@ -41,7 +41,7 @@ STEPS = (0, 1, 2, 5, 10, 20, 40, 80, 160)
 
 
 class Pages:
-    """The labelled pages, each site's in one site of a catalogue."""
+    """The labelled pages. Each is a site of its own, so no decision teaches another."""
 
     def __init__(self, data, split):
         self.labels = {page["url"]: page for page in common.read_lines(data / "pages" / f"{split}.jsonl")}
@@ -144,7 +144,7 @@ def store(catalog, name, pages):
     cadscout.settle(catalog, name)
 
 
-def blur(catalog, seed):
+def blur(crawled, catalog, seed):
     """Misjudge each layout and each place of a name by a random amount, as on a site unlike any seen."""
     chance = random.Random(seed)
     shifts = defaultdict(lambda: chance.gauss(0, BLUR))
@@ -153,8 +153,8 @@ def blur(catalog, seed):
         odds = math.log((probability + 1e-3) / (1 - probability + 1e-3))
         return 1 / (1 + math.exp(-odds / 2 - shifts[cause] - chance.gauss(0, 0.5)))
 
-    (site,) = catalog.sites()
-    with catalog.database.reading() as connection:
+    with cadscout.Catalog(crawled) as source, source.database.reading() as connection:
+        (site,) = source.sites()
         pages = list(SiteData(connection, site.id).pages())
     for reading in (page.reading for page in pages):
         reading.product_probability = shifted(
@@ -191,7 +191,8 @@ def flags(pages):
 
 
 def show(name, curve):
-    points = {step: curve[min(step, len(curve) - 1)] for step in STEPS if step < 2 * len(curve) or step <= 20}
+    points = {step: curve[min(step, len(curve) - 1)] for step in STEPS if step < len(curve) or step <= 20}
+    points[len(curve) - 1] = curve[-1]
     print(json.dumps({"case": name, "decisions": len(curve) - 1, "errors_after": points}), flush=True)
 
 
@@ -202,12 +203,11 @@ def on_mirrors(arguments, scratch):
             mirror.crawl(crawled)
 
         def run(seed=None, teach=True, crawled=crawled, mirror=mirror):
-            with (
-                tempfile.TemporaryDirectory() as folder,
-                cadscout.Catalog(shutil.copy(crawled, folder)) as catalog,
-            ):
-                cadscout.settle(catalog) if seed is None else blur(catalog, seed)
-                return simulate(catalog, mirror, 20, teach)
+            with tempfile.TemporaryDirectory() as folder:
+                path = shutil.copy(crawled, folder) if seed is None else Path(folder, "blurred.db")
+                with cadscout.Catalog(path, create=True) as catalog:
+                    cadscout.settle(catalog) if seed is None else blur(crawled, catalog, seed)
+                    return simulate(catalog, mirror, 20, teach)
 
         if "mirrors" in arguments.parts:
             show(truth.stem, run())

@@ -1,7 +1,7 @@
 """What may be wrong with each product, and which of it is worth a person's time."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -14,7 +14,7 @@ from cadscout.pipelines.extract.choice import (
 )
 from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.review.entries import Entry
-from cadscout.pipelines.review.traits import family_of
+from cadscout.pipelines.review.traits import section_of
 
 UNDECIDED = 0.25
 """A snippet is undecided if the chance that it was taken or left wrongly is this high."""
@@ -22,6 +22,8 @@ NEAR_MISS = 0.15
 """A page that was left out is asked about from this probability: no flag can show that it is missing."""
 SLIGHT = 0.01
 """Expected errors that are not worth keeping count of."""
+UNCHECKED_NAME = 0.03
+"""So many sure names are wrong, and a template's all alike, until a person has looked at one of them."""
 WORTH_ASKING = 0.1
 """The expected errors from which an undecided snippet is asked about though no product is flagged."""
 WORTH_SAMPLING = 0.75
@@ -70,7 +72,8 @@ class Doubt:
 class Doubts:
     """Gathers a site's doubts. It keeps no text, so that a large site takes little memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, name_places: Set[int]) -> None:
+        self._name_places = name_places
         self._doubts: list[Doubt] = []
         self._snippets: dict[int, Doubt] = {}
 
@@ -80,13 +83,14 @@ class Doubts:
             return
         chance = min(probability, 1 - probability)
         if chance >= SLIGHT:
-            group = "page", entry.is_product, family_of(reading.url), name.place
+            group = "page", entry.is_product, section_of(reading.url), name.place
             case = Case(entry, chance, chance)
             is_flagged = probability < SURE_PAGE if entry.is_product else probability >= NEAR_MISS
             self._doubts.append(Doubt("page", group, [case], is_flagged=is_flagged))
         if not entry.is_product:
             return
-        if (chance := 1 - name.probability) >= SLIGHT:
+        chance = max(1 - name.probability, UNCHECKED_NAME * (name.place not in self._name_places))
+        if chance >= SLIGHT:
             case, is_flagged = Case(entry, chance * probability, chance), name.probability < SURE_NAME
             self._doubts.append(Doubt("name", ("name", name.place), [case], is_flagged=is_flagged))
         self._add_snippets(entry, reading)

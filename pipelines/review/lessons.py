@@ -5,7 +5,7 @@ decisions move only what resembles them.
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import repeat
@@ -13,6 +13,7 @@ from itertools import repeat
 import numpy as np
 
 from cadscout.classifiers.shifts import fit_shifts
+from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD, SURE_PAGE
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.review.records import Example, Ruling, Traits
 from cadscout.pipelines.review.traits import name_traits, page_traits, snippet_traits
@@ -75,11 +76,13 @@ class Lessons:
         self._names = Lesson(NAME, labelled["name"])
         self._snippets = Lesson(SNIPPET, labelled["snippet"])
         self._trims = Trims(ruling.decision for ruling in rulings)
+        self._verdicts = Counter((*example.traits["section"], label) for example, label in labelled["page"])
+        self.name_places = {int(example.traits["place"][0]) for example, _ in labelled["name"]}
+        """Where a person has looked at a name."""
 
     def apply(self, reading: Reading) -> Reading:
         if self._pages:
-            probability = self._pages.adjust(reading.product_probability, page_traits(reading))
-            reading = replace(reading, product_probability=probability)
+            reading = replace(reading, product_probability=self._page(reading))
         if self._names:
             names = [
                 one.scored(self._names.adjust(one.probability, name_traits(one))) for one in reading.names
@@ -92,6 +95,19 @@ class Lessons:
             ]
             reading = replace(reading, snippets=self._trims.snippets(snippets))
         return reading
+
+    def _page(self, reading: Reading) -> float:
+        """Pages of all kinds share much of a site's layout, so one rejection could cost it every product.
+
+        A verdict is overturned only by a decision in the page's own section, and a sure one by two.
+        Short of that it is weakened, which brings a spot check to the top of the queue.
+        """
+        before, traits = reading.product_probability, page_traits(reading)
+        after, was_product = self._pages.adjust(before, traits), before >= PRODUCT_THRESHOLD
+        needed = 1 + (max(before, 1 - before) >= SURE_PAGE)
+        if self._verdicts[*traits["section"], not was_product] >= needed:
+            return after
+        return max(after, min(before, SURE_PAGE)) if was_product else min(after, max(before, 1 - SURE_PAGE))
 
 
 def _labelled(ruling: Ruling) -> list[tuple[Example, bool]]:

@@ -38,7 +38,7 @@ class SiteReview:
         self._concerns: defaultdict[str, set[str]] = defaultdict(set)
         self._sheets: dict[str, bytes] = {}
         self.rejected: set[str] = set()
-        """Pages that a person found to be no product, which is proof enough to remove one."""
+        """Pages that a decision or its lesson made no product, which is proof enough to remove one."""
 
     def see(self, reading: Reading, place: Place) -> Reading:
         views = self._views_of(place, reading, self._lessons.apply(reading))
@@ -48,7 +48,7 @@ class SiteReview:
             self._seen[place] = msgspec.msgpack.encode(
                 (reading, None if views.taught is reading else views.taught)
             )
-        if is_judged and not views.decided.product_probability:
+        if (is_judged or is_product(reading)) and not is_product(views.decided):
             self.rejected.add(place.url)
         return views.decided
 
@@ -60,7 +60,7 @@ class SiteReview:
         assign_ids(self._site.name, others, {id: old for id, old in known.items() if id not in products})
         entries = [Entry(one, True) for one in found] + [Entry(one, False) for one in others]
 
-        doubts = Doubts()
+        doubts = Doubts(self._lessons.name_places)
         for entry in entries:
             views = self._views(entry.found.places[0])
             doubts.add(entry, views.decided)

@@ -12,18 +12,18 @@ _ENDING = re.compile(r"/index\.\w+$|/$")
 _PARAMETER = re.compile(r"[?&]([^=&]+)")
 
 
-def family_of(url: str) -> str:
-    """The folder and the names of the parameters: what the addresses of siblings share."""
-    folder = "/".join(_segments(url)[1:-1])
-    return f"{_DIGITS.sub('', folder)}?{'&'.join(_PARAMETER.findall(url))}"
+def section_of(url: str) -> str:
+    """The depth and the first folder."""
+    folders = _segments(url)[1:-1]
+    return f"{len(folders)}/{''.join(folders[:1])}"
 
 
 def page_traits(reading: Reading) -> Traits:
     *folders, slug = _segments(reading.url)
     places = {one.place for one in reading.names + reading.snippets} | {one.place for one in reading.headings}
     return {
-        "family": [family_of(reading.url)],
-        "section": [f"{len(folders)}/{''.join(folders[1:2])}"],
+        "family": [f"{_DIGITS.sub('', '/'.join(folders[1:]))}?{'&'.join(_PARAMETER.findall(reading.url))}"],
+        "section": [section_of(reading.url)],
         "template": [str(number) for number in reading.template],
         "layout": [str(place) for place in sorted(places)],
         "wording": _words(f"{slug} {reading.title}"),

@@ -63,8 +63,9 @@ def settle_aside(catalog: Catalog, name: str) -> bool:
 
     if report and not catalog.database.is_locked(site.id):
         with suppress(SiteBusyError):
-            # Products that the crawl held back stay, if it was their number that cast doubt.
-            _settle(catalog, site, report.complete, report.held > 0, None, Config.load(), unless_crawled)
+            # Products that the crawl held back stay until another crawl confirms that they are gone.
+            is_complete = report.complete and not report.held
+            _settle(catalog, site, is_complete, False, None, Config.load(), unless_crawled)
             return True
     return False
 

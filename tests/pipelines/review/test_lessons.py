@@ -11,17 +11,44 @@ def teach(site, kind, answer, value=None):
     site.review.learn()
 
 
-def test_one_rejected_page_takes_its_like_with_it_and_no_product(doubtful):
+def test_two_rejected_pages_take_their_like_with_them_and_no_product(doubtful):
     before = set(doubtful.products)
     for name in NAMES[10:]:
         doubtful.pages[name] = reading(name, f"{HOME}/stories/{name[:4]}", 0.8, template=5)
     teach(doubtful.crawl(), "page", "reject")
+    assert len(set(NAMES[10:]) - set(doubtful.products)) == 1
+    teach(doubtful, "page", "reject")
     assert set(doubtful.products) == before
 
 
-def test_one_accepted_page_brings_in_its_like(doubtful):
+def test_rejections_in_one_section_cost_another_no_product(doubtful):
+    for name in NAMES[:10]:
+        doubtful.pages[name].product_probability = 0.6
     for name in NAMES[10:]:
-        doubtful.pages[name] = reading(name, f"{HOME}/outdoor/{name[:4]}", 0.15, template=5)
+        doubtful.pages[name] = reading(name, f"{HOME}/stories/{name[:4]}", 0.65)
+    before = set(doubtful.crawl().products)
+    for name in NAMES[10:13]:
+        doubtful.decide(name, "reject")
+    doubtful.review.learn()
+    assert set(doubtful.products) == before - set(NAMES[10:])
+
+
+def test_a_template_of_sure_names_gets_one_spot_check(doubtful):
+    for number in range(40):
+        doubtful.pages[number] = reading(f"Item {number}", template=6)
+
+    def checks():
+        return [q for q in doubtful.review.questions() if q.text.startswith("Item")]
+
+    doubtful.crawl()
+    assert [(question.kind, question.similar) for question in checks()] == [("name", 39)]
+    teach(doubtful, "name", "accept")
+    assert checks() == []
+
+
+def test_one_accepted_page_brings_in_its_doubtful_like(doubtful):
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, f"{HOME}/outdoor/{name[:4]}", 0.35, template=5)
     teach(doubtful.crawl(), "page", "accept")
     assert set(NAMES[10:]) <= set(doubtful.products)
 
