@@ -1,6 +1,7 @@
 """`cadscout link` and `cadscout download`, as users run them."""
 
 import asyncio
+import gzip
 import zipfile
 from pathlib import Path
 
@@ -227,3 +228,19 @@ def test_download_works_within_an_event_loop(offer, download):
 
     offer({"/a.dwg": DWG})
     assert len(asyncio.run(notebook()).files) == 1
+
+
+def test_a_nameless_file_gets_the_extension_of_its_format(offer, download, tmp_path):
+    offer({"/download.php?id=7": DWG})
+    download()
+    assert saved(tmp_path / "out") == {"download.dwg": DWG}
+
+
+def test_an_archive_that_is_stored_gzipped_and_a_message_in_a_files_place(offer, crawl, download):
+    server = offer({}, ["/a.zip", "/b.dwg"])
+    body = gzip.compress(zip_bytes({"a.dwg": DWG + noise(200_000)}))
+    server.routes["/a.zip"] = Resource(body, BINARY, headers={"Content-Encoding": "gzip"})
+    server.routes["/b.dwg"] = Resource('{"error": "Please log in"}', "application/json")
+    [product] = crawl(f"{server.url}/aero").products
+    assert [(file.member, file.access) for file in product.cad_files] == [("a.dwg", "open"), (None, "login")]
+    assert len(download().files) == 1

@@ -71,11 +71,9 @@ class DownloadHandler:
             reply.url,
             request=request,
             status=reply.status,
-            # The body is decoded already.
             headers=[
                 (name.encode("latin-1"), value.encode("latin-1"))
                 for name, lines in reply.headers.items()
-                if name != "content-encoding"
                 for value in lines.split("\n")
             ],
             body=reply.body,

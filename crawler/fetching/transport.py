@@ -25,6 +25,7 @@ FILE_TIMEOUT_FACTOR = 60
 """A download to disk may take this many times a page's timeout, as long as bytes keep coming."""
 MAX_HEADER_BYTES = 65_536
 ROUTE_SECONDS = 60
+DECODED = ("gzip", "deflate", "br", "zstd")
 
 
 class PassingError(FetchError):
@@ -132,7 +133,11 @@ def join_headers(pairs: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
 
 
 async def _read(response: aiohttp.ClientResponse, call: Call) -> Reply:
-    reply = Reply(call.url, response.status, join_headers(response.raw_headers))
+    headers = join_headers(response.raw_headers)
+    if headers.pop("content-encoding", "").lower() in DECODED:
+        # They count the encoded bytes. Some stores keep a file gzipped, whatever is asked for.
+        headers = {name: headers[name] for name in headers if name not in ("content-length", "content-range")}
+    reply = Reply(call.url, response.status, headers)
     limit = call.limit(reply) if callable(call.limit) else call.limit
     sink = call.into or io.BytesIO()
     sink.seek(0)

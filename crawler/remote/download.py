@@ -22,6 +22,9 @@ from cadscout.pipelines.cad.formats import (
     archive_by_signature,
     archive_of,
     extension_of,
+    format_by_signature,
+    formats,
+    is_file_name,
     is_html,
 )
 from cadscout.pipelines.cad.limits import ArchiveError
@@ -112,11 +115,14 @@ async def _whole(fetcher: Fetcher, url: str, scratch: Path) -> tuple[str, Path, 
         await remote.open(None, whole_limit, {})
         _check_status(remote)
         await remote.fetch(0, remote.content.size)
-        if not await _head(remote):
+        if not (head := await _head(remote)):
             raise ArchiveError("the file is empty")
+        name = name_of(url, remote.reply) or "download"
+        if not is_file_name(name) and (signed := format_by_signature(head)):
+            name = f"{posixpath.splitext(name)[0]}.{formats()[signed].extensions[0]}"
         chunks = iter(partial(remote.content.read, CHUNK), b"")
         return (
-            name_of(url, remote.reply) or "download",
+            name,
             await asyncio.to_thread(to_scratch, chunks, scratch),
             remote.reply.url,
         )

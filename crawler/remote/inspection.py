@@ -160,6 +160,15 @@ async def _identify(remote: RemoteFile, file: File, known: File | None) -> None:
         "html" in content_type and not (signed_format or signed_archive or b"\0" in head)
     ):
         return _judge_page(remote, file, is_named or bool(known and known.members), known)
+    if (
+        is_named
+        and "json" in content_type
+        and head.startswith(b"{")
+        and "gltf" not in (named_format, signed_format)
+    ):
+        access: Access = "login" if says_login(head.decode(errors="replace")) else "dead"
+        _unopened(file, access, "the server sends a message in its place", known)
+        return None
     if signed_archive and not formats.is_container(named_format):
         return await _list(remote, file, signed_archive)
     if named_archive and not signed_format:

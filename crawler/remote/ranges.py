@@ -147,8 +147,7 @@ class CutOffError(ArchiveError):
 
 def stated_length(reply: Reply) -> int | None:
     length = reply.headers.get("content-length", "")
-    is_plain = reply.headers.get("content-encoding", "identity") == "identity"
-    return int(length) if is_plain and re.fullmatch("[0-9]{1,19}", length) else None
+    return int(length) if re.fullmatch("[0-9]{1,19}", length) else None
 
 
 def modified(reply: Reply) -> str | None:

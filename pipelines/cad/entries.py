@@ -9,6 +9,8 @@ from cadscout.pipelines.cad.sparse import SparseFile
 _IDEOGRAPHS = "\u3000-\u30ff\u4e00-\u9fff\uff01-\uff5e"
 _FOREIGN_TO_IDEOGRAPHS = re.compile(f"[^\0-\x7f{_IDEOGRAPHS}\uff61-\uff9f\u2010-\u266f]")
 _IDEOGRAPHIC_WORD = re.compile(f"[{_IDEOGRAPHS}]{{2}}|(?<![A-Za-z])[\u3041-\u30ff\u4e00-\u9fff](?![A-Za-z])")
+_ALPHABETS = ("cp437", "cp850", "cp1252", "cp866")
+_MISPLACED = re.compile("[^\0-\x7fÀ-öø-žа-яёА-ЯЁ°²±µ¼½]|(?<=[A-Za-z])[а-яёА-ЯЁ]|[а-яёА-ЯЁ](?=[A-Za-z])")
 _HALF_WIDTH = re.compile("[\uff61-\uff9f]")
 
 
@@ -29,7 +31,12 @@ def decode_name(raw: bytes, siblings: Sequence[bytes] = ()) -> str:
     try:
         return raw.decode()
     except UnicodeDecodeError:
-        return raw.decode(code_page([raw]) or code_page([raw, *siblings]) or "cp437")
+        return raw.decode(code_page([raw]) or code_page([raw, *siblings]) or _alphabet(raw))
+
+
+def _alphabet(raw: bytes) -> str:
+    """The code page in which the fewest signs are out of place; the zip format's own if there is a tie."""
+    return min(_ALPHABETS, key=lambda encoding: len(_MISPLACED.findall(raw.decode(encoding, "replace"))))
 
 
 def code_page(names: Sequence[bytes]) -> str | None:

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cadscout.pipelines.cad.archives import list_members
+from cadscout.pipelines.cad.entries import decode_name
 from cadscout.pipelines.cad.formats import format_by_signature
 from cadscout.pipelines.cad.limits import ArchiveError, UnreadableError
 from cadscout.pipelines.cad.saving import safe_path
@@ -143,3 +144,17 @@ def test_a_safe_path_stays_in_its_folder(name):
         assert 0 < len(part.encode()) < 255
         assert not part.startswith(".")
         assert not set(part) & set("\\:\0")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Größe 90° ½ é.dwg", "cp437"),
+        ("Tisch ü.dwg", "cp437"),
+        ("Søren Ø40.dwg", "cp850"),
+        ("Brücke café.dwg", "cp1252"),
+        ("Стул офисный.dwg", "cp866"),
+    ],
+)
+def test_names_in_the_code_pages_of_europe(name, encoding):
+    assert decode_name(name.encode(encoding)) == name
