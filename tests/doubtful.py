@@ -11,6 +11,7 @@ from cadscout.pipelines.catalog.records import PageRow, now, pack
 from cadscout.pipelines.extract.records import Candidate, Heading, Reading
 from cadscout.pipelines.items import CadFile
 from cadscout.pipelines.linking.records import Linked, OpenFile, Rival
+from cadscout.pipelines.review.doubts import YIELD
 from cadscout.pipelines.review.files import flag_close_calls
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.pipelines.settle.rescoring import Rescorer
@@ -75,9 +76,10 @@ class DoubtfulSite:
     """Change `pages`, `members` or `moved`, then `crawl` again."""
 
     def __init__(self, catalog, monkeypatch):
-        # So that tuning the site's evidence or the linker moves no doubt.
+        # So that tuning the site's evidence, the linker or the queue's order moves no doubt.
         monkeypatch.setattr(Rescorer, "rescore", lambda self, page, reading: reading)
         monkeypatch.setattr("cadscout.pipelines.settle.site.link_site", link_by_claims)
+        monkeypatch.setattr("cadscout.pipelines.review.doubts.YIELD", dict.fromkeys(YIELD, 1.0))
         self.catalog, self.site, self.moved = catalog, catalog.add_site("nord.example"), {}
         self.pages = {name: reading(name) for name in NAMES[:10]}
         for name in ("Borg Table", "Ciro Stool", "Dano Sofa"):

@@ -33,6 +33,8 @@ MOST_SNIPPETS = 3
 """A flagged description is asked about until that share of its doubt, or this many parts, is covered."""
 TRANSFER = 0.5
 """The share of the doubt about similar cases that one answer is expected to remove."""
+YIELD = {"page": 1.0, "name": 0.6, "snippet": 0.35}
+"""How a stake pays off beside a page's, when review is simulated on the training pages."""
 OPENING = 60
 
 
@@ -149,7 +151,8 @@ def _ranked(group: list[Doubt]) -> Iterator[Doubt]:
         if not (doubt.is_flagged or doubt.is_sample):
             return
         left -= doubt.stake
-        doubt.worth = round(max(share, TRANSFER) * doubt.stake + share * TRANSFER * left, 4)
+        removed = max(share, TRANSFER) * doubt.stake + share * TRANSFER * left
+        doubt.worth = round(YIELD[doubt.kind] * removed, 4)
         doubt.similar = len(group) - 1
         share *= 1 - TRANSFER
         yield doubt
