@@ -18,7 +18,7 @@ def commands(group, words=()):
     for name, command in group.commands.items():
         if hasattr(command, "commands"):
             yield from commands(command, (*words, name))
-        else:
+        if getattr(command, "invoke_without_command", True):
             yield " ".join((*words, name)), command
 
 

@@ -30,6 +30,8 @@ FILE_SIZE = 0.6
 """Of a wrong link, beside a wrong product's 1."""
 UNCLAIMED = 0.02
 """The chance taken for a file without a candidate, which is slow to answer and so comes last."""
+MOST_UNCLAIMED = 500
+"""Of those, a site is asked about so many at a time. A library of symbols may have 100,000."""
 _VIEW = re.compile(r"\.\w{1,8}$|(?<![a-z\d])[23]d(?![a-z\d])|[\W_]", re.IGNORECASE)
 
 
@@ -116,7 +118,9 @@ def ask_about_files(
         holders = tuple(holding.product for holding in held[file_key(file)])
         stem = _VIEW.sub("", _path(file).rpartition("/")[2].casefold())
         groups[stem, file.page, holders, *(rival.product for rival in file.rivals[:2])].append(file)
-    for files in groups.values():
+    claimed = [files for files in groups.values() if files[0].rivals]
+    unclaimed = [files for files in groups.values() if not files[0].rivals]
+    for files in claimed + unclaimed[:MOST_UNCLAIMED]:
         holdings = [h for file in files for h in held[file_key(file)] or [Holding(_unlinked(file), None)]]
         identity = rulings.fresh_id(site, "file", *sorted(map(repr, map(file_key, files))))
         concerns = sorted({h.product for h in holdings if h.product})

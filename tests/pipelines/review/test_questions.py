@@ -88,3 +88,9 @@ def test_neighbours_keep_their_order_and_far_ones_are_left_out(doubtful):
     page.headings.append(Heading("Newsletter", 3, 62, 80))
     context = doubtful.crawl().asked("Free delivery to your door.").context
     assert [passage.text for passage in context[:-1]] == ["Juno Bench", description("Juno Bench"), "Cut off."]
+
+
+def test_files_without_a_candidate_are_asked_about_a_part_at_a_time(doubtful):
+    doubtful.members |= {f"symbols/{number}.dwg": f"s{number}" for number in range(600)}
+    counts = doubtful.crawl().review.counts()
+    assert (counts["file"], counts["link"]) == (500, 1)
