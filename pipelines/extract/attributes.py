@@ -14,6 +14,7 @@ from cadscout.pipelines.page.records import Kind
 MAX_ATTRIBUTES = 100
 MAX_LABEL = 50
 MAX_VALUE = 200
+MAX_BRAND_LABELS = 8
 MIN_ROWS = 3
 """So many like boxes of two blocks make a table, though it be built of other elements."""
 _LINE = re.compile(rf"([^\W\d][^:：.!?]{{0,{MAX_LABEL}}}\.?) ?(?:: |：)(.+)")
@@ -21,7 +22,9 @@ _NO_LABELS = int(Cue.PURCHASE | Cue.REVIEW | Cue.LISTING | Cue.COMPANY | Cue.REL
 _CREDITS = int(Cue.BRAND | Cue.DESIGNER)
 _MONEY = re.compile("[$€£¥]")
 _TRIM = " :：\u200e\u200f"
-_NAME_LIKE = re.compile(r"[^\W\d_][^.:!?]{1,40}\.?")
+_NAME_LIKE = re.compile(r"(?=.*[^\W\d_])\w(?:[^.:!?]|\.(?! \w{4})){1,40}")
+_NO_NAME = re.compile(r"://|^[$%#]|[{}]")
+"""An address, or a template's placeholder that was never filled."""
 
 
 def find_attributes(draft: Draft, region: Region) -> dict[str, str]:
@@ -81,16 +84,21 @@ def _rows(outline: Outline) -> Iterator[tuple[int, str, str]]:
             yield int(start), " ".join(texts[start:middle]), ", ".join(texts[middle:end])
 
 
-def labelled(attributes: dict[str, str], cue: Cue) -> str | None:
-    """The value whose label is no more than the cue: "Brand", but not "Brand colour"."""
-    for label, value in attributes.items():
-        if label.count(" ") < 2 and cues(label) == cue and _NAME_LIKE.fullmatch(value):
+def _labelled_brand(outline: Outline, anchor: int) -> str | None:
+    """After a label that says no more than that: "Brand", but not "Brand colour"."""
+    texts = outline.texts
+    for block in (outline.cues[anchor:] & Cue.BRAND).nonzero()[0][:MAX_BRAND_LABELS] + anchor:
+        label, _, value = (part.strip(_TRIM) for part in texts[block].replace("：", ":").partition(":"))
+        if not value and block + 1 < outline.count:
+            is_list = (outline.link_shares[block + 1 : block + 3] > 0.6).sum() > 1
+            value = "" if is_list or outline.kinds[block] <= Kind.H6 else texts[block + 1].strip(_TRIM)
+        if " " not in label and cues(label) == Cue.BRAND and _NAME_LIKE.fullmatch(value) and not cues(value):
             return value
     return None
 
 
-def find_brand(draft: Draft, attributes: dict[str, str]) -> str | None:
+def find_brand(draft: Draft) -> str | None:
     meta = draft.page.meta
-    claimed = draft.claim.brand if draft.claim and "://" not in draft.claim.brand else ""
-    stated = claimed or meta.get("product:brand") or meta.get("og:brand") or labelled(attributes, Cue.BRAND)
-    return stated if stated and len(stated) <= MAX_LABEL else None
+    stated = (draft.claim.brand if draft.claim else "", meta.get("product:brand"), meta.get("og:brand"))
+    names = (name for name in stated if name and len(name) <= MAX_LABEL and not _NO_NAME.search(name))
+    return next(names, None) or _labelled_brand(draft.outline, draft.anchor)

@@ -5,10 +5,10 @@ from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.items import Product
 
 PRODUCT_THRESHOLD = 0.5
-DESCRIPTION_THRESHOLD = 0.45
+DESCRIPTION_THRESHOLD = 0.32
 """A page has a description if any snippet reaches this."""
-PART_THRESHOLD = 0.3
-"""Then every snippet that reaches this is part of it."""
+PART_SHARE = 0.37
+"""Then a snippet is part of it if it reaches this share of the best one's probability."""
 SURE_PAGE = 0.7
 SURE_NAME = 0.6
 SURE_DESCRIPTION = 0.7
@@ -53,10 +53,15 @@ def best_name(reading: Reading) -> Candidate | None:
     return max(reading.names, key=lambda name: name.probability, default=None)
 
 
+def part_threshold(reading: Reading) -> float:
+    """The probability from which a snippet is part of the description."""
+    best = max((snippet.probability for snippet in reading.snippets), default=0.0)
+    return PART_SHARE * best if best >= DESCRIPTION_THRESHOLD else DESCRIPTION_THRESHOLD
+
+
 def _accepted(reading: Reading) -> list[Candidate]:
-    if all(snippet.probability < DESCRIPTION_THRESHOLD for snippet in reading.snippets):
-        return []
-    return [snippet for snippet in reading.snippets if snippet.probability >= PART_THRESHOLD]
+    threshold = part_threshold(reading)
+    return [snippet for snippet in reading.snippets if snippet.probability >= threshold]
 
 
 def description_parts(reading: Reading) -> list[Candidate]:

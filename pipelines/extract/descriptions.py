@@ -32,11 +32,14 @@ MIN_SNIPPETS = 5
 SHORTLIST_SCORE = -3.5
 JUDGED_CHARACTERS = 240
 """The plain-text detector reads this much of a block."""
+UNJUDGED = 0.65
+"""Stands for the detector's score in a script that it has not learned."""
 RUN_ON_SIZE = 200
 """A block of this size with nothing after it on the page may have the footer run into it."""
 _SECTION_CUES = int(Cue.PURCHASE) - 1
 _ITEM = int(Kind.ITEM)
 _SECTION_CUE_COUNT = _SECTION_CUES.bit_length()
+_FOREIGN_LETTER = re.compile(r"[^\0-\u058f\u1e00-\u2e7f]")
 _COPYRIGHT = re.compile(r"(?<=[.!。]) ?(?:©|Copyright\b)")
 _FOOTER_SIGN = re.compile(r"©|[Cc]opyright|[Cc]ookies")
 _CHARACTER_CLASSES = (b"0123456789", bytes(range(65, 91)), b" ", b".!", b",", b":", b"?", b"$%\xa3\xac|/()=")
@@ -193,8 +196,17 @@ def shortlist(draft: Draft) -> Indices:
 def make_snippets(draft: Draft, detector: Detector) -> list[Snippet]:
     blocks = draft.blocks[shortlist(draft)].tolist()
     texts = [draft.outline.texts[block] for block in blocks]
-    judged = detector.probabilities([text[:JUDGED_CHARACTERS] for text in texts]).tolist()
-    return [Snippet(block, text, 0.0, p) for block, text, p in zip(blocks, texts, judged, strict=True)]
+    heads = [text[:JUDGED_CHARACTERS] for text in texts]
+    return [
+        Snippet(block, text, 0.0, UNJUDGED if _is_foreign(head) else judged)
+        for block, text, head, judged in zip(
+            blocks, texts, heads, detector.probabilities(heads).tolist(), strict=True
+        )
+    ]
+
+
+def _is_foreign(text: str) -> bool:
+    return not text.isascii() and len(_FOREIGN_LETTER.findall(text)) > 0.3 * len(text)
 
 
 def snippet_rows(draft: Draft) -> Floats:
@@ -219,7 +231,7 @@ def snippet_rows(draft: Draft) -> Floats:
         layout[blocks + 1],
     ]
     columns += [np.full(len(blocks), judged.max()), judged - judged @ sizes / sizes.sum()]
-    columns += [blocks - best, sums[1, blocks], sums[1, -1] - sums[1, blocks + 1]]
+    columns += [blocks - best, sums[1, blocks], sums[1, -1] - sums[1, blocks + 1], judged == UNJUDGED]
     box = outline.boxes[blocks]
     box = np.where(outline.spans[box] > 1, box, outline.wider[box])
     for _ in range(3):

@@ -54,7 +54,7 @@ def summarise(draft: Draft, *, thorough: bool) -> Reading:
         reading.images = pictures.find_pictures(draft, region)
         reading.attributes = attributes.find_attributes(draft, region)
         reading.credits = credit_lines(page.layout.texts, page.layout.linked, draft.anchor)
-    reading.brand = attributes.find_brand(draft, reading.attributes)
+    reading.brand = attributes.find_brand(draft)
     return reading
 
 

@@ -14,6 +14,9 @@ from cadscout.pipelines.settle.sections import sections
 
 NEAR_NAME = 40
 """So many blocks after the name are the top of the page's own content."""
+TILE_BLOCKS, GRID_TILES = 20, 4
+_FAR = 10_000
+_PAGING = ("page=", "/page/", "sort")
 _SECTIONS = ("product", "editorial", "action", "download")
 _PRICE = re.compile(r"[$€£¥₹₽円元]|\d[,.]\d\d\b")
 _YEAR = re.compile(r"\b20[0-3]\d\b")
@@ -56,7 +59,6 @@ def _address_features(draft: Draft) -> list[float]:
 def _markup_features(draft: Draft) -> list[float]:
     kind, types = draft.page.meta.get("og:type", "").lower(), draft.markup.types
     return [
-        draft.claim is not None,
         len(draft.markup.claims),
         "product" in kind,
         bool(types & _STORY_TYPES),
@@ -106,6 +108,44 @@ def _element_features(draft: Draft) -> list[float]:
     return [*kinds[_COUNTED_KINDS].tolist(), sum(naming), sum(naming) / (len(naming) + 1)]
 
 
+def _tile_features(draft: Draft) -> list[float]:
+    """An overview has many small linked boxes side by side, soon after its name."""
+    outline, anchor = draft.outline, draft.anchor
+    links, spans = outline.sums[:, 4], outline.spans
+    is_tile = (outline.starts > anchor) & (spans > 1) & (spans <= TILE_BLOCKS)
+    is_tile &= links[outline.ends] > links[np.minimum(outline.starts, outline.count)]
+    counts = np.bincount(outline.parents, is_tile, len(spans))
+    grids = (counts >= GRID_TILES).nonzero()[0]
+    if not len(grids):
+        return [_FAR, _FAR, _FAR, 0, 0, 0]
+    first, largest = outline.starts[grids[0]], counts.argmax()
+    return [
+        first - anchor,
+        outline.sums[first, 0] - outline.sums[anchor, 0],
+        outline.starts[largest] - anchor,
+        counts[grids[0]],
+        counts[largest],
+        spans[largest] / (outline.count - anchor),
+    ]
+
+
+def _link_features(draft: Draft) -> list[float]:
+    """An overview pages and sorts, and its links repeat its name; a product offers papers and pictures."""
+    outline, start, hrefs = draft.outline, draft.anchor + 1, "\n".join(draft.page.hrefs)
+    blocks = (outline.link_shares[start : start + 4 * NEAR_NAME] > 0.6).nonzero()[0] + start
+    texts = "\n".join([outline.texts[block] for block in blocks.tolist()]).lower()
+    best = draft.best_name
+    own = [word for word in (best.words if best else ()) if len(word) > 2] or ["\0"]
+    return [
+        texts.count(own[0]),
+        texts.count(own[-1].removesuffix("s")),
+        sum(map(hrefs.count, _PAGING)),
+        hrefs.count(".pdf"),
+        hrefs.count(".jpg") + hrefs.count(".png"),
+        hrefs.count("\n#"),
+    ]
+
+
 def _name_features(draft: Draft) -> list[float]:
     best = draft.best_name
     if best is None or not len(draft.name_rows):
@@ -124,10 +164,13 @@ def page_row(draft: Draft, models: PageModels) -> Floats:
     row = [
         models.lexicons["page_words"].score(found := page_words(draft)) / (len(found) + 20) ** 0.5,
         draft.sku_probability,
+        draft.claim is not None,
         *_content_features(draft),
         *_address_features(draft),
         *_markup_features(draft),
         *_element_features(draft),
+        *_tile_features(draft),
+        *_link_features(draft),
         *_name_features(draft),
     ]
     return np.array([row], np.float32)

@@ -7,10 +7,10 @@ from typing import Literal
 
 from cadscout.pipelines.extract.choice import (
     DOUBTFUL_DESCRIPTION,
-    PART_THRESHOLD,
     SURE_NAME,
     SURE_PAGE,
     best_name,
+    part_threshold,
 )
 from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.review.entries import Entry
@@ -113,10 +113,10 @@ class Doubts:
         for snippet in sorted(reading.snippets, key=lambda snippet: -snippet.probability):
             copies[snippet.text].append(snippet)
         length = sum(same[0].probability * len(text) for text, same in copies.items())
-        cases, surer = [], ""
+        cases, surer, threshold = [], "", part_threshold(reading)
         for text, same in copies.items():
             probability = same[0].probability
-            is_taken = probability >= PART_THRESHOLD
+            is_taken = probability >= threshold
             # A teaser of a text that is taken anyway changes nothing.
             chance = 0.0 if text[:OPENING] in surer else 1 - probability if is_taken else probability
             surer += text if is_taken else ""

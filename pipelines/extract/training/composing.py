@@ -76,7 +76,7 @@ def composed_examples(data: Path, chance: random.Random) -> Iterator[Example]:
     for number in range(SITES):
         language = chance.choices(languages, [_LANGUAGES[language] for language in languages])[0]
         site = _Site(f"{SITE_PREFIX}{number}", corpus, language, phrases.get(language, phrases["en"]), chance)
-        yield from (site.product(), site.shell() if site.maybe(0.06) else site.product())
+        yield from (site.product(), site.shell() if site.maybe(0.12) else site.product())
         others = [
             site.story,
             site.story,
@@ -297,7 +297,7 @@ class _Site:
         name, sentences = self.item()
         claim = {"@type": "Product", "name": name, "description": " ".join(sentences), "sku": self.number()}
         example = self.page("products", name, "")
-        example.is_product, example.names = True, [name]
+        example.is_product, example.names, example.skus = True, [name], [str(claim["sku"])]
         script = f'<script type="application/ld+json">{json.dumps(claim)}</script>'
         example.body = (
             f"<title>{escape(name)}</title>{script}{self.links([self.say('home')] * self.maybe(0.5))}"

@@ -5,10 +5,12 @@ import lzma
 import random
 import re
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any
+from zlib import crc32
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -16,6 +18,10 @@ from cadscout.pipelines.extract.cues import words
 
 MIRROR_PAGES = 14
 """Of each mirrored site, so many products and so many other pages: more would only teach the site."""
+Cipher = Callable[[str], str]
+_ALPHABET = [chr(code) for code in range(0x5D0, 0x5EB)]
+_IDEOGRAPHS = range(0x4E00, 0x6E00)
+_SPACED_WORD = re.compile(r"([A-Za-zÀ-ž]+) ?")
 
 
 @dataclass(slots=True, kw_only=True)
@@ -116,30 +122,51 @@ def degraded(example: Example, tree: LexborHTMLParser, chance: random.Random) ->
     return replace(example, body=html, url=url, form="degraded", skus=None, weight=0.7 * example.weight)
 
 
-def enciphered(example: Example, chance: random.Random) -> Example:
-    """The page in a language that no model or word list knows: each letter stands for another."""
+def letter_cipher(chance: random.Random) -> Cipher:
+    """Each letter stands for another."""
     groups = ("aeiouy", "bcdfghjklmnpqrstvwxz")
     letters = "".join(groups)
     shuffled = "".join("".join(chance.sample(group, len(group))) for group in groups)
     table = str.maketrans(letters + letters.upper(), shuffled + shuffled.upper())
+    return lambda text: text.translate(table)
+
+
+def script_cipher(chance: random.Random) -> Cipher:
+    """Into a script without capitals: an alphabet, or ideographs without spaces."""
+    if chance.random() < 0.4:
+        alphabet = "".join(chance.choices(_ALPHABET, k=len(ascii_lowercase)))
+        table = str.maketrans(ascii_lowercase + ascii_uppercase, alphabet * 2)
+        return lambda text: text.translate(table)
+    salt = chance.getrandbits(32)
+
+    def ideographs(match: re.Match[str]) -> str:
+        word = match[1].lower()
+        parts = (word[at : at + 3].encode() for at in range(0, len(word), 3))
+        return "".join(chr(_IDEOGRAPHS[crc32(part, salt) % len(_IDEOGRAPHS)]) for part in parts)
+
+    return lambda text: _SPACED_WORD.sub(ideographs, text.replace(". ", "。").replace(", ", "、"))
+
+
+def enciphered(example: Example, cipher: Cipher) -> Example:
+    """The page in a language that no model or word list knows."""
     tree = LexborHTMLParser(example.body)
     for node in list(tree.root.traverse(include_text=True, skip_empty=True)) if tree.root else []:
         if node.is_text_node:
-            node.replace_with((node.text_content or "").translate(table))
+            node.replace_with(cipher(node.text_content or ""))
         elif node.is_element_node and (
             name := next((name for name in ("content", "alt") if name in node.attributes), None)
         ):
-            node.attrs[name] = (node.attrs[name] or "").translate(table)
+            node.attrs[name] = cipher(node.attrs[name] or "")
     host, _, path = example.url.partition("://")[2].partition("/")
     folder, slash, slug = path.rstrip("/").rpartition("/")
     return replace(
         example,
         body=tree.html or "",
-        url=f"https://{host.translate(table)}/{folder}{slash}{slug.translate(table)}",
-        names=[name.translate(table) for name in example.names],
-        description=example.description and example.description.translate(table),
-        optional=example.optional.translate(table),
+        url=f"https://{cipher(host)}/{folder}{slash}{cipher(slug)}",
+        names=list(map(cipher, example.names)),
+        description=example.description and cipher(example.description),
+        optional=cipher(example.optional),
         skus=None,
         form="enciphered",
-        weight=0.5 * example.weight,
+        weight=0.4 * example.weight,
     )

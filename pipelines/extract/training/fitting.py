@@ -40,27 +40,31 @@ OTHER_FORM = 0.85
 _SHARED = {"feature_fraction": 0.3, "bagging_fraction": 0.8, "bagging_freq": 1, "lambda_l2": 10}
 SETTINGS: dict[str, dict[str, Any]] = {
     "anchor": {"num_iterations": 120, "learning_rate": 0.1},
-    "blocks": {"num_iterations": 150, "learning_rate": 0.12, "min_data_in_leaf": 60},
+    "blocks": {
+        "num_iterations": 200,
+        "learning_rate": 0.08,
+        "min_data_in_leaf": 60,
+        "feature_fraction": 0.12,
+    },
     "snippets": {
         "num_iterations": 400,
-        "learning_rate": 0.04,
+        "learning_rate": 0.035,
         "min_data_in_leaf": 60,
         "feature_fraction": 0.1,
     },
     "names": {"num_iterations": 300, "learning_rate": 0.05},
     "skus": {"num_iterations": 100, "learning_rate": 0.08, "num_leaves": 5, "feature_fraction": 0.5},
     "page": {
-        "num_iterations": 700,
-        "learning_rate": 0.05,
-        "num_leaves": 4,
+        "num_iterations": 350,
+        "learning_rate": 0.06,
         "feature_fraction": 0.15,
         "extra_trees": True,
     },
 }
 
 
-RISING = {"snippets": 6, "page": 6}
-"""So many first features are other models' scores, which may only raise this one's."""
+RISING = {"snippets": 6, "page": 7}
+"""So many first features are other models' scores or plain witnesses, which may only raise this one's."""
 
 
 @dataclass(slots=True)
@@ -93,7 +97,8 @@ def all_examples(data: Path) -> Iterator[Example]:
         yield from (
             example,
             plain,
-            sources.enciphered(plain, chance),
+            sources.enciphered(plain, sources.letter_cipher(chance)),
+            sources.enciphered(plain, sources.script_cipher(chance)),
             sources.degraded(example, tree, chance),
         )
     yield from sources.mirror_examples(data, {example.site for example in real}, chance)
