@@ -1,20 +1,17 @@
 """Compares the text models by cross-validation, on a user's own data or as in the paper."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
 from cadscout.classifiers.training.progress import Track, silently
 from cadscout.errors import InputError
 from cadscout.examples import read_passages, read_snippets
 from cadscout.extras import needs_extra
-from cadscout.output import replacing
 from cadscout.rebuilding import open_corpus
-from cadscout.training import TAGGERS, File, check_output, lesson_for, naming_words, tagger_fitter
+from cadscout.training import TAGGERS, File, check_output, lesson_for, naming_words, reporting, tagger_fitter
 
 with needs_extra("train", "evaluation"):
     from cadscout.classifiers.evaluation import comparisons, paper
-    from cadscout.classifiers.evaluation.report import render
     from cadscout.classifiers.evaluation.trials import Comparison, Figures
     from cadscout.classifiers.training.vectors import read_vectors
 
@@ -22,11 +19,9 @@ TABLES = ("III", "IV", "V", "dev")
 
 
 def _report(title: str, compare: Callable[[], list[Comparison]], report: File | None) -> list[Figures]:
-    # The file is opened first, so that a wrong path does not cost the whole run.
-    with replacing(Path(report)) if report else nullcontext() as file:
+    with reporting(report, title) as sections:
         found = compare()
-        if file:
-            file.write(render(title, [own.section() for own in found]).encode(errors="replace"))
+        sections += [own.section() for own in found]
     return [figures for own in found for figures in own.figures()]
 
 

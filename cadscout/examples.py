@@ -2,10 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from cadscout.classifiers.answers import fault
+from cadscout.classifiers.guesses import fault
 from cadscout.classifiers.training.examples import Passage, Snippet
 from cadscout.classifiers.training.name_data import labelled_by_title, occurrences
 from cadscout.errors import InputError
@@ -20,11 +20,20 @@ FEWEST_OF_A_LABEL = 10
 FEWEST_NAMED = 10
 
 
-def text_of(row: Row) -> str:
-    text = row["text"]
+def text_of(row: Row, or_else: Sequence[str] = ()) -> str:
+    text = row[next(filter(row.get, ("text", *or_else)), "text")]
     if cause := fault(text):
         raise row.error(cause)
     return text
+
+
+def text_rows(
+    path: Path | str, aliases: Mapping[str, str] = ALIASES, or_else: Sequence[str] = ()
+) -> list[Row]:
+    """A table with a `text` column or one of `or_else`, or one text a line. It is not empty."""
+    if not (rows := read_rows(path, ["text"], aliases=aliases, plain=True, or_else=or_else)):
+        raise InputError(f"{'standard input' if str(path) == '-' else path}: there is no text to judge")
+    return rows
 
 
 def read_snippets(path: Path | str) -> list[Snippet]:

@@ -3,12 +3,13 @@
 from collections import Counter
 from pathlib import Path
 
-from cadscout.classifiers.answers import fault
 from cadscout.classifiers.category.training.examples import Example
+from cadscout.classifiers.guesses import fault
 from cadscout.classifiers.listings import Listing, split_breadcrumb
 from cadscout.classifiers.party.model import COMPANY, PERSON
 from cadscout.classifiers.party.training.examples import Example as Party
 from cadscout.errors import InputError
+from cadscout.examples import text_rows
 from cadscout.tables import Row, read_rows
 
 LISTING_ALIASES = {
@@ -38,20 +39,7 @@ def listing_in(row: Row) -> Listing:
 
 def listing_rows(path: Path | str) -> list[Row]:
     """A table with any of the columns of a listing, or one text a line."""
-    rows = read_rows(path, ["text"], aliases=LISTING_ALIASES, plain=True, or_else=("name", "description"))
-    return _some(rows, path)
-
-
-def read_names(path: Path | str) -> list[str]:
-    """A `text` or `name` column, or one name a line."""
-    rows = read_rows(path, ["text"], plain=True, or_else=("name",))
-    return [row.get("text") or row["name"] for row in _some(rows, path)]
-
-
-def _some(rows: list[Row], path: Path | str) -> list[Row]:
-    if not rows:
-        raise InputError(f"{'standard input' if str(path) == '-' else path}: there is no text to judge")
-    return rows
+    return text_rows(path, LISTING_ALIASES, or_else=("name", "description"))
 
 
 def read_categorised(path: Path | str, with_makers: bool = False) -> list[Example]:

@@ -1,11 +1,8 @@
 """Fits and measures the category, party and topic models on a user's own data or on the training data."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from cadscout.classifiers.category.model import NOTHING
-from cadscout.classifiers.category.training import examples as category_examples
-from cadscout.classifiers.evaluation.report import Confusion, Section, Table, render
+from cadscout.classifiers.evaluation.report import Confusion, Section, Table
 from cadscout.classifiers.topics.model import Topic, load_topics
 from cadscout.classifiers.training.corpus import Corpus
 from cadscout.classifiers.training.progress import Track, silently
@@ -15,12 +12,13 @@ from cadscout.facet_examples import listing_in, listing_rows, read_categorised, 
 from cadscout.output import replacing
 from cadscout.pipelines.catalog.catalog import Catalog
 from cadscout.pipelines.facets.shelves import listing_of
-from cadscout.training import File, check_output
+from cadscout.rebuilding import open_corpus
+from cadscout.training import File, check_output, reporting
 
 with needs_extra("train", "training"):
     from cadscout.classifiers.category.training import fitting as categories
     from cadscout.classifiers.evaluation import category, party, topics
-    from cadscout.classifiers.evaluation.scores import Score, score_table
+    from cadscout.classifiers.evaluation.scores import Score
     from cadscout.classifiers.party.training import fitting as parties
     from cadscout.classifiers.topics.training import fitting as topic_fitting
 
@@ -69,11 +67,12 @@ def evaluate_category(
 ) -> list[Score]:
     """Compare the five models on a table of `examples`, or on the unseen makers in the training `data`."""
     source = _source(examples, data, report)
-    if isinstance(source, Corpus):
-        comparisons = [category.on_makers(source), category.on_own_classes(source, track)]
-    else:
-        comparisons = [category.cross_validate(read_categorised(source), OWN, track)]
-    _write(report, "Categories", [comparison.section() for comparison in comparisons])
+    with reporting(report, "Categories") as sections:
+        if isinstance(source, Corpus):
+            comparisons = [category.on_makers(source), category.on_own_classes(source, track)]
+        else:
+            comparisons = [category.cross_validate(read_categorised(source), OWN, track)]
+        sections += [comparison.section() for comparison in comparisons]
     return [score for comparison in comparisons for score in comparison.scores()]
 
 
@@ -82,12 +81,13 @@ def evaluate_party(
 ) -> list[Score]:
     """Compare the four models on a table of `examples`, or on the lists in the training `data`."""
     source = _source(examples, data, report)
-    outcomes = (
-        party.on_lists(source) if isinstance(source, Corpus) else party.on_own_names(read_parties(source))
-    )
-    scores = [outcome.score() for outcome in outcomes]
-    parts: list[Table | Confusion] = [score_table(scores), *(outcome.confusion() for outcome in outcomes)]
-    _write(report, "Company or person", [Section("Names", "No name that is measured was trained on.", parts)])
+    with reporting(report, "Company or person") as sections:
+        outcomes = (
+            party.on_lists(source) if isinstance(source, Corpus) else party.on_own_names(read_parties(source))
+        )
+        scores = [outcome.score() for outcome in outcomes]
+        parts: list[Table | Confusion] = [Table.of("Figures", scores), *(own.confusion() for own in outcomes)]
+        sections.append(Section("Names", "No name that is measured was trained on.", parts))
     return scores
 
 
@@ -96,26 +96,17 @@ def evaluate_topics(
 ) -> list[topics.Result]:
     """How many of a product's ten nearest from other makers share its category, by each method."""
     source, model = _source(examples, data, report), load_topics()
-    if isinstance(source, Corpus):
-        word2vec = topic_fitting.train_topics(topic_fitting.corpus_listings(source), "word2vec")
-        tasks = {
-            task: [
-                one for _, one in category_examples.makers(source, only_described) if one.labels != (NOTHING,)
-            ]
-            for task, only_described in (("makers", False), ("makers that describe", True))
-        }
-    else:
-        word2vec, tasks = None, {OWN: read_categorised(source, with_makers=True)}
-    results = [result for task, own in tasks.items() for result in topics.compare(task, own, model, word2vec)]
-    found = model.topics([example.listing for example in next(iter(tasks.values()))])
-    columns = list(topics.Result.__slots__)
-    tables = [
-        Table("Of the ten nearest", columns, [[getattr(one, name) for name in columns] for one in results]),
-        Table("Topics", ["products", "words"], [[topic.products, " ".join(topic.words)] for topic in found]),
-    ]
-    _write(
-        report, "Similar products", [Section("Neighbours", "How many share the product's category.", tables)]
-    )
+    with reporting(report, "Similar products") as sections:
+        if isinstance(source, Corpus):
+            word2vec = topic_fitting.train_topics(topic_fitting.corpus_listings(source), "word2vec")
+            tasks = topics.makers_tasks(source)
+        else:
+            word2vec, tasks = None, {OWN: read_categorised(source, with_makers=True)}
+        results = [one for task, own in tasks.items() for one in topics.compare(task, own, model, word2vec)]
+        found = model.topics([example.listing for example in next(iter(tasks.values()))])
+        rows = [[topic.products, " ".join(topic.words)] for topic in found]
+        tables = [Table.of("Of the ten nearest", results), Table("Topics", ["products", "words"], rows)]
+        sections.append(Section("Neighbours", "How many share the product's category.", tables))
     return results
 
 
@@ -125,12 +116,4 @@ def _source(examples: File | None, data: File | None, report: File | None) -> Fi
         return examples
     if data is None or examples is not None:
         raise InputError("give either a file of examples or the folder of training data")
-    corpus = Corpus(Path(data), lambda *_: [])
-    corpus.path("text")
-    return corpus
-
-
-def _write(report: File | None, title: str, sections: Sequence[Section]) -> None:
-    if report:
-        with replacing(Path(report)) as file:
-            file.write(render(title, sections).encode(errors="replace"))
+    return open_corpus(Path(data))

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cadscout.classifiers.category.model import load_category
 from cadscout.classifiers.lexicon import load_lexicon
 from cadscout.classifiers.storage import WEIGHTS
 from cadscout.classifiers.training.corpus import Corpus
@@ -50,7 +49,6 @@ def _install(files: Files) -> None:
         with replacing(WEIGHTS / name) as file:
             file.write(content)
     load_lexicon.cache_clear()
-    load_category.cache_clear()
 
 
 PARTS: dict[str, Callable[[Workshop], Mapping[str, float] | None]] = {

@@ -1,12 +1,14 @@
 """Fits the text models to a user's own data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from cadscout.classifiers import characters as character_models
 from cadscout.classifiers.description import load_detector
+from cadscout.classifiers.evaluation.report import Section, render
 from cadscout.classifiers.storage import Arrays
 from cadscout.classifiers.style import ordinary_words
 from cadscout.classifiers.tagger import Tagger, load_tagger
@@ -48,6 +50,16 @@ def check_output(output: File | None, *inputs: File | None) -> None:
         and any(own and Path(own).exists() and Path(own).samefile(output) for own in inputs)
     ):
         raise InputError(f"{output} is also the input; choose another file to write")
+
+
+@contextmanager
+def reporting(report: File | None, title: str) -> Iterator[list[Section]]:
+    """A list to add sections to. The file is opened first, so that a wrong path does not cost a whole run."""
+    sections: list[Section] = []
+    with replacing(Path(report)) if report else nullcontext() as file:
+        yield sections
+        if file:
+            file.write(render(title, sections).encode(errors="replace"))
 
 
 def lesson_for(snippets: Sequence[Snippet], model: str, seed: int, track: Track) -> detectors.Lesson:

@@ -1,10 +1,13 @@
-"""What a classifier with several labels says of one text."""
+"""What the classifiers' plain calls share: one text gives one answer, and a list of texts a list."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from cadscout.errors import InputError
+
+T = TypeVar("T")
+MAX_CHARACTERS = 1_000_000
 
 
 @dataclass(slots=True, frozen=True)
@@ -15,12 +18,19 @@ class Guess:
     """Of the label; without one, of the likeliest label that was not given."""
 
 
-def guess(
-    given: object, classify: Callable[[list[Any]], list[Guess]], kinds: tuple[type, ...]
-) -> Guess | list[Guess]:
-    """One guess for one thing of `kinds`, and a list for several."""
+def fault(text: object) -> str | None:
+    """Why a text cannot be judged, if it cannot."""
+    if not isinstance(text, str):
+        return f"expected text, not {type(text).__name__}"
+    if len(text) > MAX_CHARACTERS:
+        return f"the text is longer than the limit of {MAX_CHARACTERS:,} characters"
+    return "the text is empty" if not text or text.isspace() else None
+
+
+def answer(given: object, judge: Callable[[list[Any]], list[T]], sound: tuple[type, ...] = ()) -> T | list[T]:
+    """Anything but an instance of `sound` is refused if it has a `fault`."""
     several = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else None
-    for one in [given] if several is None else several:
-        if not isinstance(one, kinds):
-            raise InputError(f"expected text, not {type(one).__name__}")
-    return classify([given])[0] if several is None else classify(several)
+    for number, text in enumerate([given] if several is None else several, 1):
+        if not isinstance(text, sound) and (cause := fault(text)):
+            raise InputError(cause if several is None else f"text {number}: {cause}")
+    return judge([given])[0] if several is None else judge(several)

@@ -71,9 +71,9 @@ class NamingStyle:
         return sigmoid(self.scores(grams)) * (grams.lengths > 1)
 
 
-def sentences() -> Iterator[tuple[str, str]]:
-    """The language and the text of each line of `SENTENCES`; `training.written` explains the marks."""
-    for path in sorted(SENTENCES.glob("*.txt")):
+def sentences(folder: Path = SENTENCES) -> Iterator[tuple[str, str]]:
+    """The language and the text of each line in the folder; `training.written` explains the marks."""
+    for path in sorted(folder.glob("*.txt")):
         for line in path.read_text("utf-8").splitlines():
             yield path.stem, line
 

@@ -1,22 +1,23 @@
 """`cadscout classify description|split|names`"""
 
 import sys
-from collections.abc import Callable, Sequence
-from operator import attrgetter, itemgetter
+from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cadscout.cli.groups import classify
 from cadscout.cli.options import OutputOption
-from cadscout.cli.printing import Columns, print_rows, print_table, wants_table
+from cadscout.cli.printing import print_rows, print_table, wants_table
 from cadscout.errors import InputError
 
 if TYPE_CHECKING:
+    from cadscout.classifiers.answers import Verdict
+    from cadscout.classifiers.guesses import Guess
     from cadscout.classifiers.tokens import Span
 
-T = TypeVar("T")
 SHOWN_CHARACTERS = 200
 
 app = typer.Typer()
@@ -32,34 +33,37 @@ TextOption = Annotated[
 ]
 
 
-def read_texts(file: Path | None, text: str | None) -> list[str]:
-    from cadscout.classifiers.answers import fault
-    from cadscout.examples import ALIASES, text_of
-    from cadscout.tables import read_rows
+def given_text(file: Path | None, text: str | None) -> str | None:
+    """The text of `--text`, or None if the texts are in the file or on standard input."""
+    from cadscout.classifiers.guesses import fault
 
-    if text is not None:
-        if cause := "give either a file or --text, not both" if file else fault(text):
-            raise InputError(cause)
-        return [text]
-    if file is None and sys.stdin.isatty():
+    if text is not None and (cause := "give either a file or --text, not both" if file else fault(text)):
+        raise InputError(cause)
+    if text is None and file is None and sys.stdin.isatty():
         raise InputError("give a file, --text, or text on standard input")
-    if not (rows := read_rows(file or "-", ["text"], aliases=ALIASES, plain=True)):
-        raise InputError(f"{file or 'standard input'}: there is no text to judge")
-    return list(map(text_of, rows))
+    return text
 
 
-def print_answers(
-    texts: Sequence[str], answers: Sequence[T], columns: Columns[T], output: Path | None
-) -> None:
+def read_texts(file: Path | None, text: str | None, or_else: Sequence[str] = ()) -> list[str]:
+    """`or_else` are columns that stand in for `text`."""
+    from cadscout.examples import text_of, text_rows
+
+    if given := given_text(file, text):
+        return [given]
+    return [text_of(row, or_else) for row in text_rows(file or "-", or_else=or_else)]
+
+
+def print_answers(texts: Sequence[str], answers: "Sequence[Guess | Verdict]", output: Path | None) -> None:
     """JSON Lines in the order of the texts; on a terminal, a table with the start of each text."""
     if not wants_table(output):
         return print_rows(answers, {}, output)
+    both = zip(answers, texts, strict=True)
+    rows = [(answer.label or "none", answer.probability, text[:SHOWN_CHARACTERS]) for answer, text in both]
+    return _print_cells(rows, "label", "probability", "text")
 
-    def of_answer(cell: Callable[[T], object]) -> Callable[[int], object]:
-        return lambda number: cell(answers[number])
 
-    shown = {title: of_answer(cell) for title, cell in columns.items()}
-    return print_table(range(len(texts)), shown | {"text": lambda number: texts[number][:SHOWN_CHARACTERS]})
+def _print_cells(rows: Sequence[Sequence[object]], *titles: str) -> None:
+    print_table(rows, {title: itemgetter(at) for at, title in enumerate(titles)})
 
 
 def _print_spans(texts: Sequence[str], found: "Sequence[list[Span]]", output: Path | None) -> None:
@@ -69,8 +73,7 @@ def _print_spans(texts: Sequence[str], found: "Sequence[list[Span]]", output: Pa
     for number, (text, spans) in enumerate(zip(texts, found, strict=True), 1):
         own = [(number, f"{at.start}-{at.end}", at.probability, text[at.start : at.end]) for at in spans]
         rows += own or [(number, "none", "", "")]
-    titles = ("text", "span", "probability", "found")
-    return print_table(rows, {title: itemgetter(at) for at, title in enumerate(titles)})
+    return _print_cells(rows, "text", "span", "probability", "found")
 
 
 @classify.command()
@@ -91,8 +94,7 @@ def description(
     from cadscout.classifiers.answers import classify_description
 
     texts = read_texts(file, text)
-    columns = {name: attrgetter(name) for name in ("label", "probability")}
-    print_answers(texts, classify_description(texts, model), columns, output)
+    print_answers(texts, classify_description(texts, model), output)
 
 
 @classify.command()

@@ -1,40 +1,27 @@
 """`cadscout classify category|party`, and `cadscout train|evaluate category|party|topics`."""
 
-import sys
-from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import fields
-from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from cadscout.cli.classify import TextOption, TextsArgument, print_answers, read_texts
+from cadscout.cli.classify import TextOption, TextsArgument, given_text, print_answers, read_texts
 from cadscout.cli.groups import classify, evaluate, train
 from cadscout.cli.options import CatalogOption, OutputOption
 from cadscout.cli.printing import print_rows, tell
 from cadscout.cli.progress import track
 from cadscout.cli.similar import TOPIC_COLUMNS
-from cadscout.cli.train import ModelFile, Report
+from cadscout.cli.train import ModelFile, Report, print_figures
 from cadscout.errors import InputError
 
 CATEGORISED = "JSON Lines or CSV with 'category', and 'name', 'breadcrumb', 'description' or 'text'."
 NAMES = "JSON Lines or CSV with 'name' and 'label': company or person."
-GUESS_COLUMNS = {name: attrgetter(name) for name in ("label", "probability")}
 
 app = typer.Typer()
 Data = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Instead of a file, the folder of training data.")
 ]
-
-
-def _reads_table(file: Path | None, text: str | None) -> bool:
-    return text is None and (file is not None or not sys.stdin.isatty())
-
-
-def _print_figures(rows: Sequence[Any]) -> None:
-    print_rows(rows, {field.name.replace("_", " "): attrgetter(field.name) for field in fields(rows[0])})
 
 
 @classify.command()
@@ -62,12 +49,10 @@ def category(
     from cadscout.facet_examples import listing_in, listing_rows
 
     loaded = load_category(model)
-    if _reads_table(file, text):
-        listings = list(map(listing_in, listing_rows(file or "-")))
-    else:
-        listings = list(map(Listing.of, read_texts(file, text)))
+    given = given_text(file, text)
+    listings = [Listing.of(given)] if given else list(map(listing_in, listing_rows(file or "-")))
     shown = [listing.name or listing.description for listing in listings]
-    print_answers(shown, loaded.classify(listings), GUESS_COLUMNS, output)
+    print_answers(shown, loaded.classify(listings), output)
 
 
 @classify.command()
@@ -79,11 +64,10 @@ def party(
 ) -> None:
     """Is each name a company's or a person's?"""
     from cadscout.classifiers.party.model import load_party
-    from cadscout.facet_examples import read_names
 
     loaded = load_party(model)
-    names = read_names(file or "-") if _reads_table(file, text) else read_texts(file, text)
-    print_answers(names, loaded.classify(names), GUESS_COLUMNS, output)
+    names = read_texts(file, text, or_else=("name",))
+    print_answers(names, loaded.classify(names), output)
 
 
 @train.command("category")
@@ -93,7 +77,7 @@ def train_category(
     """Fit a model of your own categories, and show its cross-validated figures."""
     from cadscout import facet_training
 
-    _print_figures([facet_training.train_category(file, output, track=track)])
+    print_figures([facet_training.train_category(file, output, track=track)])
     tell(f"Wrote {output}. To crawl with it, set CADSCOUT_CATEGORY_MODEL to that file.")
 
 
@@ -102,7 +86,7 @@ def train_party(file: Annotated[Path, typer.Argument(metavar="FILE", help=NAMES)
     """Fit a model that tells companies from persons, and show its figures on held-out names."""
     from cadscout import facet_training
 
-    _print_figures([facet_training.train_party(file, output)])
+    print_figures([facet_training.train_party(file, output)])
     tell(f"Wrote {output}. Give it to `cadscout classify party` as --model.")
 
 
@@ -141,7 +125,7 @@ def evaluate_category(
     """Compare Naive Bayes, the perceptron, a linear SVM, logistic regression and the default model."""
     from cadscout import facet_training
 
-    _print_figures(facet_training.evaluate_category(file, data=data, report=report, track=track))
+    print_figures(facet_training.evaluate_category(file, data=data, report=report, track=track))
 
 
 @evaluate.command("party")
@@ -153,7 +137,7 @@ def evaluate_party(
     """Compare rules, n-grams, fastText and the default model."""
     from cadscout import facet_training
 
-    _print_figures(facet_training.evaluate_party(file, data=data, report=report))
+    print_figures(facet_training.evaluate_party(file, data=data, report=report))
 
 
 @evaluate.command("topics")
@@ -168,4 +152,4 @@ def evaluate_topics(
     """Compare TF-IDF, word2vec clusters, static vectors and their blend with the category."""
     from cadscout import facet_training
 
-    _print_figures(facet_training.evaluate_topics(file, data=data, report=report))
+    print_figures(facet_training.evaluate_topics(file, data=data, report=report))

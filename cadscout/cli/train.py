@@ -1,10 +1,11 @@
 """`cadscout train description|names|naming|all` and `cadscout evaluate description|names|naming|paper`"""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import fields
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,9 +13,6 @@ from cadscout.cli.groups import evaluate, train
 from cadscout.cli.options import CatalogOption
 from cadscout.cli.printing import print_rows, tell
 from cadscout.cli.progress import track
-
-if TYPE_CHECKING:
-    from cadscout.classifiers.evaluation.trials import Figures
 
 app = typer.Typer()
 Snippets = Annotated[
@@ -38,13 +36,13 @@ Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same result.")]
 
 
-def print_figures(rows: "Iterable[Figures]") -> None:
-    names = ("task", "model", "examples", "precision", "recall", "accuracy", "f1")
-    listed, columns = list(rows), {name: attrgetter(name) for name in names}
-    if any(row.published for row in listed):
-        print_rows(listed, columns | {"paper's f1": lambda row: (row.published or {}).get("f1")})
-    else:
-        print_rows(listed, columns)
+def print_figures(rows: Sequence[Any]) -> None:
+    """`rows` are records of one kind. Of the paper's figures, the table shows only the F1."""
+    names = [field.name for field in fields(rows[0]) if field.name != "published"]
+    columns: dict[str, Callable[[Any], object]] = {name.replace("_", " "): attrgetter(name) for name in names}
+    if any(getattr(row, "published", None) for row in rows):
+        columns["paper's f1"] = lambda row: (row.published or {}).get("f1")
+    print_rows(rows, columns)
 
 
 @train.command("description")

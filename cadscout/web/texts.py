@@ -7,7 +7,8 @@ from typing import Annotated, Self, TypeVar
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, model_validator
 
-from cadscout.classifiers.answers import Verdict, classify_description, fault, find_descriptions, find_names
+from cadscout.classifiers.answers import Verdict, classify_description, find_descriptions, find_names
+from cadscout.classifiers.guesses import fault
 from cadscout.classifiers.tokens import Span
 from cadscout.errors import InputError
 from cadscout.extraction import Extraction, extract

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import overload
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from cadscout.classifiers import storage
 from cadscout.classifiers.category.terms import Terms
-from cadscout.classifiers.guesses import Guess, guess
+from cadscout.classifiers.guesses import Guess, answer
 from cadscout.classifiers.lexicon import Lexicon, load_lexicon
 from cadscout.classifiers.listings import BREADCRUMB, DESCRIPTION, NAME, Batch, Listing, in_batches, unit
 from cadscout.classifiers.storage import Arrays
@@ -90,7 +89,6 @@ class CategoryModel:
         return chances
 
 
-@cache
 def load_category(model: str | Path = "default") -> CategoryModel:
     return storage.load(model, {"default": FILE}, {KIND: CategoryModel.from_arrays})
 
@@ -103,4 +101,4 @@ def classify_category(
     texts: str | Listing | Iterable[str | Listing], model: str | Path = "default"
 ) -> Guess | list[Guess]:
     """The category of a text or listing, or of each of several; its label is None rather than a guess."""
-    return guess(texts, load_category(model).classify, (str, Listing))
+    return answer(texts, load_category(model).classify, (Listing,))

@@ -26,7 +26,7 @@ def mask(*languages: str) -> int:
 ENGLISH = mask("en")
 COMPOUNDING = mask("de", "nl", "sv", "da")
 HEAD_LAST = ENGLISH | COMPOUNDING
-IGNORED, JOINS, QUALIFIES = -1, -2, -3
+IGNORED, JOINS, QUALIFIES, LISTS = -1, -2, -3, -4
 """The `kind` of a term that names no type."""
 LONGEST_PHRASE = 5
 SHORTEST_START, SHORTEST_END = 3, 4
@@ -48,7 +48,7 @@ class Term(NamedTuple):
     ends_compounds: bool = False
 
 
-_PUNCTUATION = Term(JOINS)
+_PUNCTUATION = Term(LISTS)
 
 
 def words(text: str) -> list[str]:
@@ -132,7 +132,7 @@ class Terms:
         """The deepest crumb that names a type decides; "sofas and armchairs" is half of each."""
         for crumb in reversed(crumbs):
             terms = self.find(crumb)
-            cuts = [at for at, term in enumerate(terms) if term.kind == JOINS]
+            cuts = [at for at, term in enumerate(terms) if term.kind == LISTS]
             parts = [terms[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, None], strict=True)]
             kinds = {head.kind for part in parts if (head := _head(part, doubtful=False))}
             slot = 1 if row[0].any() else 0

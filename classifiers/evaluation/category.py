@@ -21,7 +21,7 @@ from cadscout.classifiers.category.training.fitting import (
     train_category,
 )
 from cadscout.classifiers.evaluation.report import Section, Table
-from cadscout.classifiers.evaluation.scores import Outcome, Score, score_table
+from cadscout.classifiers.evaluation.scores import Outcome, Score
 from cadscout.classifiers.listings import Listing
 from cadscout.classifiers.training.corpus import Corpus
 from cadscout.classifiers.training.progress import Track, silently
@@ -100,7 +100,9 @@ class Comparison:
         rows = [[label, *(own.get(label, "") for own in words.values())] for label in words[OURS] if label]
         confusions = [outcome.confusion() for outcome in self.outcomes if outcome.task == first]
         telling = Table("Telling words", ["category", *words], rows)
-        return Section(first.capitalize(), self.text, [score_table(self.scores()), *confusions, telling])
+        return Section(
+            first.capitalize(), self.text, [Table.of("Figures", self.scores()), *confusions, telling]
+        )
 
 
 def cross_validate(

@@ -1,8 +1,9 @@
 """An HTML report in one file: tables, confusion matrices and curves, with no scripts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
@@ -14,6 +15,12 @@ class Table:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
+
+    @classmethod
+    def of(cls, title: str, records: Sequence[Any]) -> "Table":
+        """A column for each field of these dataclasses."""
+        columns = [field.name.replace("_", " ") for field in fields(records[0])]
+        return cls(title, columns, list(map(astuple, records)))
 
 
 @dataclass(frozen=True)

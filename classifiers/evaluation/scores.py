@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sklearn.metrics import f1_score
 
-from cadscout.classifiers.evaluation.report import Confusion, Table
+from cadscout.classifiers.evaluation.report import Confusion
 
 NO_LABEL = "(none)"
 
@@ -51,8 +51,3 @@ class Outcome:
         labels = sorted({*self.truths, *self.guesses}, key=lambda label: (not label, label))
         rows = [[counts[truth, guess] for guess in labels] for truth in labels]
         return Confusion(f"{self.task}: {self.model}", [label or NO_LABEL for label in labels], rows)
-
-
-def score_table(scores: Sequence[Score]) -> Table:
-    columns = list(Score.__slots__)
-    return Table("Figures", columns, [[getattr(score, column) for column in columns] for score in scores])

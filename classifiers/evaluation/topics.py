@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils.extmath import safe_sparse_dot
 
-from cadscout.classifiers.category.training.examples import Example
+from cadscout.classifiers.category.model import NOTHING
+from cadscout.classifiers.category.training.examples import Example, makers
 from cadscout.classifiers.topics.model import TopicModel
 from cadscout.classifiers.topics.training.fitting import train_topics
+from cadscout.classifiers.training.corpus import Corpus
 from cadscout.errors import InputError
 
 NEAREST = 10
@@ -28,6 +30,14 @@ class Result:
     """How many of the ten nearest share the category."""
     other_languages: float | None
     """The same among those in another language."""
+
+
+def makers_tasks(corpus: Corpus) -> dict[str, list[Example]]:
+    """The unseen makers' products that belong to a category, with and without those that are a bare name."""
+    return {
+        task: [one for _, one in makers(corpus, only_described) if one.labels != (NOTHING,)]
+        for task, only_described in (("makers", False), ("makers that describe", True))
+    }
 
 
 def _differs(values: Sequence[str | None]) -> NDArray[np.bool_]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import overload
 
 import numpy as np
 
 from cadscout.classifiers import storage
-from cadscout.classifiers.guesses import Guess, guess
+from cadscout.classifiers.guesses import Guess, answer
 from cadscout.classifiers.lexicon import TRAITS, Lexicon, load_lexicon
 from cadscout.classifiers.party.names import MAX_CHARACTERS, name_words
 from cadscout.classifiers.storage import Arrays
@@ -115,7 +114,6 @@ class PartyModel:
         return scores
 
 
-@cache
 def load_party(model: str | Path = "default") -> PartyModel:
     return storage.load(model, {"default": FILE}, {KIND: PartyModel.from_arrays})
 
@@ -126,4 +124,4 @@ def classify_party(names: str, model: str | Path = "default") -> Guess: ...  # t
 def classify_party(names: Iterable[str], model: str | Path = "default") -> list[Guess]: ...
 def classify_party(names: str | Iterable[str], model: str | Path = "default") -> Guess | list[Guess]:
     """`company` or `person` for a name, or for each of several; None for one without a letter or digit."""
-    return guess(names, load_party(model).classify, (str,))
+    return answer(names, load_party(model).classify)

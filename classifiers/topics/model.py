@@ -4,7 +4,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -134,6 +134,5 @@ class TopicModel:
         return meanings
 
 
-@cache
 def load_topics(model: str | Path = "default") -> TopicModel:
     return storage.load(model, {"default": FILE}, {KIND: TopicModel.from_arrays})

@@ -94,7 +94,8 @@ class Workshop:
         ]
         # With the teacher's help, weak labels deserve more weight than they do alone.
         both = zip(self.snippets + guessed, taught, strict=True)
-        return [replace(own, weight=own.weight**0.5, taught=odds) for own, odds in both]
+        softened = [replace(own, weight=own.weight**0.5, taught=odds) for own, odds in both]
+        return snippets.for_student(self.corpus, softened)
 
     def _detector_arrays(self, kind: str, fold: int | None) -> Arrays:
         source = self.taught_snippets if kind == description.DEFAULT else self.snippets

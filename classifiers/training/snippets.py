@@ -1,7 +1,9 @@
 """Gathers the snippets that the shipped description models learn from."""
 
 import json
+import math
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
@@ -9,7 +11,7 @@ from random import Random
 from cadscout.classifiers.training.corpus import Corpus, Record
 from cadscout.classifiers.training.examples import Snippet
 from cadscout.classifiers.training.passages import passages
-from cadscout.classifiers.training.written import LABELS, Fillers, written
+from cadscout.classifiers.training.written import HARD_SENTENCES, LABELS, Fillers, written
 
 WEIGHTS = {
     "labelled": 1.0,
@@ -19,8 +21,14 @@ WEIGHTS = {
     "other": 0.05,
     "written": 1.0,
     "unlabelled": 0.12,
+    "corrected": 1.5,
+    "hard": 5.0,
 }
 """How much one snippet counts, by where its label came from."""
+PAGE_EMPHASIS = 2.0
+"""The network is asked about pages, so their snippets count for more than the corpora's."""
+HARD_FILLINGS = 3
+LANGUAGE_PRIOR = 20.0
 MOST_A_PAGE = 60
 MOST_A_COLLECTION = 4000
 FULL_WEIGHT_A_SITE = 150
@@ -98,6 +106,36 @@ def training_snippets(corpus: Corpus) -> list[Snippet]:
         totals[snippet.site] = totals.get(snippet.site, 0) + snippet.weight
     scales = {site: min(1, FULL_WEIGHT_A_SITE / total) ** 0.5 for site, total in totals.items()}
     return [replace(own, weight=own.weight * scales[own.site]) for own in snippets] + corpus_snippets(corpus)
+
+
+def for_student(corpus: Corpus, taught: list[Snippet]) -> list[Snippet]:
+    """The teacher's snippets, corrected where it or the network was unsure, and the hard sentences."""
+    corrections = json.loads((LABELS / "corrections.json").read_text("utf-8"))
+    right = {checksum: label == "description" for label, own in corrections.items() for checksum in own}
+    found = []
+    for snippet in taught:
+        if (label := right.get(zlib.crc32(snippet.text.encode()))) is not None:
+            snippet = replace(snippet, is_description=label, taught=None, weight=WEIGHTS["corrected"])
+        found.append(replace(snippet, weight=snippet.weight * PAGE_EMPHASIS) if snippet.site else snippet)
+    fillers = Fillers(corpus, Random(0))
+    return _evened(found) + [
+        Snippet(passage.text, is_description, "", passage.language, WEIGHTS["hard"] / HARD_FILLINGS)
+        for _ in range(HARD_FILLINGS)
+        for is_description, passage in written(fillers, HARD_SENTENCES)
+    ]
+
+
+def _evened(snippets: list[Snippet]) -> list[Snippet]:
+    """Most Spanish in the corpora is news and law, and a text should not count as other for being Spanish."""
+    totals = defaultdict[tuple[str, bool], float](lambda: LANGUAGE_PRIOR)
+    for own in snippets:
+        totals[own.language, own.is_description] += own.weight
+
+    def scale(own: Snippet) -> float:
+        ratio = totals[own.language, not own.is_description] / totals[own.language, own.is_description]
+        return 1 if own.language in ("", "en") else min(max(math.sqrt(ratio), 0.5), 2)
+
+    return [replace(own, weight=own.weight * scale(own)) for own in snippets]
 
 
 def unlabelled_snippets(corpus: Corpus, labelled: list[Snippet]) -> list[Snippet]:

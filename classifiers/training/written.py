@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from cadscout.classifiers.style import sentences
+from cadscout.classifiers.style import SENTENCES, sentences
 from cadscout.classifiers.training.corpus import Corpus
 from cadscout.classifiers.training.examples import Passage
 
 LABELS = Path(__file__).parent / "labels"
+HARD_SENTENCES = Path(__file__).parent / "sentences"
+"""Kinds of text that the networks get wrong when they learn from the teachers alone: reviews, software."""
 NAME_LISTS = ("design_classics_names", "giorgetti_names", "ikea_names", "kavehome_names", "natuzzi_names")
 
 
@@ -51,7 +53,7 @@ class Fillers:
         return Passage(text, spans, language=language)
 
 
-def written(fillers: Fillers) -> Iterator[tuple[bool, Passage]]:
+def written(fillers: Fillers, folder: Path = SENTENCES) -> Iterator[tuple[bool, Passage]]:
     """Whether each sentence is a description, and the sentence with names filled in."""
-    for language, line in sentences():
+    for language, line in sentences(folder):
         yield line.startswith("+"), fillers.fill(line[2:], language)

@@ -1,12 +1,17 @@
 """Gives a batch of chosen products their category, designer and brand."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import unquote, urlsplit
 
 from cadscout.classifiers.category.model import load_category
 from cadscout.classifiers.listings import Listing
 from cadscout.pipelines.facets.attribution import attribute
 from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Product
+
+_PATH_WORD = re.compile(r"[^\W\d_]+")
 
 
 def label(
@@ -23,5 +28,16 @@ def label(
         )
         for product, context, name in zip(products, contexts, names, strict=True)
     ]
-    for product, answer in zip(products, load_category(model).classify(listings), strict=True):
+    classify, unsure = load_category(model).classify, []
+    for product, listing, answer in zip(products, listings, classify(listings), strict=True):
         product.category = answer.label
+        if answer.label is None and (folders := _folders(product.url)):
+            unsure.append((product, replace(listing, breadcrumb=folders)))
+    for (product, _), answer in zip(unsure, classify([listing for _, listing in unsure]), strict=True):
+        product.category = answer.label
+
+
+def _folders(url: str) -> list[str]:
+    """An address such as /seating/task-chairs/alva says what a breadcrumb would."""
+    folders = unquote(urlsplit(url).path).strip("/").split("/")[:-1]
+    return [" ".join(_PATH_WORD.findall(folder)) for folder in folders]

@@ -43,7 +43,7 @@ def test_the_head_of_a_name_decides_in_six_languages(category, names):
 
 
 @pytest.mark.parametrize(
-    "text", ["Alva", "", "4711", "Privacy policy", "Running shoes", "Furniture", "Praktisch"]
+    "text", ["Alva", "?", "4711", "Privacy policy", "Running shoes", "Furniture", "Praktisch"]
 )
 def test_no_category_rather_than_a_guess(text):
     guess = cadscout.classify_category(text)
@@ -54,11 +54,13 @@ def test_no_category_rather_than_a_guess(text):
 def test_breadcrumb_and_description_speak_where_the_name_does_not():
     listings = [
         Listing("Alva", ["Start", "Produkte", "Pendelleuchten", "Alva"]),
+        Listing("Alva", ["Prodotti", "Lampade da tavolo"]),
         Listing("Alva", [], "Alva is a modular sofa with deep seats."),
         "Alva\nAlva est un canapé modulable.",
         Listing("Alva side table", ["Living room", "Sofas"], "It stands beside any sofa."),
     ]
     assert [guess.label for guess in cadscout.classify_category(listings)] == [
+        "lighting",
         "lighting",
         "sofas",
         "sofas",

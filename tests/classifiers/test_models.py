@@ -95,6 +95,13 @@ def test_the_window_finds_the_descriptions(parts, wanted):
     assert cut(text, cadscout.find_descriptions(text)) == wanted
 
 
+def test_a_weak_sentence_is_kept_with_the_description_that_it_belongs_to():
+    weak = "Fill the woven basket with cushions in the evening."
+    assert cadscout.find_descriptions(f"{FOOTER} {weak} {FOOTER}") == []
+    text = f"{FOOTER} {DESCRIPTION} {weak} {FOOTER}"
+    assert cut(text, cadscout.find_descriptions(text)) == [f"{DESCRIPTION} {weak}"]
+
+
 @given(st.lists(st.tuples(st.integers(-5, 5), st.integers(0, 6)), min_size=1, max_size=7))
 def test_no_path_beats_the_best_path(places):
     gains, costs = zip(*places, strict=True)

@@ -50,7 +50,7 @@ def test_companies(name):
 
 
 def test_what_has_no_letter_or_digit_is_neither():
-    assert [guess.label for guess in cadscout.classify_party(["", " - ", "3M"])] == [None, None, "company"]
+    assert [guess.label for guess in cadscout.classify_party(["?", " - ", "3M"])] == [None, None, "company"]
 
 
 @given(st.lists(st.text(max_size=20) | st.sampled_from(["Ines Varga", "木 GmbH", "a" * 900]), max_size=5))

@@ -5,7 +5,6 @@ from itertools import product as combinations
 import pytest
 
 import cadscout
-from cadscout import facet_training
 from cadscout.errors import InputError
 from tests.catalogs import cad_file, product, store
 from tests.maker import MATERIALS, MODELS
@@ -78,7 +77,7 @@ def test_own_categories_are_trained_and_crawled_with(cli, listings, maker, crawl
     (figures,) = cli("train", "category", listings, "-o", "own.npz").rows
     assert (figures["examples"], figures["accuracy"]) == (len(ROWS), 1)
     model = tmp_path / "own.npz"
-    guesses = cadscout.classify_category(["Poltrona Zeta", "Esstisch Zeta", "Pendant lamp", ""], model)
+    guesses = cadscout.classify_category(["Poltrona Zeta", "Esstisch Zeta", "Pendant lamp", "?"], model)
     assert [guess.label for guess in guesses] == ["Sitting", "Resting things on", None, None]
     assert crawl(maker.url, category_model=model).named["Alva Armchair"].category == "Sitting"
 
@@ -92,7 +91,7 @@ def test_a_missing_category_model_stops_a_crawl_before_it_starts(cli, maker):
 
 def test_the_category_report_compares_five_models(listings, tmp_path):
     listings.write_text(listings.read_text().replace("Sitting", "<b>Sitting"))
-    scores = facet_training.evaluate_category(listings, report=tmp_path / "report.html")
+    scores = cadscout.evaluate_category(listings, report=tmp_path / "report.html")
     assert [score.model for score in scores] == ["bayes", "perceptron", "svm", "logistic", "terms"]
     assert min(score.f1 for score in scores) > 0.9
     report = (tmp_path / "report.html").read_text()
@@ -113,7 +112,7 @@ def test_the_category_report_compares_five_models(listings, tmp_path):
 def test_a_bad_file_of_categories_names_row_and_cause(tmp_path, rows, message):
     file = table(tmp_path / "bad.csv", "name,description,category,maker", rows)
     with pytest.raises(InputError, match=message):
-        facet_training.train_category(file, tmp_path / "own.npz")
+        cadscout.train_category(file, tmp_path / "own.npz")
     assert not (tmp_path / "own.npz").exists()
 
 
@@ -128,24 +127,22 @@ def test_a_bad_file_of_categories_names_row_and_cause(tmp_path, rows, message):
 )
 def test_a_bad_file_of_names_names_row_and_cause(tmp_path, row, message):
     with pytest.raises(InputError, match=message):
-        facet_training.train_party(
-            table(tmp_path / "bad.csv", "name,label", [*PARTIES[:2], row]), tmp_path / "m"
-        )
+        cadscout.train_party(table(tmp_path / "bad.csv", "name,label", [*PARTIES[:2], row]), tmp_path / "m")
 
 
 def test_party_models_are_trained_and_compared(tmp_path):
     file = table(tmp_path / "names.csv", "name,label", PARTIES)
-    assert facet_training.train_party(file, tmp_path / "own.npz").f1 == 1
+    assert cadscout.train_party(file, tmp_path / "own.npz").f1 == 1
     guesses = cadscout.classify_party(["Anna Lindqvist", "Zeta GmbH"], tmp_path / "own.npz")
     assert [guess.label for guess in guesses] == ["person", "company"]
-    scores = {(score.task, score.model): score.f1 for score in facet_training.evaluate_party(file)}
+    scores = {(score.task, score.model): score.f1 for score in cadscout.evaluate_party(file)}
     assert len(scores) == 8
     assert scores["held-out names", "rules"] == 1 > scores["legal forms stripped", "rules"]
 
 
 @pytest.mark.parametrize("method", ["blend", "static", "word2vec"])
 def test_own_topics_find_similar_products(listings, location, tmp_path, method):
-    topics = facet_training.train_topics(listings, tmp_path / "own.npz", method=method)
+    topics = cadscout.train_topics(listings, tmp_path / "own.npz", method=method)
     assert sum(topic.products for topic in topics) == len(ROWS)
     with cadscout.Catalog(location, create=True) as catalog:
         store(catalog, product("sofa", "Zeta sofa", cad_files=[cad_file("a.dwg")]), product("other", "4711"))
@@ -154,7 +151,7 @@ def test_own_topics_find_similar_products(listings, location, tmp_path, method):
 
 
 def test_topic_methods_are_compared(listings):
-    results = {result.method: result.other_makers for result in facet_training.evaluate_topics(listings)}
+    results = {result.method: result.other_makers for result in cadscout.evaluate_topics(listings)}
     assert list(results) == ["tf-idf", "word2vec", "static", "blend"]
     assert results["blend"] > 6
 
@@ -162,11 +159,11 @@ def test_topic_methods_are_compared(listings):
 def test_training_refuses_too_little_text_and_its_own_input(tmp_path, listings):
     (few := tmp_path / "few.txt").write_text("Alva chair\nBorg chair\n")
     with pytest.raises(InputError, match="too little text"):
-        facet_training.train_topics(few, tmp_path / "own.npz")
+        cadscout.train_topics(few, tmp_path / "own.npz")
     with pytest.raises(InputError, match="also the input"):
-        facet_training.train_category(listings, listings)
+        cadscout.train_category(listings, listings)
     with pytest.raises(InputError, match="either a file"):
-        facet_training.evaluate_party()
+        cadscout.evaluate_party()
 
 
 def test_similar_and_topics(cli, location):

@@ -21,11 +21,11 @@ from cadscout.errors import InputError
 MAX_CATEGORIES = 500
 SMALL = 2000
 """With fewer examples than this, a word that occurs once is kept."""
-TERM_WEIGHT = 6.0
+TERM_WEIGHT = 20.0
 """Scaling a feature up weakens the penalty on its weight."""
-SHIPPED_STRENGTH, OWN_STRENGTH = 0.3, 10.0
+SHIPPED_STRENGTH, OWN_STRENGTH = 0.05, 10.0
 """The inverse of the penalty. A user's labels are cleaner and fewer than those that terms give."""
-WITHOUT_TERMS_EVERY = 3
+WITHOUT_TERMS_EVERY = 2
 """So many examples apart, one is seen again without its terms, or the words would learn nothing."""
 
 

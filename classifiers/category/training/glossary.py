@@ -12,6 +12,7 @@ from cadscout.classifiers.category.terms import (
     IGNORED,
     JOINS,
     LANGUAGES,
+    LISTS,
     QUALIFIES,
     SHORTEST_END,
     Term,
@@ -22,7 +23,7 @@ from cadscout.classifiers.category.terms import (
 
 OTHER = "other"
 """The kind of the terms for things that belong to no category."""
-MARKS = {"(ignored)": IGNORED, "(joins)": JOINS, "(qualifies)": QUALIFIES}
+MARKS = {"(ignored)": IGNORED, "(joins)": JOINS, "(lists)": LISTS, "(qualifies)": QUALIFIES}
 PLURALS = {
     "en": (("", "s"), ("", "es"), ("y", "ies")),
     "de": (("", "e"), ("", "n"), ("", "en"), ("", "s")),

@@ -16,6 +16,7 @@ DESIGN_COLLECTIONS = ("design_classics_it", "ikea_saudi", "natuzzi", "rocheboboi
 """They credit real designers and makers. None of their names is trained on."""
 SHOPS = ("amazon_industrial", "amazon_office", "homedepot")
 """Their brands teach what a company's name looks like without a legal form."""
+ARTICLES = ("La", "Le", "Les", "Il", "El", "De", "Het", "The")
 _NO_PERSON = re.compile(r"(?i)studio|design|associa|architect|natuzzi|ikea|&|\bgrupp")
 
 
@@ -78,6 +79,7 @@ def composed(examples: Sequence[Example]) -> list[Example]:
         firms = [f"{trade} {last}", f"{last} {trade}", f"{first} {last} {trade}", f"{last} & {family}"]
         people = [f"{first} {given} {last}", f"{first} {family} {last}", f"{draw.choice(written)} {last}"]
         people += [f"{draw.choice([first, *draw.sample(written, 1)])} {draw.choice(odd or [last])}"]
+        firms += [f"{draw.choice(ARTICLES)} {draw.choice(odd or [last])}"]
         made += [Example(draw.choice(firms), True), Example(draw.choice(people), False)]
     return made
 

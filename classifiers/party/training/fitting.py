@@ -1,9 +1,9 @@
 """Fits the model that ships, and the two learned models that it is compared with."""
 
-import zlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from gensim.models import FastText
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
@@ -16,6 +16,7 @@ from cadscout.classifiers.party.names import normalise
 from cadscout.classifiers.party.training.examples import Example, as_credited, composed, listed
 from cadscout.classifiers.tokens import Floats
 from cadscout.classifiers.training.corpus import Corpus
+from cadscout.classifiers.training.vectors import repeatable
 from cadscout.errors import InputError
 
 Judge = Callable[[Sequence[str]], Floats]
@@ -63,14 +64,11 @@ def fit_ngrams(examples: Sequence[Example]) -> Judge:
 
 def fit_fasttext(examples: Sequence[Example]) -> Judge:
     """The mean of a name's fastText vectors, with a random forest."""
-    from gensim.models import FastText
-
     names, labels = _columns(examples)
     sentences = [normalise(name).split() for name in names]
     embedding = FastText(
-        sentences, vector_size=EMBEDDING_SIZE, min_count=1, sg=1, epochs=10, bucket=100_000, workers=1,
-        hashfxn=lambda word: zlib.crc32(word.encode()),
-    ).wv  # fmt: skip
+        sentences, vector_size=EMBEDDING_SIZE, min_count=1, sg=1, epochs=10, bucket=100_000, **repeatable(1)
+    ).wv
 
     def vectors(names: Sequence[str]) -> list[Floats]:
         return [embedding.get_sentence_vector(normalise(name).split() or ["0"]) for name in names]

@@ -1,10 +1,10 @@
 """Finds the topics of a corpus: word vectors, then clusters of words."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from gensim.models import Word2Vec
 from scipy import sparse
 from sklearn.cluster import KMeans
 
@@ -14,6 +14,7 @@ from cadscout.classifiers.listings import Listing, in_batches, trait, unit
 from cadscout.classifiers.tokens import Floats, Tokens
 from cadscout.classifiers.topics.model import FILE, METHODS, NO_TOPIC, TopicModel, is_name
 from cadscout.classifiers.training.corpus import Corpus
+from cadscout.classifiers.training.vectors import repeatable
 from cadscout.classifiers.vocabulary import Vocabulary, words_of
 from cadscout.errors import InputError
 
@@ -33,14 +34,9 @@ FUNCTION_WORD = 1.6
 
 
 def _word2vec(listings: Sequence[Listing], words: list[str]) -> Floats:
-    from gensim.models import Word2Vec
-
     sentences = [own for batch in in_batches(listings) for own in words_of(batch)]
     epochs = int(np.clip(WORD2VEC_WORDS // sum(map(len, sentences)), 3, 100))
-    model = Word2Vec(
-        sentences, vector_size=WORD2VEC_SIZE, sg=1, min_count=1, epochs=epochs, workers=1,
-        hashfxn=lambda word: zlib.crc32(word.encode()),
-    )  # fmt: skip
+    model = Word2Vec(sentences, vector_size=WORD2VEC_SIZE, sg=1, min_count=1, epochs=epochs, **repeatable(1))
     vectors: Floats = model.wv[words] - model.wv[words].mean(axis=0)
     return vectors
 

@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from cadscout.pipelines.facets.attribution import attribute
 from cadscout.pipelines.facets.cues import credit_lines
+from cadscout.pipelines.facets.labelling import label
+from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Alternate, Product
 
 
@@ -138,3 +140,11 @@ def test_nothing_is_invented_and_no_name_is_emptied(name, line, description):
     assert len(product.name) <= len(name)
     for party in filter(None, [product.designer, product.brand]):
         assert party in name or party in line or party in description
+
+
+def test_the_folders_of_an_address_give_a_category_only_where_the_page_does_not():
+    url = "https://nord.example/en/task-chairs/alva/"
+    products = [Product(url=url, name=name) for name in ("Alva", "Alva side table")]
+    products.append(Product(url="https://nord.example/en/products/alva", name="Alva"))
+    label(products, [Context()] * 3)
+    assert [product.category for product in products] == ["task-chairs", "tables", None]
