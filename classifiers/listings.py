@@ -13,7 +13,7 @@ NAME_CHARACTERS = 160
 DESCRIPTION_CHARACTERS = 320
 """A description says what the thing is at its start, and the rest costs time."""
 CRUMBS = 3
-BATCH = 128
+BATCH = 48
 NAME, BREADCRUMB, DESCRIPTION = range(3)
 FIELD_WEIGHTS = np.array([1, 0.8, 0.35], np.float32)
 

@@ -75,7 +75,7 @@ class _Vocabulary:
             if "_" in entry:
                 self.phrases.setdefault(entry.partition("_")[0], []).append(entry)
         self.unspaced = [entry for entry in self.entries if _HAS_UNSPACED.match(entry)]
-        self.of_word = lru_cache(maxsize=1 << 15)(self._of_word)
+        self.of_word = lru_cache(maxsize=1 << 13)(self._of_word)
 
     def _of_word(self, word: str) -> int:
         flags = self.entries.get(word, 0)
@@ -109,13 +109,13 @@ def words(text: str) -> list[str]:
     return WORD.findall(text.lower())
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 12)
 def cues(text: str) -> int:
     """The `Cue` flags of a short text."""
     return _CUES.of_words(_LETTERS.findall(text.lower()))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def class_words(name: str) -> tuple[tuple[str, ...], int]:
     """The words and `Role` flags of one class or id."""
     found, roles = tuple(map(str.lower, _CLASS_WORD.findall(name))), 0

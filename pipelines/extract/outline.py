@@ -40,7 +40,7 @@ class Look:
     """Of the kind and the first class only: later classes and ids often name the product."""
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 12)
 def _look(kind: int, classes: str, name: str | None) -> Look:
     names = classes.split()[:MAX_CLASSES]
     first = names[0].rstrip("0123456789") if names else ""

@@ -20,7 +20,8 @@ _CODE = re.compile(
     r"(?<![\w./-])(?=[A-Za-z./#_-]{0,20}\d)[A-Za-z0-9][\w./#-]{1,38}[A-Za-z0-9](?: \d{2,}\b)*", re.ASCII
 )
 _GLUED = re.compile(r"^[A-Za-z][a-z]+\.(?=\w)")
-_MEASURE = re.compile(r"[\d.,x/-]+(?:mm|cm|m|kg|g|ml|l|w|v|in)|\d+\.\d\d?", re.IGNORECASE)
+_DATE = r"[0-3]?\d([./-])[0-3]?\d\1(?:19|20)\d\d|(?:19|20)\d\d([./-])[01]\d\2[0-3]\d"
+_MEASURE = re.compile(rf"[\d.,x/-]+(?:mm|cm|m|kg|g|ml|l|w|v|in)|\d+\.\d\d?|{_DATE}", re.IGNORECASE)
 _IN_ADDRESS = re.compile(r"(?<![^\W_])(?=[A-Za-z]{0,9}\d)[A-Za-z0-9]{5,20}(?![^\W_])")
 _WORDLIKE = re.compile("[a-z]{3}")
 _MARKED = '[class*="sku" i], [itemprop="sku"]'

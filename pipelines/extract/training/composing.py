@@ -111,6 +111,9 @@ class _Site:
         self.rows = self.pick(corpus.products[language])
         self.is_bare, self.is_tables = self.maybe(0.5), self.maybe(0.25)
         self.heading = self.pick(["h1"] * 6 + ["h2", "h2", "h3", "b", "font"])
+        self.joint = "<br>" if self.heading in ("h1", "h2") and self.maybe(0.12) else " "
+        self.above = self.pick([None, None, None, "series", "slogan"])
+        self.slogan = escape(" ".join(self.item()[1][0].split()[:6]))
         self.has_own_titles = self.maybe(0.7)
         self.runs_on = self.maybe(0.5 if self.is_tables else 0.05)
         self.addresses = self.pick(["folders"] * 4 + ["flat", "query"])
@@ -200,7 +203,10 @@ class _Site:
             "b": ("<div><b>", "</b></div>"),
             "font": ('<font size="+2"><b>', "</b></font><br>"),
         }.get(self.heading, (f"<{self.heading}>", f"</{self.heading}>"))
-        heading = f"{lead}{opening}{escape(title)}{closing}"
+        first, _, rest = escape(title).partition(" ")
+        if self.heading != "h1" and section == "products" and self.above:
+            lead += f"<h1>{first if self.above == 'series' and rest else self.slogan}</h1>"
+        heading = f"{lead}{opening}{first}{self.joint}{rest}{closing}"
         shown = self.pick(
             [f"{title} | {self.brand}", f"{title} - {self.brand}", f"{self.brand} - {title}", title]
         )
@@ -214,7 +220,12 @@ class _Site:
         keys = ["home", "products", "news", "downloads", *["service"] * 5]
         menu = self.links([self.say(key) for key in keys[: self.chance.randint(1, 4 if self.is_bare else 9)]])
         logo = self.pick(
-            ["<h1>{}</h1>" if self.heading != "h1" else "", "<div>{}</div>", '<a href="/">{}</a>', ""]
+            [
+                "<h1>{}</h1>" if self.heading != "h1" and not self.above else "",
+                "<div>{}</div>",
+                '<a href="/">{}</a>',
+                "",
+            ]
         )
         top = (
             logo.format(escape(self.brand))

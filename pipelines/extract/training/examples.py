@@ -7,6 +7,7 @@ import re
 import tarfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from html import escape
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
@@ -119,6 +120,13 @@ def degraded(example: Example, tree: LexborHTMLParser, chance: random.Random) ->
             html = re.sub(r"<body[^>]*>", rf'\g<0><h1><a href="/">{brand}</a></h1>', html, count=1)
     elif roll < 0.45 and any(words(h1.text()) in map(words, example.names) for h1 in tree.css("h1")):
         html = re.sub(r"(?s)<title.*?</title>", f"<title>{brand}</title>", html, count=1)
+    elif roll < 0.53 and example.names and any(example.names[0] in h1.text() for h1 in tree.css("h1")):
+        # The product was renamed, and its title and address were not.
+        former = letter_cipher(chance)(example.names[0])
+        html = re.sub(
+            r"(?s)(?<=<title>).*?(?=</title>)", lambda _: f"{escape(former)} - {brand}", html, count=1
+        )
+        url = f"{url.rstrip('/').rpartition('/')[0]}/{'-'.join(words(former))}"
     return replace(example, body=html, url=url, form="degraded", skus=None, weight=0.7 * example.weight)
 
 
