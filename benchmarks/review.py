@@ -19,6 +19,7 @@ import tempfile
 import time
 from collections import defaultdict
 from dataclasses import asdict, replace
+from itertools import accumulate
 from pathlib import Path
 
 import cadscout
@@ -35,7 +36,7 @@ from cadscout.pipelines.settle.records import StoredPage
 
 POOR = 0.7
 """A description with a lower word F1 is an error."""
-FLAGGED_SHARE = 0.15
+SHARES = (0.05, 0.15, 0.3, 0.5)
 BLUR = 3.0
 STEPS = (0, 1, 2, 5, 10, 20, 40, 80, 160)
 
@@ -180,20 +181,21 @@ def simulate(catalog, truth, most, teach=True):
 def flags(pages):
     """Of the true product pages: the share that is flagged, and the errors that lie among them."""
     chosen = [(choose(r), r) for url, r in pages.readings.items() if pages.labels[url]["is_product"]]
-    errors = sum(sum(pages.is_wrong(product)) for product, _ in chosen)
     flagged = [product for product, _ in chosen if product.needs_review]
     chosen.sort(key=lambda pair: pair[0].confidence * description_confidence(pair[1]))
-    least_sure = [product for product, _ in chosen[: round(FLAGGED_SHARE * len(chosen))]]
-    figures = {"products": len(chosen), "errors": errors, "flagged": round(len(flagged) / len(chosen), 3)}
-    for name, products in {"errors_flagged": flagged, "errors_in_least_sure_15": least_sure}.items():
-        figures[name] = round(sum(sum(pages.is_wrong(product)) for product in products) / errors, 3)
-    return figures
+    found = list(accumulate(sum(pages.is_wrong(product)) for product, _ in chosen))
+    return {
+        "products": len(chosen),
+        "errors": found[-1],
+        "flagged": len(flagged),
+        "errors_flagged": sum(sum(pages.is_wrong(product)) for product in flagged),
+        "errors_among_least_sure": {share: found[round(share * len(found)) - 1] for share in SHARES},
+    }
 
 
 def show(name, curve):
-    points = {step: curve[min(step, len(curve) - 1)] for step in STEPS if step < len(curve) or step <= 20}
-    points[len(curve) - 1] = curve[-1]
-    print(json.dumps({"case": name, "decisions": len(curve) - 1, "errors_after": points}), flush=True)
+    points = {step: curve[step] for step in (*STEPS, len(curve) - 1) if step < len(curve)}
+    print(json.dumps({"case": name, "errors_after": points}), flush=True)
 
 
 def on_mirrors(arguments, scratch):
@@ -287,7 +289,7 @@ if __name__ == "__main__":
         "parts", nargs="*", default=["flags", "pages", "mirrors", "blurred", "training", "speed"]
     )
     parser.add_argument("--split", default="dev")
-    parser.add_argument("--seeds", type=int, default=3, help="blurred versions of each mirror")
+    parser.add_argument("--seeds", type=int, default=5, help="blurred versions of each mirror")
     parser.add_argument("--keep", type=Path, help="keep the mirrors' catalogues here, and use them again")
     parsed = parser.parse_args()
     sys.path.insert(0, str(parsed.shared / "bench"))
