@@ -33,7 +33,11 @@ _DIALECTS = {
         """ CROSS JOIN search_fts ON search_fts MATCH '"' || wanted.value || '"'""",
     ),
     "postgresql": _Statements(
-        create=("CREATE INDEX search_fts ON search_terms USING gin (string_to_array(terms, ' '))",),
+        create=(
+            "CREATE INDEX search_fts ON search_terms USING gin (string_to_array(terms, ' '))"
+            # Every term that is looked up scans the entries that wait to be merged, by default up to 4 MB.
+            " WITH (gin_pending_list_limit = 256)",
+        ),
         lock=("LOCK TABLE search_entries IN SHARE ROW EXCLUSIVE MODE",),
         holders="SELECT string_agg(number::text, ',') FROM search_terms"
         " WHERE string_to_array(terms, ' ') && ARRAY(SELECT json_array_elements_text(%s::json))",
