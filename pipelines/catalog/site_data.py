@@ -28,6 +28,7 @@ from cadscout.pipelines.search.indexing import index_products, unindex_products
 from cadscout.pipelines.settle.records import StoredPage
 
 MOST_PARAMETERS = 500
+ROWS_AT_ONCE = 2000
 
 
 def product_of(row: Row[*tuple[Any, ...]]) -> Product:
@@ -138,12 +139,12 @@ class SiteData:
     def replace_open_files(self, unlinked: Iterable[object], close_calls: Iterable[object]) -> None:
         self._connection.execute(open_files.delete().where(open_files.c.site_id == self._site_id))
         entries = [(False, entry) for entry in unlinked] + [(True, entry) for entry in close_calls]
-        rows = [
+        rows = (
             {"site_id": self._site_id, "number": number, "linked": linked, "body": to_json(entry)}
             for number, (linked, entry) in enumerate(entries)
-        ]
-        if rows:
-            self._connection.execute(open_files.insert(), rows)
+        )
+        while batch := list(islice(rows, ROWS_AT_ONCE)):
+            self._connection.execute(open_files.insert(), batch)
 
     def mark_settled(self, settled_with: str | None) -> None:
         self._connection.execute(
