@@ -20,11 +20,13 @@ UNKNOWN_WEIGHT = 0.5
 """Of a file's word that no product has, beside 1 for a word that just one product has."""
 FILLER_WEIGHT = 0.05
 GENERIC_WEIGHT = 0.6
+DIMENSION_WEIGHT = 0.4
 HABIT = 0.4
 MANY_FILES = 12
 """With fewer, it says little that no file has a word."""
 INITIALS = (2, 3)
 MIN_TYPO_LENGTH = 6
+NEGATIONS = ("less", "los", "free", "frei")
 
 
 class Comparison:
@@ -68,6 +70,7 @@ class Comparison:
         self.weights = np.where(self.known, rarity, UNKNOWN_WEIGHT).astype(np.float32)
         self.weights[filler & ~self.known] = FILLER_WEIGHT
         self.weights[self.generic] *= GENERIC_WEIGHT
+        self.weights[self._in_dimensions(size)] *= DIMENSION_WEIGHT
         self.weights[0] = 0
         # A word in most file names but few products' is the files' own habit: the "A" of "A1024".
         self.habitual = (in_files > 3) & (
@@ -83,6 +86,17 @@ class Comparison:
         self.letters = np.array(
             [ord(word[0]) if word.isalpha() and len(word) > 1 else 0 for word in self.words], np.int32
         )
+
+    def _in_dimensions(self, size: int) -> Column:
+        """The words of "90x190", which are three but tell as much as one."""
+        found = np.zeros(size, bool)
+        if "x" in self.words:
+            by = self.words.index("x")
+            for rows in (self.names, self.files):
+                row, at = np.nonzero((rows.words[:, 1:-1] == by) & rows.glued[:, 1:-1] & rows.glued[:, 2:])
+                for shift in range(3):
+                    found[rows.words[row, at + shift]] = True
+        return found
 
     def _initials_of(self, count: int, numbers: dict[str, int]) -> Ints:
         """The word, if any, that the initials of `count` words from each place spell: "LH", "Left Hand"."""
@@ -213,5 +227,5 @@ def _stands_for(first: str, second: str) -> bool:
     if len(short) >= MIN_TYPO_LENGTH and OSA.distance(short, long, score_cutoff=1) <= 1:
         return True
     if long.startswith(short):
-        return len(short) > 2 and len(long) - len(short) > 1
+        return len(short) > 2 and len(long) - len(short) > 1 and long[len(short) :] not in NEGATIONS
     return not set(short[1:]) & set("aeiou") and LCSseq.similarity(short, long) == len(short)

@@ -93,3 +93,10 @@ def test_any_text_gives_confidences(names, paths):
     matches = match_names([Names([name]) for name in names], paths)
     assert len(matches) == len(paths)
     assert all(0 < match.confidence < 1 for row in matches for match in row)
+
+
+def test_a_word_does_not_abbreviate_its_negation():
+    products = dict.fromkeys(["Bolt Chair Armless", "Bolt Chair Arms", "Cleo Lamp"])
+    [match, *_] = match_names([Names([name]) for name in products], ["Bolt_Chair_Arm.dwg"])[0]
+    assert match.product == 1
+    assert not match_names([Names(["Bolt Armless"])], ["Bolt_Arm.dwg"], 0)[0][0].is_whole
