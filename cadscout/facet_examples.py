@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from unicodedata import normalize
 
 from cadscout.classifiers.category.training.examples import Example
 from cadscout.classifiers.guesses import fault
@@ -43,7 +44,7 @@ def listing_rows(path: Path | str) -> list[Row]:
 
 
 def read_categorised(path: Path | str, with_makers: bool = False) -> list[Example]:
-    """Spellings of a category that differ in case or spacing are one category."""
+    """Spellings of a category that differ in case, spacing or encoding are one category."""
     rows = read_rows(path, ["category"], aliases=LISTING_ALIASES)
     makers = [row.get("maker") or row.get("brand") or row.get("site") or "" for row in rows]
     has_makers = len({*makers}) > 1
@@ -52,7 +53,7 @@ def read_categorised(path: Path | str, with_makers: bool = False) -> list[Exampl
     spellings: dict[str, str] = {}
     examples = []
     for row, maker in zip(rows, makers, strict=True):
-        listing, label = listing_in(row), " ".join(row["category"].split())
+        listing, label = listing_in(row), " ".join(normalize("NFKC", row["category"]).split())
         if not 0 < len(label) <= LONGEST_CATEGORY:
             raise row.error(f"a category has 1 to {LONGEST_CATEGORY} characters; this one has {len(label)}")
         group = maker if has_makers else (listing.name or listing.description).casefold()

@@ -20,6 +20,9 @@ STYLE_WEIGHT = 0.6
 STYLE_LIMIT = 4.0
 STYLE_FROM = -6.0
 """A word with a lower score is no name however it is spelled, so the character model is spared it."""
+REPEAT_SHARE = 0.5
+PULL_OVER_SPACE, PULL_OVER_HYPHEN = 2.0, 4.0
+"""What a sure name adds to the log odds of the word next to it."""
 
 
 class LstmScorer:
@@ -60,10 +63,25 @@ class Tagger:
             open_words = np.flatnonzero(tokens.is_word & (scores > STYLE_FROM))
             votes = logit(style.probabilities(tokens.written(open_words)))
             scores[open_words] += STYLE_WEIGHT * votes.clip(-STYLE_LIMIT, STYLE_LIMIT)
-        return sigmoid(scores)
+        return sigmoid(_spread(tokens, scores) if self.kind == "network" else scores)
 
     def to_bytes(self) -> bytes:
         return pack(f"names/{self.kind}", halved(self.arrays))
+
+
+def _spread(tokens: Tokens, scores: Floats) -> Floats:
+    """A word that is a name once in a text is likely one again, and a name runs on into its neighbours."""
+    same = np.unique(tokens.words + tokens.owners.view(np.uint64), return_inverse=True)[1]
+    best = np.full(len(scores), -np.inf, np.float32)
+    np.maximum.at(best, same, scores)
+    spread: Floats = scores + REPEAT_SHARE * (best[same] - scores)
+    words = np.flatnonzero(tokens.is_word)
+    left, right, chances = words[:-1], words[1:], sigmoid(spread)
+    touch = (tokens.starts[right] - tokens.ends[left] <= 1) & (tokens.owners[left] == tokens.owners[right])
+    pull = touch * np.where(right - left > 1, PULL_OVER_HYPHEN, PULL_OVER_SPACE)
+    spread[right] += pull * chances[left]
+    spread[left] += pull * chances[right]
+    return spread
 
 
 def _whole_names(tokens: Tokens, likely: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -36,11 +36,11 @@ def _passage(text: str, spans: list[list[int]], origin: Record) -> Passage:
     return Passage(text, spans, origin.get("site", ""), origin.get("lang", ""), title, brand)
 
 
-def added_passages(corpus: Corpus) -> list[Passage]:
+def added_passages(corpus: Corpus, file: str = "names.jsonl") -> list[Passage]:
     """The model-labelled passages, which refer to a train page or a row of the corpora."""
     pages = {page["id"]: page for page in corpus.records("pages/train.jsonl")}
     found = []
-    for label in map(json.loads, (LABELS / "names.jsonl").read_text("utf-8").splitlines()):
+    for label in map(json.loads, (LABELS / file).read_text("utf-8").splitlines()):
         row = (
             pages[label["row"]]
             if label["source"] == "pages"

@@ -24,13 +24,13 @@ from cadscout.classifiers.training.lexicon import build_lexicon
 from cadscout.classifiers.training.progress import Track
 from cadscout.classifiers.training.taggers import Source, fit_tagger
 from cadscout.classifiers.training.teacher import DescriptionTeacher, NameTeacher
-from cadscout.classifiers.training.written import Fillers, written
+from cadscout.classifiers.training.written import HARD_SENTENCES, Fillers, written
 from cadscout.classifiers.window import Window
 
 Files = dict[str, bytes]
 """The content of model files, by name."""
 SITE_FOLDS = 3
-PRETRAINING_STEPS, TUNING_STEPS = 7000, 400
+PRETRAINING_STEPS, TUNING_STEPS = 8000, 400
 FILLINGS = 10
 """Each written sentence is used this often, with other names."""
 MAYBE_NAMED = 0.15
@@ -144,13 +144,15 @@ class Workshop:
         """By the fold that each has not seen. They share a start that has seen no site at all."""
         fillers, taught = Fillers(self.corpus, Random(0)), self._taught_passages()
         likely = [own.taught is not None and own.taught.max() > MAYBE_NAMED for own in taught]
+        labelled = self._named + name_data.added_passages(self.corpus, "hard-names.jsonl")
         sources = [
             Source([own for own, named in zip(taught, likely, strict=True) if named], 24),
-            Source([own for own, named in zip(taught, likely, strict=True) if not named], 6),
-            Source([own for own in self._named if not own.site], 6),
-            Source([own for _ in range(FILLINGS) for own in self._written(fillers)], 5),
-            Source(name_data.title_passages(self.corpus, fillers), 5),
-            Source(name_data.nameless_passages(self.corpus), 5),
+            Source([own for own, named in zip(taught, likely, strict=True) if not named], 12),
+            Source([own for own in labelled if not own.site], 11),
+            Source([own for _ in range(FILLINGS) for own in self._written(fillers)], 2),
+            Source([own for _ in range(FILLINGS) for _, own in written(fillers, HARD_SENTENCES)], 3),
+            Source(name_data.title_passages(self.corpus, fillers), 3),
+            Source(name_data.nameless_passages(self.corpus), 4),
         ]
 
         def trained(name: str, own: list[Source], steps: int, start: Arrays | None) -> Arrays:
@@ -160,7 +162,7 @@ class Workshop:
 
         start, found = trained("tagger-start", sources, PRETRAINING_STEPS, None), {}
         for fold in (*range(SITE_FOLDS), None):
-            of_sites = Source([own for own in self._named if own.site and self._outside(fold, own.site)], 12)
+            of_sites = Source([own for own in labelled if own.site and self._outside(fold, own.site)], 12)
             found[fold] = Tagger("network", trained("tagger", [*sources, of_sites], TUNING_STEPS, start))
         return found
 

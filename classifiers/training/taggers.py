@@ -22,7 +22,7 @@ from cadscout.classifiers.training.written import Fillers
 WIDTH = 88
 DISTANCES = (1, 2, 1, 4)
 LOWER_CASE_SHARE = 0.5
-RENAMED_SHARE = 0.3
+RENAMED_SHARE = 0.05
 THRESHOLD = 0.2
 """On sites that it has not seen, the tagger misses more names than it invents."""
 BATCH_CHARACTERS = 5000

@@ -105,7 +105,7 @@ def test_the_category_report_compares_five_models(listings, tmp_path):
         ([*ROWS[:8], ["Alva", "", "", ""]], "line 10: 'category' is missing"),
         ([*ROWS[:8], ["", "", "Sitting", ""]], "line 10: the text is empty"),
         ([*ROWS[:8], ["Alva", "", "Siting", ""]], "line 10: the category 'Siting' needs 3 rows and has 1"),
-        ([*ROWS[:4], ["Alva", "", " SITTING", ""]], "at least two categories; found 1"),
+        ([*ROWS[:4], ["Alva", "", " SITTINＧ", ""]], "at least two categories; found 1"),
         ([], "at least two categories; found 0"),
     ],
 )
