@@ -44,7 +44,7 @@ MOST_CHARACTERS = 2000
 LOWER_CASE_SHARE = 0.1
 MOST_PARAGRAPH_WORDS = 6000
 NOISE_WORDS = 256
-DECIDED_SHARE = 0.80
+DECIDED_SHARE = 0.83
 """The band is as wide as leaves this share decided in cross-validation, or narrower if that is enough."""
 DECIDED_ACCURACY = 0.97
 

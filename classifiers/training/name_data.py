@@ -103,6 +103,13 @@ def title_passages(corpus: Corpus, fillers: Fillers) -> list[Passage]:
     return found
 
 
+def headings(titles: Sequence[Passage], fillers: Fillers) -> list[Passage]:
+    """Titles as makers head a page: with another name, and with a capital to every word."""
+    short = (replace(own, text=own.text.partition(",")[0]) for own in titles if len(own.spans) == 1)
+    varied = (renamed(own, fillers) for own in short if own.spans[0][1] <= len(own.text))
+    return [replace(own, text=text) for own in varied if len(text := own.text.title()) == len(own.text)]
+
+
 def occurrences(text: str, name: str) -> list[tuple[int, int]]:
     """Where the name stands in the text, whatever its case and the marks between its words."""
     words = re.findall(r"\w+", name)

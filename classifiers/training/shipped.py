@@ -151,7 +151,7 @@ class Workshop:
             Source([own for own in labelled if not own.site], 11),
             Source([own for _ in range(FILLINGS) for own in self._written(fillers)], 2),
             Source([own for _ in range(FILLINGS) for _, own in written(fillers, HARD_SENTENCES)], 3),
-            Source(name_data.title_passages(self.corpus, fillers), 3),
+            Source(titles := name_data.title_passages(self.corpus, fillers), 3),
             Source(name_data.nameless_passages(self.corpus), 4),
         ]
 
@@ -161,6 +161,7 @@ class Workshop:
             return self._kept(name, texts, lambda: fit_tagger(own, steps, 0, self.track, start, fresh).arrays)
 
         start, found = trained("tagger-start", sources, PRETRAINING_STEPS, None), {}
+        sources.append(Source(name_data.headings([own for own in titles if " " in own.text], fillers), 14))
         for fold in (*range(SITE_FOLDS), None):
             of_sites = Source([own for own in labelled if own.site and self._outside(fold, own.site)], 12)
             found[fold] = Tagger("network", trained("tagger", [*sources, of_sites], TUNING_STEPS, start))

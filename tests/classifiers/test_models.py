@@ -75,6 +75,14 @@ def test_the_papers_example_is_tagged_with_and_without_capitals():
     assert cut(DESCRIPTION, cadscout.find_names(DESCRIPTION.lower())) == ["BYHOLMA"]
 
 
+def test_a_name_runs_on_in_a_sentence_but_leaves_the_kind_of_product_in_a_heading():
+    texts = [
+        "The new Velora Pro 25 is lighter and quieter than any chair we have made.",
+        "Velora Lounge Chair",
+    ]
+    assert list(map(cut, texts, cadscout.find_names(texts))) == [["Velora Pro 25"], ["Velora"]]
+
+
 def test_a_name_keeps_its_hyphen_and_its_place_after_an_emoji():
     text = "🪑 The Orvo-Line chair has a frame of solid oak."
     assert cut(text, cadscout.find_names(text)) == ["Orvo-Line"]
