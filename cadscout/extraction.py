@@ -148,7 +148,7 @@ def _attempt(source: Source, detector: Detector) -> tuple[Extraction, Reading | 
 
 def _start(page: Page, detector: Detector) -> tuple[Extraction, Reading]:
     reading = steps.finish(steps.score(page, detector))
-    downloads = find_downloads(page)
+    downloads = find_downloads(page, for_linking=False)
     extraction = Extraction(
         url=page.url,
         is_product=is_product(reading),

@@ -47,20 +47,26 @@ _PAGE_EXTENSION = re.compile(r"\.html?$", re.IGNORECASE)
 _PAGING = re.compile(r"[?&/](page|paged|p|lang|sort|filter|category)[=/][\w-]*/?$", re.IGNORECASE)
 
 
-def find_downloads(page: Page) -> Downloads:
-    """Files include addresses that only may be files, such as `download?id=7`: a look settles those."""
+def find_downloads(page: Page, *, for_linking: bool = True) -> Downloads:
+    """Files include addresses that only may be files, such as `download?id=7`: a look settles those.
+
+    Only linking needs the text around a file whose name shows its format.
+    """
     around = Surroundings(page)
     files: dict[tuple[str, str | None], FileLink] = {}
     portals: dict[str, FileLink] = {}
     seen: set[str] = set()
     for href, text, node in _offers(page):
+        if len(files) >= MAX_FILES_A_PAGE:
+            break
         url = resolve(page.base, href)
         if url is None or url == page.url or (url in seen and node.tag != "a"):
             continue
         if is_portal(url) and not is_file_address(url):
             portals.setdefault(url, around.describe(url, text, node))
-        elif _may_be_file(url, text, node) and len(files) < MAX_FILES_A_PAGE:
-            link = around.describe(url, text, node)
+        elif _may_be_file(url, text, node):
+            is_plain = not for_linking and format_of(name_in(url))
+            link = FileLink(url, text) if is_plain else around.describe(url, text, node)
             if promises_cad(link) is not False or not says_other(f"{link.text} {name_in(url)}"):
                 seen.add(url)
                 # One file may stand in several products' rows.
@@ -104,7 +110,7 @@ def _offers(page: Page) -> Iterator[Offer]:
     if mentions_cad or any(not page.layout.linked[block] for block in blocks):
         yield from _in_controls(page)
         yield from _in_forms(page)
-    elif page.tree.tags("select"):
+    elif page.menus:
         yield from _in_controls(page, "option[value*='/'], option[value*='?']")
     if tags - {"a"}:
         yield from _in_scripts(page, embedded.named_files)

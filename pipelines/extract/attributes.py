@@ -9,6 +9,7 @@ from cadscout.pipelines.extract.cues import Cue, cues
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.outline import Outline
 from cadscout.pipelines.extract.region import Region
+from cadscout.pipelines.extract.tables import wide_pairs
 from cadscout.pipelines.page.records import Kind
 
 MAX_ATTRIBUTES = 100
@@ -30,9 +31,13 @@ _NO_NAME = re.compile(r"://|^[$%#]|[{}]")
 def find_attributes(draft: Draft, region: Region) -> dict[str, str]:
     attributes = dict(draft.claim.attributes) if draft.claim else {}
     described = {snippet.block for snippet in draft.snippets if snippet.probability > 0.7}
-    pairs = {block: pair for block, *pair in (*_lines(draft.outline, draft.anchor), *_rows(draft.outline))}
-    for block in sorted(pairs)[: 3 * MAX_ATTRIBUTES]:
-        label, value = (part.strip(_TRIM) for part in pairs[block])
+    pairs = {
+        block: (label, value)
+        for block, label, value in (*_lines(draft.outline, draft.anchor), *_rows(draft.outline))
+    }
+    found = [(block, *pair) for block, pair in pairs.items()] + list(wide_pairs(draft.outline, draft.anchor))
+    for block, *pair in sorted(found, key=lambda row: row[0])[: 3 * MAX_ATTRIBUTES]:
+        label, value = (part.strip(_TRIM) for part in pair)
         is_wordy = len(value) > MAX_LABEL and (block in described or value[-1] in ".!?")
         if block <= draft.anchor or not value or len(value) > MAX_VALUE or is_wordy or value == label:
             continue

@@ -63,7 +63,7 @@ class Draft:
     snippets: list[Snippet] = field(default_factory=list)
     opening: str = ""
     """The start of the likeliest description, in which the tagger found the names in `tagged`."""
-    tagged: list[str] = field(default_factory=list)
+    tagged: dict[str, float] = field(default_factory=dict)
     tagged_in_name: list[str] = field(default_factory=list)
     model: str | None = None
     sku: str | None = None
@@ -95,5 +95,6 @@ def _own_claim(page: Page, outline: Outline, claims: list[Claim]) -> Claim | Non
         return share, len(own & shown)
 
     best = max(claims, key=fit)
-    is_shown = fit(best)[0] >= 0.6 or (len(claims) == 1 and best.name in outline.texts[:100] and not headings)
+    is_alone = len(claims) == 1 and not headings
+    is_shown = fit(best)[0] >= 0.6 or (is_alone and (best.name in outline.texts[:100] or page.is_shell))
     return best if is_shown else None

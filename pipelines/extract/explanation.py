@@ -58,7 +58,7 @@ def _name_rows(draft: Draft, reading: Reading) -> list[str]:
     for name in sorted(draft.names, key=lambda name: -name.probability):
         state = "chosen" if best and name.text == best.text else "rejected"
         sources = (source.name.lower().replace("_", " ") for source in Source if name.sources >> source & 1)
-        rows.append(_row(state, state, name.probability, ", ".join(sources), name.text))
+        rows.append(_row(state, state, name.probability, ", ".join(sources) or "running text", name.text))
     return rows
 
 

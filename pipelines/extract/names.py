@@ -43,6 +43,10 @@ class Source(IntEnum):
     LINK = 14
 
 
+_TAGGED = len(Source)
+"""The place of a name that only the tagger found."""
+
+
 class _Gatherer:
     def __init__(self) -> None:
         self.names: dict[str, Name] = {}
@@ -236,7 +240,7 @@ def tag_description(draft: Draft, tagger: Tagger) -> None:
     name = draft.best_name.text if draft.best_name else ""
     in_text, in_name = tagger.spans([text, name])
     draft.opening = text
-    draft.tagged = [text[span.start : span.end] for span in in_text]
+    draft.tagged = {text[span.start : span.end]: span.probability for span in in_text}
     draft.tagged_in_name = [name[span.start : span.end] for span in in_name if span.probability > 0.5]
 
 
@@ -254,6 +258,19 @@ def context_rows(draft: Draft) -> Floats:
         for name in draft.names
     ]
     return np.concatenate([draft.name_rows, np.array(rows)], axis=1, dtype=np.float32)
+
+
+def add_tagged_name(draft: Draft) -> None:
+    """A name that stands only in running text is right if the tagger is, and the best other is not."""
+    text = max(draft.tagged, key=draft.tagged.__getitem__, default="")
+    own, best = words(text), draft.best_name
+    others = (name for name in draft.names if name.text[:40] not in draft.opening)
+    if own and not any(own[0] in name.words for name in others):
+        probability = draft.tagged[text] * (1 - (best.probability if best else 0)) ** 2
+        # It may lead only against a name that the page does not show. Settling can still raise it.
+        if best and best.block >= 0:
+            probability = min(probability, best.probability / 2)
+        draft.names.append(Name(text, own, _TAGGED, probability=probability))
 
 
 def find_model(draft: Draft) -> str | None:

@@ -7,9 +7,11 @@ from enum import IntEnum
 import numpy as np
 
 from cadscout.classifiers.tokens import Floats
+from cadscout.pipelines.extract import tables
 from cadscout.pipelines.extract.cues import Cue, cues
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.outline import bits
+from cadscout.pipelines.extract.region import Region
 
 MAX_CODES = 16
 MAX_SKU = 40
@@ -107,6 +109,18 @@ def gather_codes(draft: Draft) -> list[Code]:
         if len(text) <= MAX_SKU and (key := plain(text)):
             codes.setdefault(key, Code(text, block=block)).sources |= 1 << source
     return list(codes.values())
+
+
+def listed_codes(draft: Draft, region: Region) -> list[str]:
+    """The variants' numbers: a table's column of them, or else those of a menu's options."""
+    outline = draft.outline
+    for label in (outline.cues[draft.anchor :] & _LABELS).nonzero()[0][:MAX_CODES] + draft.anchor:
+        if region.holds(label) and (column := tables.column_under(outline, label)):
+            codes = [text for text in column if len(text) <= MAX_SKU and _CODE.fullmatch(text)]
+            if len(codes) > len(column) / 2:
+                return codes
+    options = (option.attrs.get("data-sku") for menu in draft.page.menus for option in menu.css("[data-sku]"))
+    return [code for code in options if code and len(code) <= MAX_SKU]
 
 
 def code_rows(draft: Draft, codes: list[Code]) -> Floats:

@@ -83,6 +83,7 @@ def score_snippets(draft: Draft, models: PageModels) -> None:
 def rank_names(draft: Draft, models: PageModels) -> None:
     if draft.names:
         names.set_probabilities(draft, models.trees["names"].probabilities(names.context_rows(draft)))
+    names.add_tagged_name(draft)
 
 
 def rank_codes(draft: Draft, models: PageModels) -> None:

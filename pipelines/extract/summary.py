@@ -11,7 +11,7 @@ from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.language import SAMPLE, find_language
 from cadscout.pipelines.extract.records import Candidate, Heading, Reading
 from cadscout.pipelines.extract.region import Region
-from cadscout.pipelines.extract.skus import labelled_code
+from cadscout.pipelines.extract.skus import labelled_code, listed_codes
 from cadscout.pipelines.facets.cues import credit_lines
 from cadscout.pipelines.page.markup import plain_lines
 from cadscout.pipelines.page.records import Page
@@ -38,6 +38,7 @@ _CRUMB_SEPARATOR = re.compile(r"\s*[>›»＞→|]\s*|\s+/\s+")
 
 def summarise(draft: Draft, *, thorough: bool) -> Reading:
     page = draft.page
+    region = Region(draft) if thorough or draft.product_probability >= PLAUSIBLE_PAGE else None
     reading = Reading(
         url=page.url,
         title=page.title[:300],
@@ -47,10 +48,9 @@ def summarise(draft: Draft, *, thorough: bool) -> Reading:
         breadcrumb=draft.markup.breadcrumb or _breadcrumb(draft),
         language=find_language(page, _own_text(draft)),
         model=draft.model,
-        skus=_skus(draft),
+        skus=_skus(draft, region),
     )
-    if thorough or draft.product_probability >= PLAUSIBLE_PAGE:
-        region = Region(draft)
+    if region:
         reading.images = pictures.find_pictures(draft, region)
         reading.attributes = attributes.find_attributes(draft, region)
         reading.credits = credit_lines(page.layout.texts, page.layout.linked, draft.anchor)
@@ -110,7 +110,11 @@ def _snippets(draft: Draft) -> list[Candidate]:
         lines, shown = plain_lines(claim.description), "\n".join(draft.outline.texts)
         is_unseen = not any(line[:30] in shown for line in lines)
         is_summary = " ".join(lines)[:60] in draft.page.meta.get("description", "") and len(lines) == 1
-        if is_unseen and not is_summary and sum(map(len, lines)) > len(claim.name) + 40:
+        if (
+            is_unseen
+            and (not is_summary or draft.page.is_shell)
+            and sum(map(len, lines)) > len(claim.name) + 40
+        ):
             snippets += [
                 Candidate(line[:MAX_SNIPPET], UNSEEN_DESCRIPTION, _MARKUP_PLACE) for line in lines[:50]
             ]
@@ -148,10 +152,10 @@ def _template(draft: Draft) -> list[int]:
     return sorted(pairs)[:TEMPLATE_HASHES]
 
 
-def _skus(draft: Draft) -> list[str]:
+def _skus(draft: Draft, region: Region | None) -> list[str]:
     own = [draft.sku] if draft.sku and draft.sku_probability >= SKU_THRESHOLD else []
-    variants = draft.claim.variant_skus[:MAX_VARIANTS] if draft.claim else []
-    return list(dict.fromkeys(own + variants))
+    variants = (draft.claim and draft.claim.variant_skus) or (listed_codes(draft, region) if region else [])
+    return list(dict.fromkeys(own + variants[:MAX_VARIANTS]))
 
 
 def _breadcrumb(draft: Draft) -> list[str]:

@@ -156,7 +156,8 @@ def _name_features(draft: Draft) -> list[float]:
         best.words[-1].endswith("s"),
         bool(cues(best.text) & (Cue.LISTING | Cue.STORY | Cue.COMPANY | Cue.TERMS | Cue.DOWNLOAD)),
         *(section in said for section in _SECTIONS),
-        *draft.name_rows[draft.names.index(best), :_NAME_COLUMNS].tolist(),
+        # A name that only the tagger found has no row.
+        *draft.name_rows[draft.names.index(best) :][:1, :_NAME_COLUMNS].sum(axis=0).tolist(),
     ]
 
 

@@ -1,4 +1,4 @@
-"""What a page says of itself to machines: JSON-LD, microdata and the state of script frameworks."""
+"""What a page says of itself to machines: JSON-LD, microdata, the state of script frameworks, Open Graph."""
 
 import html
 import json
@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from cadscout.pipelines.page.blocks import walk
 from cadscout.pipelines.page.records import Page, PageRefusedError
 
-Source = Literal["json-ld", "microdata", "state"]
+Source = Literal["json-ld", "microdata", "state", "open graph"]
 
 MAX_CLAIMS = 40
 MAX_SCRIPTS = 500
@@ -21,8 +21,12 @@ MAX_OBJECTS = 2000
 """How many objects of one script are looked at."""
 MAX_STATE_BYTES = 2**19
 _PRODUCT_TYPES = frozenset({"product", "productgroup", "productmodel", "individualproduct", "vehicle", "car"})
+_SOCIAL_TYPES = ("product", "og:product", "product.item")
+_REFERRING = ("brand", "manufacturer", "image", "hasVariant")
+_DESCRIPTIONS = ("descriptionHtml", "longDescription", "description", "body_html")
 _IDENTIFIERS = ("sku", "productID", "mpn", "gtin13", "gtin", "gtin14", "gtin12", "gtin8", "isbn")
 _STATE_IDENTIFIERS = ("sku", "articleNumber", "itemNumber", "partNumber", "productCode")
+_STATE_SIGNS = (*_STATE_IDENTIFIERS, "variants", "price", "images")
 _STATE_ASSIGNMENT = re.compile(r"""\s*(?:window\.|window\[["']|var |let |const )?__\w+["'\]]*\s*=\s*(?=\{)""")
 _JSON_NOISE = re.compile(
     r'("(?:[^"\\]|\\.)*+"?)|/\*.*?(?:\*/|\Z)|//[^\n]*|<!--|-->|<!\[CDATA\[|\]\]>|,(?=\s*+[]}])', re.DOTALL
@@ -57,22 +61,40 @@ class Markup:
 
 
 def read_markup(page: Page) -> Markup:
-    markup, states = Markup(), []
+    markup, states, items = Markup(), [], list[dict[str, Any]]()
     for script in page.tree.tags("script")[:MAX_SCRIPTS]:
         kind = (script.attrs.get("type") or "").lower()
         if "ld+json" in kind:
-            for item in _objects(_load(script.text()), skip=("review", "offers", "hasVariant")):
-                _note(markup, item, "json-ld")
+            items += _objects(_load(script.text()), skip=("review", "offers", "hasVariant"))
         elif not kind or "json" in kind or "javascript" in kind:
             states.append((script, "json" in kind))
+    defined = {item["@id"]: item for item in items if isinstance(item.get("@id"), str) and len(item) > 1}
+    for item in items:
+        _note(markup, _resolved(item, defined) if defined else item, "json-ld")
     for scope in page.tree.css("[itemtype]")[:MAX_OBJECTS]:
         types = _types(scope.attrs.get("itemtype"))
         markup.types |= types
         if types & _PRODUCT_TYPES and len(markup.claims) < MAX_CLAIMS:
             _note(markup, {**_properties(scope), "@type": "product"}, "microdata")
     if not markup.claims:
-        markup.claims = _state_claims(states, f"{page.title} {' '.join(h[2] for h in page.headings[:9])}")
+        markup.claims = _state_claims(page, states) or _social_claims(page.meta)
     return markup
+
+
+def _resolved(item: dict[str, Any], defined: dict[str, Any]) -> dict[str, Any]:
+    """In a `@graph`, the brand and the pictures are often only references."""
+
+    def target(value: Any) -> Any:
+        name = value.get("@id") if isinstance(value, dict) else None
+        return defined.get(name, value) if isinstance(name, str) else value
+
+    return item | {key: list(map(target, _many(item[key]))) for key in _REFERRING if key in item}
+
+
+def _social_claims(meta: dict[str, str]) -> list[Claim]:
+    if meta.get("og:type", "").lower() not in _SOCIAL_TYPES or "og:title" not in meta:
+        return []
+    return [Claim("open graph", meta["og:title"], meta.get("og:description", ""))]
 
 
 def plain_lines(text: str) -> list[str]:
@@ -162,7 +184,7 @@ def _claim(item: dict[str, Any], source: Source, identifiers: tuple[str, ...]) -
     return Claim(
         source,
         _text(item.get("name") or item.get("title") or item.get("productName")),
-        _string(item.get("description")),
+        _string(next(filter(None, map(item.get, _DESCRIPTIONS)), None), ("html", "@value")),
         [text for key in identifiers if key in item and (text := _text(item[key]).removeprefix("sku:"))],
         bool(item.get("sku")),
         [sku for v in variants if isinstance(v, dict) and (sku := _text(v.get("sku")))],
@@ -195,9 +217,13 @@ def _properties(scope: LexborNode) -> dict[str, Any]:
     return found
 
 
-def _state_claims(scripts: list[tuple[LexborNode, bool]], shown: str) -> list[Claim]:
-    """Objects in embedded state that bear a name which the page shows, and a description or number."""
-    shown, budget = shown.casefold(), MAX_STATE_BYTES
+def _state_claims(page: Page, scripts: list[tuple[LexborNode, bool]]) -> list[Claim]:
+    """An object in embedded state that is called or looks like a product, if the page shows its name.
+
+    An empty shell shows nothing, so there the object that is called the product is believed.
+    """
+    shown = f"{page.title} {' '.join(heading[2] for heading in page.headings[:9])}".casefold()
+    budget = MAX_STATE_BYTES
     for script, is_json in scripts:
         text = script.text()
         assignment = None if is_json else _STATE_ASSIGNMENT.match(text)
@@ -210,11 +236,13 @@ def _state_claims(scripts: list[tuple[LexborNode, bool]], shown: str) -> list[Cl
             )
         except (ValueError, RecursionError):
             continue
+        called = set()
         for item in _objects(state):
+            called.add(id(item.get("product")))
             name = item.get("name") or item.get("title") or item.get("productName")
-            is_named = isinstance(name, str) and len(name) > 2 and name.casefold() in shown
-            if is_named and any(
-                item.get(key) for key in (*_STATE_IDENTIFIERS, "variants", "price", "images")
-            ):
+            if not isinstance(name, str) or len(name) < 3:
+                continue
+            is_called, is_shown = id(item) in called, name.casefold() in shown
+            if (is_called and (is_shown or page.is_shell)) or (is_shown and any(map(item.get, _STATE_SIGNS))):
                 return [_claim(item, "state", _STATE_IDENTIFIERS)]
     return []

@@ -48,7 +48,9 @@ def read_page(body: bytes | str, url: str, charset: str | None = None) -> Page:
 
 def _as_utf8(body: bytes, charset: str | None) -> bytes:
     read = UnicodeDammit(body, user_encodings=["utf-8", charset] if charset else ["utf-8"], is_html=True)
-    if read.original_encoding == "utf-8" and not read.contains_replacement_characters:
+    says_so = "utf-8" in (charset, read.declared_html_encoding)
+    # A browser does not give up on UTF-8 for one stray byte, such as a teaser cut within a character.
+    if read.original_encoding == "utf-8" or (says_so and not body.decode(errors="ignore").isascii()):
         return body.removeprefix(BOM_UTF8)
     return (read.unicode_markup or "").encode(errors="replace")
 

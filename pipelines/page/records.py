@@ -90,6 +90,10 @@ class Page:
         return [node.attrs.get("href") or "" for node in self.anchors]
 
     @cached_property
+    def menus(self) -> list[LexborNode]:
+        return self.tree.tags("select")
+
+    @cached_property
     def relations(self) -> list[dict[str, str | None]]:
         """The attributes of the `link` elements."""
         return [node.attributes for node in self.tree.tags("link")]

@@ -34,6 +34,7 @@ _OTHER_CODES = [
 _CLASSES = {
     "top": ["header", "top", "masthead", "navbar"],
     "main": ["content", "main", "container", "page", "wrapper"],
+    "name": ["product-name", "product-title", "title", "name", "headline"],
     "text": ["description", "text", "copy", "col", "info", "body"],
     "tile": ["item", "card", "teaser", "col", "box"],
     "bottom": ["footer", "bottom", "foot"],
@@ -110,7 +111,7 @@ class _Site:
         self.brand = self.pick(corpus.companies)[:30].strip()
         self.rows = self.pick(corpus.products[language])
         self.is_bare, self.is_tables = self.maybe(0.5), self.maybe(0.25)
-        self.heading = self.pick(["h1"] * 6 + ["h2", "h2", "h3", "b", "font"])
+        self.heading = self.pick(["h1"] * 6 + ["h2", "h2", "h3", "b", "font", "div"])
         self.joint = "<br>" if self.heading in ("h1", "h2") and self.maybe(0.12) else " "
         self.above = self.pick([None, None, None, "series", "slogan"])
         self.slogan = escape(" ".join(self.item()[1][0].split()[:6]))
@@ -176,6 +177,18 @@ class _Site:
             html += f"<section><{tag}>{slogan}</{tag}>{self.picture('')}<p>{escape(texts[-1])}</p></section>"
         return html, texts
 
+    def folds(self, text: str) -> str:
+        """An accordion or tabs: more of the description, and the terms of sale."""
+        parts = [(self.say(self.pick(["description", "labels"])), text), (self.say("service"), self.notice())]
+        self.chance.shuffle(parts)
+        shape = self.pick(
+            [
+                "<details><summary>{}</summary><p>{}</p></details>",
+                '<div class="accordion"><button>{}</button><div class="panel"><p>{}</p></div></div>',
+            ]
+        )
+        return "".join(shape.format(label, escape(content)) for label, content in parts)
+
     def tiles(self, count: int) -> str:
         tag, size = self.pick(["h2", "h3", "h4", "div"]), self.pick([0, 0, 50, 90, 150])
         ending, is_linked, tiles = self.pick(["", "…", "..."]), self.maybe(0.8), []
@@ -201,6 +214,7 @@ class _Site:
         }[self.addresses]
         opening, closing = {
             "b": ("<div><b>", "</b></div>"),
+            "div": (f'<div class="{self.classes["name"]}">', "</div>"),
             "font": ('<font size="+2"><b>', "</b></font><br>"),
         }.get(self.heading, (f"<{self.heading}>", f"</{self.heading}>"))
         first, _, rest = escape(title).partition(" ")
@@ -266,6 +280,8 @@ class _Site:
     def product(self) -> Example:
         name, sentences = self.item()
         sentences = sentences if self.maybe(0.92) else []
+        if sentences and self.maybe(0.3):
+            sentences[0] = f"{name} {sentences[0].partition(' ')[2]}"
         cut = self.chance.randint(1, 9)
         lines = list(filter(None, [" ".join(sentences[:cut]), " ".join(sentences[cut:])]))
         terms = [self.notice()] if not self.runs_on and self.maybe(0.12) else []
@@ -276,6 +292,9 @@ class _Site:
         if lines and not self.is_bare and not self.runs_on and self.maybe(0.3):
             html, more = self.chapters(name)
             text, lines = text + html, lines + more
+        if lines and not self.runs_on and self.maybe(0.15):
+            more = " ".join(self.item()[1][:2])
+            text, lines = text + self.folds(more), [*lines, more]
         if lines and self.maybe(0.2):
             text = self.subheading("description") + text
         code = (
@@ -306,13 +325,15 @@ class _Site:
     def shell(self) -> Example:
         """A page that scripts would fill: only its markup tells of the product."""
         name, sentences = self.item()
-        claim = {"@type": "Product", "name": name, "description": " ".join(sentences), "sku": self.number()}
+        claim = {"@type": "Product", "name": name, "description": " ".join(sentences)}
+        skus = [str(self.number() + 1000)] * self.maybe(0.6)
+        claim |= {"sku": skus[0]} if skus else {}
         example = self.page("products", name, "")
-        example.is_product, example.names, example.skus = True, [name], [str(claim["sku"])]
+        example.is_product, example.names, example.skus = True, [name], skus
         script = f'<script type="application/ld+json">{json.dumps(claim)}</script>'
-        example.body = (
-            f"<title>{escape(name)}</title>{script}{self.links([self.say('home')] * self.maybe(0.5))}"
-        )
+        is_titled = self.maybe(0.7)
+        menu = self.links([self.say("home")] * (is_titled and self.maybe(0.5)))
+        example.body = f"<title>{escape(name if is_titled else self.brand)}</title>{script}{menu}"
         return example
 
     def story(self) -> Example:
