@@ -102,8 +102,8 @@ class Session:
         console = self._console
         console.clear()
         if question is None:
-            keys = _keys({"u": "undo", "q": "quit"})
-            console.print(self._message, "That was the last question.\n", keys, sep="\n")
+            console.print(self._message, "That was the last question.\n", sep="\n")
+            console.print(_keys({"u": "undo", "q": "quit"}))
             return
         left = counted(sum(self._review.counts().values()), "question")
         console.print(Text(inert(f"{question.site} · {left} open"), "dim"))
