@@ -81,6 +81,7 @@ class Comparison:
         # A word that most files have, such as the maker's initials, tells nothing when left over.
         self.telling = ~filler & (in_files < HABIT * len(self.files.words) + 3) & (self.weights > 0)
         self.is_series = np.fromiter(map(listed("series").__contains__, self.words), bool, size)
+        self.is_kind = np.fromiter(map(listed("kinds").__contains__, self.words), bool, size)
         self.is_number = np.fromiter(map(str.isdigit, self.words), bool, size)
         self.lengths = np.fromiter(map(len, self.words), np.int16, size)
         self.letters = np.array(
@@ -135,6 +136,8 @@ class Comparison:
         at = np.nonzero(np.where(letters > 0, letters, -1)[:, None] == self.letters[name_left])
         couples = zip(file[at[0], at[2]].tolist(), name[at[1], at[2]].tolist(), strict=True)
         alike[at] = [_stands_for(self.words[first], self.words[second]) for first, second in couples]
+        # A model's own name is never short for a longer word: Terra is not Terrace.
+        alike[:, 0] &= equal[:, 0] | (self.lengths[file] <= self.lengths[name[0]] + 1)
         for count, initials in zip(INITIALS, self._initials, strict=True):
             spelt = file_left[:, None] == initials[rows, : len(name)].T
             for shift in range(min(count, len(name))):
@@ -200,6 +203,7 @@ class Comparison:
             "extra_words": extra.sum(axis=0),
             "extra_known": (file_weight * extra_known).sum(axis=0),
             "extra_numbers": extra_numbers,
+            "extra_kinds": (extra & self.is_kind[file]).sum(axis=0) * ~self.is_kind[name].any(axis=0),
             "extra_before": (file_weight * (extra & ~after_match)).sum(axis=0),
             "extra_in_folders": (file_weight * (~used & telling & ~in_stem & self.known[file])).sum(axis=0),
             "number_clash": np.minimum(missing_numbers, extra_numbers),

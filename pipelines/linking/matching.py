@@ -21,6 +21,7 @@ MAX_SHARED = 0.85
 SURE_FROM = 0.9
 CLEAR_LEAD = 0.1
 RETIRED = 0.25
+DOUBTFUL = 0.4
 WEIGHTS = "linker.npz"
 
 
@@ -77,12 +78,21 @@ class Pairs:
     def _contested(self, scores: Column) -> Column:
         """The trees judge each pair alone. A file has one owner, or owners who are about as likely."""
         comparison = self.comparison
+        if len(scores):
+            scores = np.where(self._is_doubtful(), np.minimum(scores, DOUBTFUL), scores)
         rival = best_rival(scores, comparison.file, comparison.products[comparison.name])
         is_beaten = (rival >= SURE_FROM) & (scores < rival - CLEAR_LEAD)
         is_shared = rival >= np.maximum(LINKED_FROM, scores - CLEAR_LEAD)
         return np.where(
             is_beaten, scores / 2, np.minimum(scores, np.where(is_shared, MAX_SHARED, MAX_CONFIDENCE))
         )
+
+    def _is_doubtful(self) -> Column:
+        """One letter names nobody. And beside "Aero.dwg", "Aero_Stool.dwg" is a sibling that has no page."""
+        columns, product = self.columns, self.comparison.products[self.comparison.name]
+        is_whole = columns["coverage"] > 0.999
+        has_own_file = np.bincount(product, is_whole & (columns["extra_words"] == 0))[product] > 0
+        return ((columns["shared_letters"] < 2) & ~is_whole) | (has_own_file & (columns["extra_kinds"] > 0))
 
     def _finding(self, pair: int, file: int, name: int, is_whole: bool) -> str:
         comparison = self.comparison

@@ -11,6 +11,7 @@ GLUE = "\0"
 """Stands between the parts of a word that mixes letters and digits, such as "RX8"."""
 _LETTERS = str.maketrans(
     {"ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
+    | {"Ø": "O", "Ł": "L", "Đ": "D"}
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _DROPPED = re.compile(r"[™®©\xad]|(?<=\w)['’](?=s\b)")
@@ -39,7 +40,7 @@ def _parts(chunk: str) -> tuple[str, ...]:
     if _HASH.fullmatch(chunk):
         return (chunk.lower(),)
     if not chunk.isascii():
-        chunk = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", chunk)))
+        chunk = _plain_letters(chunk)
     words: list[str] = []
     for part in _PART.findall(chunk):
         word = "plus" if part == "+" else fold(part)
@@ -52,11 +53,14 @@ def _parts(chunk: str) -> tuple[str, ...]:
 
 
 def fold(word: str) -> str:
-    word = word.lower()
-    if not word.isascii():
-        bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word.translate(_LETTERS)))
-        word = unicodedata.normalize("NFC", bare)
+    word = word.lower() if word.isascii() else _plain_letters(word.lower())
     return (word.lstrip("0") or "0") if word.isdigit() else word
+
+
+def _plain_letters(text: str) -> str:
+    return unicodedata.normalize(
+        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.translate(_LETTERS)))
+    )
 
 
 def singular(word: str) -> str:

@@ -128,7 +128,7 @@ class Vocabulary:
             return self._groups.get(word, (word,))
         base = singular(word)
         if english := glossary().get(word) or glossary().get(base):
-            return english
+            return tuple(part for whole in english for part in self._halves.get(whole, (whole,)))
         if halves := self._halves.get(base):
             return (*self._read(halves[0]), *self._read(halves[1]))
         if base in self._known:

@@ -100,3 +100,17 @@ def test_a_word_does_not_abbreviate_its_negation():
     [match, *_] = match_names([Names([name]) for name in products], ["Bolt_Chair_Arm.dwg"])[0]
     assert match.product == 1
     assert not match_names([Names(["Bolt Armless"])], ["Bolt_Arm.dwg"], 0)[0][0].is_whole
+
+
+def test_siblings_without_a_page_stay_unlinked():
+    cases = {
+        "Aero.dwg": {"Aero"},
+        "Aero_Stool.dwg": set(),
+        "Aero_Mini.dwg": set(),
+        "Terrace_Sofa.dwg": set(),
+        "Loekke_Baenk.dwg": {"Løkke Bench"},
+        "Terra_two_seater.dwg": {"Terra 2-Seater"},
+    }
+    products = dict.fromkeys(["Aero", "Aero Lounge", "Terra Sofa", "Terra 2-Seater", "Løkke Bench"])
+    assert linked(list(cases), products) == list(cases.values())
+    assert linked(["Aero_Stuhl.dwg"], products) == [{"Aero"}]
