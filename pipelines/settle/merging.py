@@ -8,6 +8,8 @@ from cadscout.pipelines.settle.drafts import Draft
 from cadscout.pipelines.settle.survey import Survey
 
 Key = Callable[[Draft], Hashable | None]
+PARALLEL = 0.8
+"""The share of a language's products whose model must have just one namesake in another."""
 MOST_VERSIONS = 200
 """A link on more pages than this is no switch between the languages of one page."""
 
@@ -76,6 +78,7 @@ def merge(drafts: list[Draft], survey: Survey, tabs: Mapping[int, int]) -> list[
         _join_declared_translations(groups, survey)
         _join_evident_translations(groups)
         _join_switched_translations(groups, survey, whole)
+        _join_parallel_ranges(groups)
     members = groups.all()
     for draft in followers:
         members[groups.root(whole[tabs[draft.page]])].append(draft)
@@ -187,6 +190,22 @@ def _join_evident_translations(groups: Groups) -> None:
         for members in groups.sharing(key):
             if len({groups.drafts[member].product.sku for member in members} - {None}) <= 1:
                 _join_across_locales(groups, members)
+
+
+def _join_parallel_ranges(groups: Groups) -> None:
+    """Joins "Aero Chair" and "Aero Stuhl" where the models of the language versions pair off throughout."""
+    drafts = groups.drafts
+    matches = []
+    for members in groups.sharing(lambda draft: draft.name.partition(" ")[0]):
+        alone = _alone_in_locale(groups, members)
+        numbers = {drafts[member].product.sku for member in alone} - {None}
+        if len({drafts[member].marks for member in alone}) > 1 and len(numbers) <= 1:
+            matches.append(alone)
+    sizes = Counter(draft.locale for draft in drafts)
+    matched = Counter(drafts[member].locale for members in matches for member in members)
+    parallel = {locale for locale, count in matched.items() if count >= max(3, PARALLEL * sizes[locale])}
+    for members in matches:
+        _join_across_locales(groups, [member for member in members if drafts[member].locale in parallel])
 
 
 def _join_across_locales(groups: Groups, members: list[int]) -> None:

@@ -27,6 +27,8 @@ FALSE_SKU_SHARE = 0.2
 FEWEST_SHARERS = 3
 OTHER_PAGES_SHARE = 0.3
 """Text on this share of the other pages as well is standing text, whichever products have it."""
+NEARLY_ALL, UNLIKE_SHARERS = 0.9, 5
+"""So is text on this share of the products, if so many of their names differ in first and in last word."""
 OWN_TEXT = 40
 """Characters that a page must say for itself before what most products say is dropped."""
 STANDING_PROBABILITY = 0.02
@@ -98,7 +100,7 @@ class Repeats:
         return self._sharers(bags) >= np.maximum(needed, FEWEST_SHARERS + 1)
 
     def _standing_sentences(self) -> tuple[set[str], set[str]]:
-        """Those that products share with other kinds of page, and those that most products share."""
+        """Those of other kinds of page too or of all sorts of product, and those that most products share."""
         found, texts = self._survey.sentences, self._survey.repeated_sentences
         others = distinct(found.keys, self._names.numbers[found.pages], ~self._is_product[found.pages])
         all_others = len(np.unique(self._names.numbers[~self._is_product]))
@@ -106,8 +108,15 @@ class Repeats:
             others >= max(2, OTHER_PAGES_SHARE * all_others)
         )
 
-        series = numbered([hash(plain(name).partition(" ")[0]) for name in self._names.texts])
-        sharing_series = distinct(found.keys, series[found.pages], self._is_product[found.pages])
+        series, kinds = (
+            numbered([hash(plain(name).split(" ")[end]) for name in self._names.texts]) for end in (0, -1)
+        )
+        sharing_series, sharing_kinds = (
+            distinct(found.keys, words[found.pages], self._is_product[found.pages])
+            for words in (series, kinds)
+        )
+        are_unlike = np.minimum(sharing_series, sharing_kinds).round() >= UNLIKE_SHARERS
+        standing |= are_unlike & self._is_common(found, NEARLY_ALL)
         of_one_series = (sharing_series < 1.5) & (len(np.unique(series[self._is_product])) > 1)
         common = self._is_common(found) & ~of_one_series
         return (

@@ -2,7 +2,7 @@ import pytest
 
 from cadscout.pipelines.items import Alternate
 from cadscout.pipelines.settle.addresses import Address, marked_language
-from tests.pipelines.settle.readings import NAMES, SITE, about, found, others, page, products
+from tests.pipelines.settle.readings import NAMES, SITE, about, found, others, page, products, surroundings
 
 SAME = about("It")
 
@@ -203,3 +203,10 @@ def test_a_page_with_little_text_has_the_language_of_the_pages_marked_like_it():
     ]
     site = products(english + odd)
     assert [site[path].language for path in ("/p/x", "/p/y", "/de/z")] == ["en", "it", "de"]
+
+
+@pytest.mark.parametrize(("german", "count"), [(NAMES[:5], 5), (NAMES[4:9], 10)])
+def test_models_that_pair_off_throughout_are_translations_and_one_namesake_is_not(german, count):
+    pages = [page(f"/en/{name}-chair", f"{name} Chair") for name in NAMES[:5]]
+    pages += [page(f"/de/{name}-stuhl", f"{name} Stuhl", language="de") for name in german]
+    assert len(products(pages + surroundings())) == count

@@ -105,3 +105,10 @@ def test_a_part_that_the_page_ruled_out_stays_out():
 def test_without_any_brand_the_titles_give_the_makers_name(title, brand):
     range_ = [page(f"/p/{n}", n, title=title.format(n)) for n in NAMES]
     assert {product.brand for product in products(range_).values()} == {brand}
+
+
+def test_what_all_sorts_of_product_say_is_no_description_though_they_say_nothing_else():
+    blurb = "Our furniture is designed to last for generations and is made from selected materials."
+    names = ["Aalto Chair", "Birch Sofa", "Cedar Lamp", "Delta Desk", "Ember Stool"]
+    pages = [page(f"/p/{at}", name, text=blurb, skus=[f"N-{at}"]) for at, name in enumerate(names)]
+    assert [one.description for one in products(pages + surroundings()).values()] == [None] * 5
