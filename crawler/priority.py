@@ -2,7 +2,7 @@
 
 from urllib.parse import unquote
 
-from cadscout.pipelines.settle.sections import sections
+from cadscout.pipelines.sections import sections
 
 SECTION_WORTH = {"download": 30, "product": 30, "tab": 0, "editorial": -20, "action": -50}
 PARAMETER_COST = 4

@@ -89,9 +89,12 @@ class Run:
                 crawl = SiteCrawl(job, report, log, self._web, self._chain, self._browser)
                 await crawl.run(last_job in (None, job.signature))
                 report.finished = now()
-            await _in_thread(
-                partial(settle_crawl, self._catalog, site, report, self._chain.models, self._web.config)
-            )
+            settle = partial(settle_crawl, self._catalog, site, report, self._chain.models, self._web.config)
+            if self._jobs or len(self._running) > 1:
+                await _in_thread(settle)
+            else:
+                # No other site waits, and this thread can reuse the memory that the pages left free.
+                settle()
         except (CatalogError, ClosingError):
             raise
         except Exception as error:

@@ -92,7 +92,8 @@ def _rows(outline: Outline) -> Iterator[tuple[int, str, str]]:
 def _labelled_brand(outline: Outline, anchor: int) -> str | None:
     """After a label that says no more than that: "Brand", but not "Brand colour"."""
     texts = outline.texts
-    for block in (outline.cues[anchor:] & Cue.BRAND).nonzero()[0][:MAX_BRAND_LABELS] + anchor:
+    labels: list[int] = (np.flatnonzero(outline.cues[anchor:] & Cue.BRAND) + anchor).tolist()
+    for block in labels[:MAX_BRAND_LABELS]:
         label, _, value = (part.strip(_TRIM) for part in texts[block].replace("：", ":").partition(":"))
         if not value and block + 1 < outline.count:
             is_list = (outline.link_shares[block + 1 : block + 3] > 0.6).sum() > 1

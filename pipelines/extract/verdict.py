@@ -10,7 +10,7 @@ from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.models import PageModels
 from cadscout.pipelines.extract.outline import SHORT
 from cadscout.pipelines.page.records import Kind
-from cadscout.pipelines.settle.sections import sections
+from cadscout.pipelines.sections import sections
 
 NEAR_NAME = 40
 """So many blocks after the name are the top of the page's own content."""

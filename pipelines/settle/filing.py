@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from cadscout.pipelines.sections import sections
 from cadscout.pipelines.settle.columns import Reals, total
 from cadscout.pipelines.settle.graph import Graph
 from cadscout.pipelines.settle.naming import Names
-from cadscout.pipelines.settle.sections import sections
 from cadscout.pipelines.settle.survey import Survey
 
 SECTION = {"product": 0.75, "editorial": -2.5}

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.extract.records import Candidate, Heading, Reading
+from cadscout.pipelines.sections import sections
 from cadscout.pipelines.settle.columns import plain
-from cadscout.pipelines.settle.sections import sections
 
 LAST_BLOCK = 1 << 30
 SHORTEST_TEXT = 30

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from cadscout.pipelines.sections import sections
 from cadscout.pipelines.settle.naming import Names
-from cadscout.pipelines.settle.sections import sections
 from cadscout.pipelines.settle.survey import Survey
 
 FEWEST_PARENTS = 3

@@ -293,8 +293,8 @@ class _Site:
             html, more = self.chapters(name)
             text, lines = text + html, lines + more
         if lines and not self.runs_on and self.maybe(0.15):
-            more = " ".join(self.item()[1][:2])
-            text, lines = text + self.folds(more), [*lines, more]
+            folded = " ".join(self.item()[1][:2])
+            text, lines = text + self.folds(folded), [*lines, folded]
         if lines and self.maybe(0.2):
             text = self.subheading("description") + text
         code = (
