@@ -233,7 +233,9 @@ class Visitor:
 def _remark(page: Page, reading: Reading, indexed: bool) -> Outcome | None:
     is_product = indexed and reading.product_probability >= LIKELY
     # Some shells carry their product in markup or embedded state.
-    if page.is_shell and not (is_product and any(part.probability >= LIKELY for part in reading.snippets)):
+    if walls.needs_scripts(page) and not (
+        is_product and any(part.probability >= LIKELY for part in reading.snippets)
+    ):
         return "shell"
     if page.has_password_field and not is_product:
         return "form"

@@ -10,6 +10,7 @@ from cadscout.pipelines.wordlists import load_words
 
 NOTICE_TEXT = 1500
 """A page with more characters has something else to say."""
+_MOUNTS = "#root, #app, #__next, #__nuxt, #content, app-root, main"
 _LOGIN_ADDRESS = re.compile(r"log-?[io]n|sign[-_]?in|auth|account", re.IGNORECASE)
 _SCRIPTED_MOVE = re.compile(r"""location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"'\s]+)["']""")
 _REFRESH = re.compile(r"""url\s*=\s*["']?([^"'\s]+)""", re.IGNORECASE)
@@ -17,6 +18,15 @@ _REFRESH = re.compile(r"""url\s*=\s*["']?([^"'\s]+)""", re.IGNORECASE)
 
 def is_login_address(url: str) -> bool:
     return bool(_LOGIN_ADDRESS.search(url))
+
+
+def needs_scripts(page: Page) -> bool:
+    """An empty shell, be it with a menu around it or with a link for those who have no scripts."""
+    if sum(map(len, page.layout.texts)) > NOTICE_TEXT or not page.tree.css_first("script"):
+        return False
+    mounts = page.tree.css(_MOUNTS)
+    is_empty = any(not (node.text(strip=True) or node.css_first("a, img")) for node in mounts)
+    return page.is_shell or (is_empty and not page.headings)
 
 
 def notice_on(page: Page) -> str | None:

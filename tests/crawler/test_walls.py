@@ -29,3 +29,17 @@ def test_an_archive_sent_as_a_page_is_listed(maker, crawl):
     maker.write("Borg Table", extra='<a href="/resources/model">Get it</a>')
     maker.routes["/resources/model"] = Resource(zipped({"m.dwg": DWG}).body)
     assert "m.dwg" in [file.member for file in crawl(maker.url).named["Borg Table"].cad_files]
+
+
+@pytest.mark.parametrize(
+    "frame", ['<nav><a href="/">Home</a></nav>', '<noscript><a href="/help">Turn scripts on</a></noscript>']
+)
+def test_a_shell_with_a_link_needs_a_browser_too(serve, crawl, frame):
+    server = serve({"/": f'<body>{frame}<div id="root"></div><script src="/app.js"></script>'})
+    assert "needs a browser" in crawl(server.url, browser="off").report.problem
+
+
+def test_a_western_page_that_declares_no_encoding(maker, crawl):
+    path = maker.path("Borg Table")
+    maker.routes[path] = Resource(maker.routes[path].replace("Borg", "Brücke").encode("latin-1"), "text/html")
+    assert "Brücke Table" in crawl(maker.url).named
