@@ -6,7 +6,7 @@ from contextlib import suppress
 from urllib.parse import urljoin
 
 import numpy as np
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from cadscout.pipelines.page.blocks import MAX_DEPTH, walk
@@ -20,6 +20,12 @@ _NESTING_TAG = re.compile(
     re.IGNORECASE,
 )
 _ROBOTS = ("robots", "cadscout")
+# As the detector spells them. A Western page that declares nothing is windows-1252, as in a browser.
+_WRONG_GUESSES = {
+    *(f"cp{number}" for number in (437, 775, 850, 852, 857, 858, 860, 861, 863, 865, 1250, 1254, 1257, 1258)),
+    *(f"iso8859_{number}" for number in (2, 3, 4, 9, 10, 13, 14, 16)),
+    *("mac_roman", "mac_latin2", "mac_iceland", "mac_turkish", "hp_roman8"),
+}
 
 
 def read_page(body: bytes | str, url: str, charset: str | None = None) -> Page:
@@ -46,20 +52,14 @@ def read_page(body: bytes | str, url: str, charset: str | None = None) -> Page:
     )
 
 
-# As the detector spells them. A Western page that declares nothing is windows-1252, as in a browser.
-_WRONG_GUESSES = [
-    *(f"cp{number}" for number in (437, 775, 850, 852, 857, 858, 860, 861, 863, 865, 1250, 1254, 1257, 1258)),
-    *(f"iso8859_{number}" for number in (2, 3, 4, 9, 10, 13, 14, 16)),
-    *("mac_roman", "mac_latin2", "mac_iceland", "mac_turkish", "hp_roman8"),
-]
-
-
 def _as_utf8(body: bytes, charset: str | None) -> bytes:
-    stated = ["utf-8", charset] if charset else ["utf-8"]
-    read = UnicodeDammit(body, user_encodings=stated, is_html=True, exclude_encodings=_WRONG_GUESSES)
-    says_so = "utf-8" in (charset, read.declared_html_encoding)
+    stated = [name for name in (charset, EncodingDetector.find_declared_encoding(body, is_html=True)) if name]
+    unlikely = _WRONG_GUESSES.difference(stated)
+    read = UnicodeDammit(body, user_encodings=["utf-8", *stated], exclude_encodings=unlikely)
     # A browser does not give up on UTF-8 for one stray byte, such as a teaser cut within a character.
-    if read.original_encoding == "utf-8" or (says_so and not body.decode(errors="ignore").isascii()):
+    if read.original_encoding == "utf-8" or (
+        "utf-8" in stated and not body.decode(errors="ignore").isascii()
+    ):
         return body.removeprefix(BOM_UTF8)
     return (read.unicode_markup or "").encode(errors="replace")
 

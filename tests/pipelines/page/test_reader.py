@@ -154,3 +154,10 @@ def test_blocks_hold_all_text_once_and_boxes_nest(pieces):
     assert all(layout.starts[box] <= block < layout.ends[box] for block, box in enumerate(layout.boxes))
     for box, parent in enumerate(layout.parents[1:], 1):
         assert layout.starts[parent] <= layout.starts[box] <= layout.ends[box] <= layout.ends[parent]
+
+
+@pytest.mark.parametrize("label", ["cp1250", "windows-1250", "iso-8859-2"])
+def test_an_encoding_that_is_never_guessed_is_believed_when_declared(label):
+    text = "Křeslo Łódź"
+    assert read_page(f'<meta charset="{label}"><p>{text}'.encode(label), "").layout.texts == [text]
+    assert read_page(f"<p>{text}".encode(label), "", label).layout.texts == [text]
