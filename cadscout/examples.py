@@ -27,11 +27,16 @@ def text_of(row: Row, or_else: Sequence[str] = ()) -> str:
     return text
 
 
+def _may_be_list(path: Path | str) -> bool:
+    """A table that lacks the column would otherwise be read as a list of its lines."""
+    return Path(path).suffix.lower() not in (".csv", ".tsv")
+
+
 def text_rows(
     path: Path | str, aliases: Mapping[str, str] = ALIASES, or_else: Sequence[str] = ()
 ) -> list[Row]:
     """A table with a `text` column or one of `or_else`, or one text a line. It is not empty."""
-    if not (rows := read_rows(path, ["text"], aliases=aliases, plain=True, or_else=or_else)):
+    if not (rows := read_rows(path, ["text"], aliases=aliases, plain=_may_be_list(path), or_else=or_else)):
         raise InputError(f"{'standard input' if str(path) == '-' else path}: there is no text to judge")
     return rows
 
@@ -103,4 +108,7 @@ def _spans(row: Row, length: int) -> list[tuple[int, int]]:
 
 def read_names(path: Path | str) -> list[str]:
     """A `name` column, or one name a line."""
-    return [row["name"] for row in read_rows(path, ["name"], aliases=ALIASES | {"word": "name"}, plain=True)]
+    return [
+        row["name"]
+        for row in read_rows(path, ["name"], aliases=ALIASES | {"word": "name"}, plain=_may_be_list(path))
+    ]

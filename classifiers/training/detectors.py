@@ -146,6 +146,11 @@ def fit_paragraph(lesson: Lesson) -> Arrays:
     model = Doc2Vec(
         documents,
         dm=0,
+        # Training the words against each other as well gives short texts far better vectors.
+        dbow_words=1,
+        window=4,
+        sample=1e-4,
+        alpha=0.05,
         vector_size=DIMENSIONS,
         min_count=1,
         max_final_vocab=MOST_PARAGRAPH_WORDS,

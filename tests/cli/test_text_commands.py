@@ -22,6 +22,13 @@ def test_json_lines_plain_lines_and_csv_give_the_same_answers(cli, tmp_path):
     assert cli("classify", "description", stdin=f"{DESCRIPTION}\n{FOOTER}\n").rows == answers
 
 
+def test_a_table_without_the_column_is_not_taken_for_a_list(cli, tmp_path):
+    (tmp_path / "texts.csv").write_text(f"id;copy\n1;{DESCRIPTION}\n")
+    run = cli("classify", "description", "texts.csv")
+    assert (run.code, run.out) == (2, "")
+    assert "found no header row with 'text'" in run.err
+
+
 @pytest.mark.parametrize(("task", "wanted"), [("split", DESCRIPTION), ("names", "BYHOLMA")])
 def test_spans_of_one_text(cli, task, wanted):
     text = f"{FOOTER} {DESCRIPTION}"
