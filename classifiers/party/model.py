@@ -109,9 +109,8 @@ class PartyModel:
 
     def _scores(self, names: Sequence[str]) -> Floats:
         owners, places, values = sparse_features(names)
-        spelled = np.bincount(owners, self.sparse.take(places) * values, len(names)).astype(np.float32)
-        scores: Floats = spelled + dense_features(names, self.lexicon) @ self.dense + self.bias
-        return scores
+        spelled = np.bincount(owners, self.sparse.take(places) * values, len(names))
+        return np.asarray(spelled + dense_features(names, self.lexicon) @ self.dense + self.bias, np.float32)
 
 
 def load_party(model: str | Path = "default") -> PartyModel:
