@@ -211,7 +211,7 @@ class Visitor:
             stored.downloads = item.downloads if item else stored.downloads
             offered = {normalise(link.url) for link in stored.downloads.files + stored.downloads.portals}
             stored.links = [link for link in self.scope.links(page) if link[0] not in offered]
-            if not stored.links:
+            if not stored.links and len(page.anchors) < walls.GATEWAY_LINKS:
                 ways = (self.scope.page_at(page.base, href) for href in walls.ways_on(page, reply))
                 stored.links = [(url, "") for url in dict.fromkeys(ways) if url and url != page.url]
         return stored, remark

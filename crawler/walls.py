@@ -10,6 +10,8 @@ from cadscout.pipelines.wordlists import load_words
 
 NOTICE_TEXT = 1500
 """A page with more characters has something else to say."""
+GATEWAY_LINKS = 50
+"""A page with more, even if all lead to other sites, is no mere door."""
 _MOUNTS = "#root, #app, #__next, #__nuxt, #content, app-root, main"
 _LOGIN_ADDRESS = re.compile(r"log-?[io]n|sign[-_]?in|auth|account", re.IGNORECASE)
 _SCRIPTED_MOVE = re.compile(r"""location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"'\s]+)["']""")

@@ -44,7 +44,7 @@ def test_a_bad_file_names_its_cause(tmp_path, data, cause):
         read_rows(tmp_path / "t", ["id", "name"])
 
 
-@pytest.mark.parametrize("header", ["", "Text\n"])
+@pytest.mark.parametrize("header", ["", "Text\n", "Text\xa0\n"])
 def test_a_list_keeps_its_commas(tmp_path, header):
     (tmp_path / "t").write_text(f"{header}a, b\n\nc\n")
     assert [row["text"] for row in read_rows(tmp_path / "t", ["text"], plain=True)] == ["a, b", "c"]

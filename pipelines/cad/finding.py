@@ -40,6 +40,7 @@ _CONTROLS = (
     "[data-download-url], [data-download-link], [data-file-url], "
     "option[value*='/'], option[value*='?']"
 )
+_ADDRESSES = frozenset({"href", "src", "data-url", "data-href", "data-src"})
 _NO_ADDRESSES = frozenset({"class", "style", "title", "alt", "download", "id", "aria-label"})
 _TAG = re.compile(rb"<([a-zA-Z][\w-]*)")
 _NAMES_ONE_THING = re.compile(r"\?.*=|\d{2}|/\d+(/|$)|[0-9a-f]{8}")
@@ -180,7 +181,7 @@ def _in_attributes(nodes: list[LexborNode], endings: set[str]) -> Iterator[Offer
             ):
                 for address, label in embedded.named_files(value):
                     yield address, label or _label(node), node
-            elif ("/" in value or name in ("href", "src", "data-url", "data-href", "data-src")) and (
+            elif ("/" in value or name in _ADDRESSES or node.tag == "option") and (
                 format_of(file := name_in(value)) or archive_of(file)
             ):
                 yield embedded.wrapped_address(node.tag, value), _label(node), node

@@ -99,7 +99,7 @@ class Placer:
             pointed = self._pointed_at(link, own)
             for product, (confidence, evidence) in pointed.items():
                 placement.claim(product, confidence, evidence)
-            if not own:
+            if not own or (not pointed and self._teases_a_stranger(page, link, own)):
                 other_pages.add(page)
             elif own & pointed.keys() or not pointed:
                 hosts |= own & pointed.keys() or own
@@ -155,6 +155,14 @@ class Placer:
             if not is_title or text == labels[0].text:
                 partial = claims
         return {} if own else partial
+
+    def _teases_a_stranger(self, page: str, link: FileLink, own: set[int]) -> bool:
+        """It stands beside a link to a sibling page that gave no product, such as a discontinued one's."""
+        neighbour, words = link.neighbour or "", set(map(singular, words_of(link.row)))
+        folders = {url.rstrip("/").rpartition("/")[0] for url in (page, neighbour)}
+        is_sibling = len(folders) == 1 and folders.pop().count("/") > 2 and neighbour not in self.places
+        is_about_another = says_something(link.row) and not any(words & self.words[one] for one in own)
+        return is_sibling and is_about_another and len(link.row) <= MAX_ROW and not words & listed("paging")
 
     def _is_teaser(self, row: str, product: int, on_own_page: bool) -> bool:
         """A link such as "Next" takes nothing from the page's own product."""

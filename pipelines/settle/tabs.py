@@ -7,7 +7,7 @@ from cadscout.pipelines.settle.naming import Names
 from cadscout.pipelines.settle.survey import Survey
 
 FEWEST_PARENTS = 3
-"""Pages that must have a page of the same slug under them."""
+"""Pages that must have a page of the same slug under them, unless it is one word such as "cad"."""
 
 
 def find_tabs(survey: Survey, names: Names) -> dict[int, int]:
@@ -16,12 +16,14 @@ def find_tabs(survey: Survey, names: Names) -> dict[int, int]:
     slugs = Counter(address.slug for address in pages if address.parent in pages)
     tabs = {}
     for page, address in enumerate(survey.addresses):
-        if address.parameters or slugs[address.slug] < FEWEST_PARENTS or address.parent.is_home:
-            continue
         parent = pages.get(address.parent)
-        if parent is not None and (
-            names.numbers[page] == names.numbers[parent]
-            or sections(address.segments[-1]) & {"tab", "download"}
-        ):
+        if parent is None or address.parameters or address.parent.is_home:
+            continue
+        said = sections(slug := address.segments[-1])
+        if slugs[address.slug] < FEWEST_PARENTS:
+            is_tab = "download" in said and slug.partition(".")[0].isalnum()
+        else:
+            is_tab = names.numbers[page] == names.numbers[parent] or bool(said & {"tab", "download"})
+        if is_tab:
             tabs[page] = parent
     return tabs

@@ -41,6 +41,7 @@ def urls(links):
         ("<span onclick=\"window.open('/f/a.zip')\">Get</span>", "/f/a.zip"),
         ("<span onclick=\"x=>location.href='/download?id=3'\">3D model</span>", "/download?id=3"),
         ('<select><option>Choose</option><option value="/f/a.dxf">A</option></select>', "/f/a.dxf"),
+        ('<select><option value="a.dxf">Plan</option></select>', "/p/a.dxf"),
         ('<select><option value="/download?id=9">DWG</option></select>', "/download?id=9"),
         (
             '<form action="/download"><input type="hidden" name="id" value="9"><button>DWG</button></form>',

@@ -8,7 +8,7 @@ from cadscout.pipelines.linking.site import link_site
 from cadscout.pipelines.page.reader import read_page
 from cadscout.pipelines.settle.records import Found, Place
 
-SITE = "https://maker.example/"
+SITE = "https://maker.example/p/"
 NAMES = {
     "aero": "Aero Chair",
     "lounge": "Aero Lounge Chair",
@@ -43,15 +43,15 @@ class Site:
         found = [Found(product, [Place(product.url)]) for product in self.products.values()]
         self.result = link_site(found[::step], downloads, files)
         self.links = {
-            key: [file.member or file.url.removeprefix(SITE) for file in product.cad_files]
+            key: [file.member or file.url.rpartition("/")[2] for file in product.cad_files]
             for key, product in self.products.items()
             if product.cad_files
         }
-        self.unlinked = [file.member or file.url.removeprefix(SITE) for file in self.result.unlinked]
+        self.unlinked = [file.member or file.url.rpartition("/")[2] for file in self.result.unlinked]
 
 
 def a(href, text="CAD"):
-    return f'<a href="/{href}">{text}</a> '
+    return f'<a href="{href}">{text}</a> '
 
 
 def test_a_page_vouches_for_files_of_any_name():
@@ -232,3 +232,9 @@ def test_a_download_link_that_leads_to_a_page_brings_its_files():
     door = {"download?id=9": File(url=SITE + "download?id=9", is_page=True)}
     assert Site(pages, door).links == {"aero": ["7.dwg"]}
     assert Site(pages | {"home": a("download?id=9")}, door).links == {}
+
+
+def test_a_teasers_download_is_not_the_pages_own_even_if_its_product_is_gone():
+    teaser = f"<div><h3>{a('zeno', 'Zeno Stool')}</h3>{a('2.dwg', 'DWG')}</div>"
+    site = Site({"aero": f"<p>{a('1.dwg', 'DWG')}</p>{teaser}"})
+    assert (site.links, site.unlinked) == ({"aero": ["1.dwg"]}, ["2.dwg"])

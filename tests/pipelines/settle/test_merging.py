@@ -186,6 +186,12 @@ def test_a_download_tab_is_a_place_of_its_product():
     assert groups(*pages) == [[f"/r/{n}", f"/r/{n}/cad"] for n in NAMES[:3]]
 
 
+def test_a_lone_download_tab_belongs_to_its_product_and_a_cad_desk_does_not():
+    pages = [page("/r/aalto", "Aalto"), page("/r/aalto/cad", "CAD", 0.02), page("/r/aalto/cad-desk", "Desk")]
+    assert ["/r/aalto/cad-desk"] in groups(*pages)
+    assert groups(*pages[:2]) == [["/r/aalto", "/r/aalto/cad"]]
+
+
 @pytest.mark.parametrize("language", [None, "pl"])
 def test_neighbours_that_link_to_each_other_are_no_translations(language):
     first = page("/p/a", "Desk", skus=["A"], links=[("/p/b", "Next")])
