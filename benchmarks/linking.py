@@ -1,6 +1,6 @@
 """How `cadscout link` grows: processor time, memory and F1 at a size and at a tenth of it.
 
-python benchmarks/linking.py [PRODUCTS]      ten files a product; 10,000 products by default
+python -m benchmarks.linking [PRODUCTS]      ten files a product; 10,000 products by default
 """
 
 import json

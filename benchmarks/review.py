@@ -1,6 +1,6 @@
 """Simulates review from labels: what is flagged, and how errors fall with each decision.
 
-python benchmarks/review.py SHARED [flags] [pages] [mirrors] [blurred] [training] [speed]
+python -m benchmarks.review SHARED [flags] [pages] [mirrors] [blurred] [training] [speed]
 
 SHARED holds the labelled `data` and its scorers in `bench`. The simulated reviewer takes the
 queue from the top, is always right, and skips what the labels say nothing about.

@@ -43,11 +43,15 @@ class Site:
         found = [Found(product, [Place(product.url)]) for product in self.products.values()]
         self.result = link_site(found[::step], downloads, files)
         self.links = {
-            key: [file.member or file.url.rpartition("/")[2] for file in product.cad_files]
+            key: [file.member or short(file.url) for file in product.cad_files]
             for key, product in self.products.items()
             if product.cad_files
         }
-        self.unlinked = [file.member or file.url.rpartition("/")[2] for file in self.result.unlinked]
+        self.unlinked = [file.member or short(file.url) for file in self.result.unlinked]
+
+
+def short(url):
+    return url.removeprefix(SITE).removeprefix("https://maker.example/")
 
 
 def a(href, text="CAD"):
