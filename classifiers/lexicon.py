@@ -49,6 +49,12 @@ class Lexicon:
             found += rows * (self.keys.take(rows) == wanted)
         return found
 
+    def are_product_types(self, words: Hashes) -> NDArray[np.bool_]:
+        flags: NDArray[np.bool_] = (
+            self.rows[self.find(words), TRAITS.index("product_type") - len(TRAITS)] != 0
+        )
+        return flags
+
     def locate(self, tokens: Tokens) -> Indices:
         """Three rows for each token: its own, and those of the longest known words that start and end it.
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers.lexicon import TRAITS, load_lexicon
+from cadscout.classifiers.lexicon import load_lexicon
 from cadscout.classifiers.network import TokenScorer
 from cadscout.classifiers.recurrent import lstm_states
 from cadscout.classifiers.scorers import Scorer, look_up
@@ -82,9 +82,8 @@ def _spread(tokens: Tokens, scores: Floats) -> Floats:
     left, right, chances = words[:-1], words[1:], sigmoid(spread)
     touch = (tokens.starts[right] - tokens.ends[left] <= 1) & (tokens.owners[left] == tokens.owners[right])
     pull = touch * np.where(right - left > 1, PULL_OVER_HYPHEN, PULL_OVER_SPACE)
-    lexicon = load_lexicon()
     # The kind of product stands beside most names, and is no part of them.
-    is_open = lexicon.rows[lexicon.find(tokens.words), TRAITS.index("product_type") - len(TRAITS)] == 0
+    is_open = ~load_lexicon().are_product_types(tokens.words)
     is_open &= tokens.counts[tokens.owners] > LONGEST_HEADING
     spread[right] += pull * chances[left] * (is_open[right] | (pull > PULL_OVER_SPACE))
     spread[left] += pull * chances[right] * (is_open[left] | (pull > PULL_OVER_SPACE))

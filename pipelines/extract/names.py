@@ -19,7 +19,6 @@ MAX_NAME = 220
 TAGGED_CHARACTERS = 200
 """The tagger reads this much of the description."""
 _SEPARATOR = re.compile(r"\s+[-–—·•»>/~]+\s+|\s*(?:[|｜]|::)\s*|:\s+")
-_CAPITALS = re.compile(r"[A-ZÀ-Þ][A-ZÀ-Þ\d-]{3,}(?: [A-ZÀ-Þ][A-ZÀ-Þ\d-]{3,})*\b")
 _ORNAMENTS = " ›»>|–—•·■◆●▶"
 _NO_BLOCK = -1
 _CUE_COUNT = len(Cue)
@@ -271,14 +270,3 @@ def add_tagged_name(draft: Draft) -> None:
         if best and best.block >= 0:
             probability = min(probability, best.probability / 2)
         draft.names.append(Name(text, own, _TAGGED, probability=probability))
-
-
-def find_model(draft: Draft) -> str | None:
-    """The proper-name part of the best name: capitals among lower case, else what the tagger marks."""
-    if (best := draft.best_name) is None:
-        return None
-    if (capitals := _CAPITALS.match(best.text)) and not best.text.isupper():
-        return capitals[0]
-    spaced = f" {best.text.replace(',', ' ')} "
-    parts = [part for part in draft.tagged_in_name or draft.tagged if f" {part} " in spaced and len(part) > 1]
-    return parts[0] if parts else best.text if len(best.words) == 1 else None

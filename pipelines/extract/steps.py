@@ -10,6 +10,7 @@ from cadscout.classifiers.window import load_window
 from cadscout.pipelines.extract import descriptions, names, skus, verdict
 from cadscout.pipelines.extract.draft import Draft, start_draft
 from cadscout.pipelines.extract.models import PageModels, load_models
+from cadscout.pipelines.extract.proper_name import find_model
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.extract.summary import summarise
 from cadscout.pipelines.page.records import Page
@@ -42,7 +43,7 @@ def name(draft: Draft) -> None:
         locate_name(draft, models)
     names.tag_description(draft, _tagger())
     rank_names(draft, models)
-    draft.model = names.find_model(draft)
+    draft.model = find_model(draft)
 
 
 def finish(draft: Draft, *, thorough: bool = False) -> Reading:

@@ -108,3 +108,16 @@ def test_a_page_that_calls_itself_utf8_is_read_despite_a_stray_byte_or_a_lie(enc
     html = f'<meta charset="utf-8"><h1>Sessel Größe</h1><p>{text}</p>'.encode(encoding)
     found = cadscout.extract(html + b"<p>Mehr \xe4", URL)
     assert (found.name, found.description) == ("Sessel Größe", text)
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [
+        ("Outline Chair", "Outline"),
+        ("Sessel Alva", "Alva"),
+        ("Tarn", "Tarn"),
+        ("BYHOLMA Armchair", "BYHOLMA"),
+    ],
+)
+def test_the_model_is_the_name_less_the_kind_of_product(name, model):
+    assert cadscout.extract(f"<title>{name}</title><h1>{name}</h1>", URL).model == model
