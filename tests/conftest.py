@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ settings.load_profile("seeded")
 
 pytest_plugins = ["tests.services", "tests.doubtful"]
 COMMAND = [sys.executable, "-m", "cadscout"]
+# A shell ignores Ctrl-C in its background jobs, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
