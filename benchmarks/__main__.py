@@ -1,6 +1,6 @@
 """Every feature through every interface: at a small size, at the usual one, and at ten times that.
 
-python -m benchmarks [--size 500] [FEATURE...]
+python -m benchmarks [--size 300] [FEATURE...]
 """
 
 import argparse
@@ -19,7 +19,7 @@ SMALL = 10
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--size", type=int, default=500, help="the usual number of products")
+    parser.add_argument("--size", type=int, default=300, help="the usual number of products")
     parser.add_argument("features", nargs="*", help=f"some of: {', '.join(FEATURES)}")
     options = parser.parse_args()
     if unknown := set(options.features) - set(FEATURES):

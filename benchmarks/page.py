@@ -33,9 +33,9 @@ def split(pages):
         page = timed("decode and parse", read_page, body, url)
         timed("walk the blocks", walk, page.tree.body or page.tree.root)
         draft = timed("markup and candidates", steps.survey, page)
-        timed("description: layout trees, detector, window", steps.describe, draft, detector)
-        timed("name: tagger, ranker", steps.name, draft)
-        timed("verdict, article number, pictures, attributes", steps.finish, draft)
+        timed("description: layout trees, detector, window", steps.describe, [draft], detector)
+        timed("name: tagger, ranker", steps.name, [draft])
+        timed("verdict, article number, pictures, attributes", steps.finish, [draft])
         timed("find downloads", find_downloads, page)
     # Reading a page includes one walk.
     spent["decode and parse"] -= spent["walk the blocks"]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,8 +10,8 @@ from cadscout.errors import CadscoutError, InputError
 from cadscout.pipelines.cad.finding import cad_links, find_downloads
 from cadscout.pipelines.extract import steps
 from cadscout.pipelines.extract.choice import choose, is_product
+from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.explanation import explain
-from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.facets.labelling import label
 from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Product
@@ -21,7 +20,8 @@ from cadscout.pipelines.page.records import Page, PageRefusedError
 from cadscout.pipelines.urls import resolve, typed_url
 from cadscout.tables import read_rows
 
-BATCH = 64
+BATCH, BATCH_BYTES = 32, 5 << 20
+"""So many pages are judged together, or fewer of this size in all."""
 _PAGE_SUFFIXES = frozenset({".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".pdf", ".txt"})
 _LIST_ALIASES = {"path": "file", "filename": "file", "link": "url", "address": "url"}
 
@@ -58,6 +58,9 @@ class Extraction:
     error: str | None = None
 
 
+_Started = tuple[Extraction, Draft | None]
+
+
 class Source(NamedTuple):
     """A page is read from `file` if there is one, and else fetched from `url`."""
 
@@ -73,16 +76,17 @@ def extract(
         page = read_page(html, url)
     except PageRefusedError as error:
         raise InputError(str(error)) from error
-    return _complete([_start(page, load_detector(description_model))], category_model)[0]
+    return _complete([_start(page)], load_detector(description_model), category_model)[0]
 
 
 def extract_all(
     sources: Iterable[Source], description_model: str = "default", category_model: str = "default"
 ) -> Iterator[Extraction]:
     """One for each source, in order; with an `error` for a page that cannot be read."""
-    detector, remaining = load_detector(description_model), iter(sources)
-    while batch := list(islice(remaining, BATCH)):
-        yield from _complete([_attempt(source, detector) for source in batch], category_model)
+    detector = load_detector(description_model)
+    for batch in _batches(sources):
+        yield from _complete(batch, detector, category_model)
+        batch.clear()
 
 
 def typed_source(text: str, url: str | None = None) -> Source:
@@ -139,32 +143,45 @@ def _saved_page(file: Path, url: str | None) -> Page:
     return page
 
 
-def _attempt(source: Source, detector: Detector) -> tuple[Extraction, Reading | None]:
-    try:
-        return _start(load_page(source), detector)
-    except CadscoutError as error:
-        return Extraction(url=source.url or str(source.file or ""), error=str(error)), None
+def _batches(sources: Iterable[Source]) -> Iterator[list[_Started]]:
+    batch: list[_Started] = []
+    size = 0
+    for source in sources:
+        try:
+            batch.append(_start(page := load_page(source)))
+            size += len(page.tree.raw_html)
+        except CadscoutError as error:
+            batch.append((Extraction(url=source.url or str(source.file or ""), error=str(error)), None))
+        if len(batch) >= BATCH or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
-def _start(page: Page, detector: Detector) -> tuple[Extraction, Reading]:
-    reading = steps.finish(steps.score(page, detector))
+def _start(page: Page) -> _Started:
     downloads = find_downloads(page, for_linking=False)
     extraction = Extraction(
         url=page.url,
-        is_product=is_product(reading),
-        product_probability=reading.product_probability,
         cad_links=[CadLink(link.url, link.text) for link in cad_links(downloads)],
         cad_portals=[link.url for link in downloads.portals],
     )
-    return extraction, reading
+    return extraction, steps.survey(page)
 
 
-def _complete(started: list[tuple[Extraction, Reading | None]], category_model: str) -> list[Extraction]:
-    """Choose for a batch of pages at once."""
-    read = [(extraction, reading) for extraction, reading in started if reading]
+def _complete(started: list[_Started], detector: Detector, category_model: str) -> list[Extraction]:
+    drafts = [draft for _, draft in started if draft]
+    steps.score(drafts, detector)
+    read = list(
+        zip((extraction for extraction, draft in started if draft), steps.finish(drafts), strict=True)
+    )
     products = [choose(reading) for _, reading in read]
     label(products, [Context(reading.breadcrumb, reading.credits) for _, reading in read], category_model)
-    for (extraction, _), product in zip(read, products, strict=True):
+    for (extraction, reading), product in zip(read, products, strict=True):
+        extraction.is_product, extraction.product_probability = (
+            is_product(reading),
+            reading.product_probability,
+        )
         for name in _CHOSEN:
             setattr(extraction, name, getattr(product, name))
         extraction.name = product.name or None
@@ -178,5 +195,6 @@ _CHOSEN = {f.name for f in fields(Extraction)} & {f.name for f in fields(Product
 
 def explain_source(source: Source, description_model: str = "default") -> str:
     """The page as HTML, with the chosen and rejected names and blocks and their scores."""
-    draft = steps.score(load_page(source), load_detector(description_model))
-    return explain(draft, steps.finish(draft, thorough=True))
+    draft = steps.survey(load_page(source))
+    steps.score([draft], load_detector(description_model))
+    return explain(draft, steps.finish([draft], thorough=True)[0])

@@ -51,7 +51,7 @@ class DescriptionPipeline:
 
     def process_item(self, item: T) -> T:
         if isinstance(item, PageItem):
-            steps.describe(item.draft, self.detector)
+            steps.describe([item.draft], self.detector)
         elif text := _text_of(item):
             description = "\n".join(text[span.start : span.end] for span in load_window().spans([text])[0])
             probability = round(float(self.detector.probabilities([description or text])[0]), 4)
@@ -70,7 +70,7 @@ class NamePipeline:
 
     def process_item(self, item: T) -> T:
         if isinstance(item, PageItem):
-            steps.name(item.draft)
+            steps.name([item.draft])
         elif text := _text_of(item):
             spans = load_tagger().spans([text])[0]
             best = max(spans, key=lambda span: span.probability, default=None)
@@ -84,7 +84,7 @@ class ReadingPipeline:
 
     def process_item(self, item: T) -> T:
         if isinstance(item, PageItem):
-            item.reading = steps.finish(item.draft)
+            [item.reading] = steps.finish([item.draft])
             add_site_clues(item.reading, item.draft)
         return item
 

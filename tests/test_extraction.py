@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import cadscout
+from cadscout.extraction import Source, extract_all
 from tests.server import Resource
 
 PAGE = (Path(__file__).parent / "pipelines/extract/pages/tabs/input.html").read_text("utf-8")
@@ -75,3 +76,9 @@ def test_the_explanation_marks_blocks_and_keeps_text_inert(cli, tmp_path):
 def test_the_library_names_what_it_cannot_read():
     with pytest.raises(cadscout.CadscoutError, match="PDF"):
         cadscout.extract(b"%PDF-1.4", URL)
+
+
+def test_pages_judged_together_give_what_each_gives_alone():
+    files = sorted(Path(__file__).parent.glob("pipelines/extract/pages/*/input.html"))
+    sources = [Source("https://norrby.example/products/tarn", file) for file in files] + [Source(None)]
+    assert list(extract_all(sources)) == [next(extract_all([source])) for source in sources]

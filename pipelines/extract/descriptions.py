@@ -6,6 +6,7 @@ what the plain-text detector and the first model made of each block and of its n
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -193,16 +194,15 @@ def shortlist(draft: Draft) -> Indices:
     return np.sort(np.argsort(-scores, kind="stable")[:count])
 
 
-def make_snippets(draft: Draft, detector: Detector) -> list[Snippet]:
-    blocks = draft.blocks[shortlist(draft)].tolist()
-    texts = [draft.outline.texts[block] for block in blocks]
-    heads = [text[:JUDGED_CHARACTERS] for text in texts]
-    return [
-        Snippet(block, text, 0.0, UNJUDGED if _is_foreign(head) else judged)
-        for block, text, head, judged in zip(
-            blocks, texts, heads, detector.probabilities(heads).tolist(), strict=True
-        )
-    ]
+def add_snippets(drafts: Sequence[Draft], detector: Detector) -> None:
+    """The shortlisted blocks of each page, as the detector judges them."""
+    for draft in drafts:
+        blocks = draft.blocks[shortlist(draft)].tolist()
+        draft.snippets = [Snippet(block, draft.outline.texts[block]) for block in blocks]
+    snippets = [snippet for draft in drafts for snippet in draft.snippets]
+    heads = [snippet.text[:JUDGED_CHARACTERS] for snippet in snippets]
+    for snippet, head, judged in zip(snippets, heads, detector.probabilities(heads).tolist(), strict=True):
+        snippet.text_probability = UNJUDGED if _is_foreign(head) else judged
 
 
 def _is_foreign(text: str) -> bool:

@@ -1,6 +1,7 @@
 """Gathers the wordings that could be the product's name, and ranks them."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -232,15 +233,16 @@ def place_anchor(draft: Draft) -> None:
     draft.anchor = min(best.block, draft.outline.count - 1) if best else 0
 
 
-def tag_description(draft: Draft, tagger: Tagger) -> None:
-    """Have the tagger read the best snippets, and the likeliest name for its proper-name part."""
-    best = sorted(draft.snippets, key=lambda snippet: -snippet.probability)[:3]
-    text = " ".join(snippet.text[:TAGGED_CHARACTERS] for snippet in best)[:TAGGED_CHARACTERS]
-    name = draft.best_name.text if draft.best_name else ""
-    in_text, in_name = tagger.spans([text, name])
-    draft.opening = text
-    draft.tagged = {text[span.start : span.end]: span.probability for span in in_text}
-    draft.tagged_in_name = [name[span.start : span.end] for span in in_name if span.probability > 0.5]
+def tag_descriptions(drafts: Sequence[Draft], tagger: Tagger) -> None:
+    """Have the tagger read each page's best snippets, and its likeliest name for the proper-name part."""
+    for draft in drafts:
+        best = sorted(draft.snippets, key=lambda snippet: -snippet.probability)[:3]
+        draft.opening = " ".join(snippet.text[:TAGGED_CHARACTERS] for snippet in best)[:TAGGED_CHARACTERS]
+    leaders = [name.text if (name := draft.best_name) else "" for draft in drafts]
+    spans = tagger.spans([draft.opening for draft in drafts] + leaders)
+    for draft, leader, in_text, in_name in zip(drafts, leaders, spans, spans[len(drafts) :], strict=False):
+        draft.tagged = {draft.opening[span.start : span.end]: span.probability for span in in_text}
+        draft.tagged_in_name = [leader[span.start : span.end] for span in in_name if span.probability > 0.5]
 
 
 def context_rows(draft: Draft) -> Floats:

@@ -1,10 +1,14 @@
-"""From a Page to a Reading: `survey`, `describe`, `name`, `finish`. `score` runs the first three."""
+"""From a Page to a Reading: `survey`, `describe`, `name`, `finish`. `score` runs the middle two.
 
+After `survey`, several pages at once cost less than one by one, and give the same.
+"""
+
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 
-from cadscout.classifiers.description import Detector, load_detector
+from cadscout.classifiers.description import Detector
 from cadscout.classifiers.tagger import load_tagger
 from cadscout.classifiers.window import load_window
 from cadscout.pipelines.extract import descriptions, names, skus, verdict
@@ -19,39 +23,41 @@ from cadscout.pipelines.page.records import Page
 _window, _tagger = cache(load_window), cache(load_tagger)
 
 
-def score(page: Page, detector: Detector | None = None) -> Draft:
-    draft = survey(page)
-    describe(draft, detector or load_detector())
-    name(draft)
-    return draft
+def score(drafts: Sequence[Draft], detector: Detector) -> None:
+    describe(drafts, detector)
+    name(drafts)
 
 
-def describe(draft: Draft, detector: Detector) -> None:
-    """Score the page's blocks as parts of a description."""
-    models = load_models()
-    locate_name(draft, models)
-    score_blocks(draft, models)
-    draft.snippets = descriptions.make_snippets(draft, detector)
-    score_snippets(draft, models)
-    descriptions.split_run_ons(draft, _window())
+def describe(drafts: Sequence[Draft], detector: Detector) -> None:
+    """Score each page's blocks as parts of a description."""
+    _each(drafts, locate_name, score_blocks)
+    descriptions.add_snippets(drafts, detector)
+    _each(drafts, score_snippets)
+    for draft in drafts:
+        descriptions.split_run_ons(draft, _window())
 
 
-def name(draft: Draft) -> None:
+def name(drafts: Sequence[Draft]) -> None:
     """Rank the names again, with what the tagger finds in the description."""
-    models = load_models()
-    if not len(draft.name_rows):
-        locate_name(draft, models)
-    names.tag_description(draft, _tagger())
-    rank_names(draft, models)
-    draft.model = find_model(draft)
+    _each([draft for draft in drafts if not len(draft.name_rows)], locate_name)
+    names.tag_descriptions(drafts, _tagger())
+    _each(drafts, rank_names)
+    for draft in drafts:
+        draft.model = find_model(draft)
 
 
-def finish(draft: Draft, *, thorough: bool = False) -> Reading:
-    """Judge the page. Little is kept of one that is plainly no product, unless `thorough`."""
+def _each(drafts: Sequence[Draft], *steps: Callable[[Draft, PageModels], None]) -> None:
+    """One step for all pages, then the next, which keeps its code and weights in the processor's cache."""
     models = load_models()
-    rank_codes(draft, models)
-    judge_page(draft, models)
-    return summarise(draft, thorough=thorough)
+    for step in steps:
+        for draft in drafts:
+            step(draft, models)
+
+
+def finish(drafts: Sequence[Draft], *, thorough: bool = False) -> list[Reading]:
+    """Judge the pages. Little is kept of one that is plainly no product, unless `thorough`."""
+    _each(drafts, rank_codes, judge_page)
+    return [summarise(draft, thorough=thorough) for draft in drafts]
 
 
 def survey(page: Page) -> Draft:

@@ -164,9 +164,7 @@ class Trainer:
             )
 
         for case in self.cases:
-            case.draft.snippets = descriptions.make_snippets(
-                case.draft, self.models_for(case.example.site)[0]
-            )
+            descriptions.add_snippets([case.draft], self.models_for(case.example.site)[0])
         self._fit("snippets", self.described, rows)
         self._apply(steps.score_snippets)
         for case in self.cases:
@@ -174,7 +172,7 @@ class Trainer:
 
     def fit_names(self) -> None:
         for case in self.cases:
-            names.tag_description(case.draft, self.models_for(case.example.site)[2])
+            names.tag_descriptions([case.draft], self.models_for(case.example.site)[2])
         self._fit("names", self.named, lambda case: (names.context_rows(case.draft), *_name_targets(case)))
         self._apply(steps.rank_names)
 
