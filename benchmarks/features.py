@@ -1,5 +1,6 @@
 """What `python -m benchmarks` times. Each feature yields its cost through each of its interfaces."""
 
+import gc
 import json
 import sys
 import threading
@@ -33,7 +34,10 @@ def feature(function):
 
 
 def call(job):
-    """Over HTTP, this counts the client too; in a crawl, the site."""
+    """Over HTTP, this counts the client too."""
+    # Else a collection would search the benchmark's own pages and texts.
+    gc.collect()
+    gc.freeze()
     began, wall = time.process_time(), time.monotonic()
     job()
     return Cost(time.process_time() - began, 0, time.monotonic() - wall, "")

@@ -4,14 +4,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from cadscout.pipelines.catalog.records import StoredProduct, now
-from cadscout.pipelines.catalog.schema import decisions
 from cadscout.pipelines.catalog.site_data import SiteData
 from cadscout.pipelines.extract.choice import choose, is_product
 from cadscout.pipelines.items import CadFile
 from cadscout.pipelines.review.files import FileKey, as_decided, file_key, flag_close_calls, move, owners
 from cadscout.pipelines.review.records import Asked, Ruling, Sheet, page_key
 from cadscout.pipelines.review.rulings import Rulings
-from cadscout.pipelines.review.store import Store, read_asked, read_log
+from cadscout.pipelines.review.store import Store, read_asked
 from cadscout.pipelines.settle.changes import Proof, compare
 from cadscout.pipelines.settle.records import Found, Place
 
@@ -20,13 +19,11 @@ BY_DECISION = Proof(dead=frozenset(), complete=True, doubt_masses=False)
 
 def revise(store: Store, questions: Collection[str]) -> int:
     """Bring the questions and their products into line with the log. Gives how many products changed."""
-    standing = {ruling.decision.question: ruling for ruling in store.rulings()}
-    store.set_states({question: "decided" if question in standing else "open" for question in questions})
     asked = [one for _, one in read_asked(store.connection, questions).values()]
+    ids = {product for one in asked for product in one.concerns} | _targets(store, questions)
+    standing = {ruling.decision.question: ruling for ruling in store.rulings_on(questions, ids)}
+    store.set_states({question: "decided" if question in standing else "open" for question in questions})
     files = {key: holders for one in asked for key, holders in _holders(one, standing).items()}
-    ids = {product for one in asked for product in one.concerns} | (
-        _targets(store, questions) if files else set()
-    )
 
     data = SiteData(store.connection, store.site_id)
     known = data.products(ids)
@@ -61,8 +58,7 @@ def _holders(asked: Asked, standing: Mapping[str, Ruling]) -> dict[FileKey, dict
 
 def _targets(store: Store, questions: Collection[str]) -> set[str]:
     """Every product that one of the files was ever given to, since it may have to give it back."""
-    log = read_log(store.connection, decisions.c.site_id == store.site_id)
-    return {d.value for d in log if d.value and d.question in questions and d.kind in ("link", "file")}
+    return {one.value for one in store.log_of(questions) if one.value and one.kind in ("link", "file")}
 
 
 def _chosen_again(

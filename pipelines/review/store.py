@@ -18,6 +18,7 @@ _LOG = (
     .where(decisions.c.undoes.is_(None))
     .order_by(decisions.c.id)
 )
+_STANDING = _LOG.add_columns(decisions.c.question, decisions.c.scope).where(~_IS_UNDONE)
 
 
 def read_log(connection: Connection, *conditions: ColumnElement[bool]) -> list[Decision]:
@@ -26,8 +27,10 @@ def read_log(connection: Connection, *conditions: ColumnElement[bool]) -> list[D
 
 def read_rulings(connection: Connection, condition: ColumnElement[bool] | None = None) -> list[Ruling]:
     """The decisions that stand, oldest first."""
-    query = _LOG.add_columns(decisions.c.question, decisions.c.scope)
-    rows = connection.execute(query.where(true() if condition is None else condition, ~_IS_UNDONE))
+    return _rulings(connection.execute(_STANDING.where(true() if condition is None else condition)))
+
+
+def _rulings(rows: Iterable[Any]) -> list[Ruling]:
     standing = sorted({row.question: row for row in rows}.values(), key=lambda row: row.id)
     return [Ruling(_decision(row), from_json(row.scope, Scope)) for row in standing]
 
@@ -57,6 +60,15 @@ class Store:
 
     def rulings(self) -> list[Ruling]:
         return read_rulings(self.connection, decisions.c.site_id == self.site_id)
+
+    def rulings_on(self, asked: Iterable[str], products: Iterable[str]) -> list[Ruling]:
+        """Those on the questions, and on any other that concerns one of the products."""
+        others = among(self.connection, select(concerns.c.question), concerns.c.product, products)
+        wanted = {*asked, *(row.question for row in others)}
+        return _rulings(among(self.connection, _STANDING, decisions.c.question, wanted))
+
+    def log_of(self, asked: Iterable[str]) -> list[Decision]:
+        return list(map(_decision, among(self.connection, _LOG, decisions.c.question, asked)))
 
     def last_entry(self) -> int:
         query = select(func.max(decisions.c.id)).where(decisions.c.site_id == self.site_id)
