@@ -20,7 +20,7 @@ from cadscout.pipelines.page.records import Page, PageRefusedError
 from cadscout.pipelines.urls import resolve, typed_url
 from cadscout.tables import read_rows
 
-BATCH, BATCH_BYTES = 32, 5 << 20
+BATCH, BATCH_BYTES = 32, 3 << 20
 """So many pages are judged together, or fewer of this size in all."""
 _PAGE_SUFFIXES = frozenset({".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".pdf", ".txt"})
 _LIST_ALIASES = {"path": "file", "filename": "file", "link": "url", "address": "url"}
