@@ -17,7 +17,9 @@ DESIGN_COLLECTIONS = ("design_classics_it", "ikea_saudi", "natuzzi", "rocheboboi
 SHOPS = ("amazon_industrial", "amazon_office", "homedepot")
 """Their brands teach what a company's name looks like without a legal form."""
 ARTICLES = ("La", "Le", "Les", "Il", "El", "De", "Het", "The")
-_NO_PERSON = re.compile(r"(?i)studio|design|associa|architect|natuzzi|ikea|&|\bgrupp")
+# A collection may credit its own maker, whose name its own starts with.
+_OWN_MAKERS = "|".join(collection.partition("_")[0] for collection in DESIGN_COLLECTIONS)
+_NO_PERSON = re.compile(rf"(?i)studio|design|associa|architect|&|\bgrupp|{_OWN_MAKERS}")
 
 
 @dataclass(slots=True, frozen=True)
