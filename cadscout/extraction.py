@@ -178,10 +178,8 @@ def _complete(started: list[_Started], detector: Detector, category_model: str) 
     products = [choose(reading) for _, reading in read]
     label(products, [Context(reading.breadcrumb, reading.credits) for _, reading in read], category_model)
     for (extraction, reading), product in zip(read, products, strict=True):
-        extraction.is_product, extraction.product_probability = (
-            is_product(reading),
-            reading.product_probability,
-        )
+        extraction.is_product = is_product(reading)
+        extraction.product_probability = reading.product_probability
         for name in _CHOSEN:
             setattr(extraction, name, getattr(product, name))
         extraction.name = product.name or None

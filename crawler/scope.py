@@ -23,20 +23,18 @@ class Scope:
 
     def __init__(self, job: SiteJob, hosts: Iterable[str]) -> None:
         self.hosts = {job.site, *hosts}
-        self._parents = tuple(f".{host}" for host in self.hosts)
         self._include, self._exclude = _compile(job.include), _compile(job.exclude)
         self._page_at = lru_cache(CACHED_LINKS)(self.page_at)
 
     def add_host_of(self, url: str) -> None:
         self.hosts.add(site_of(url))
-        self._parents += (f".{site_of(url)}",)
         self._page_at.cache_clear()
 
     def owns(self, url: str) -> bool:
         return self._owns_host(site_of(url))
 
     def _owns_host(self, host: str) -> bool:
-        return host in self.hosts or host.endswith(self._parents)
+        return host in self.hosts or any(host.endswith(f".{own}") for own in self.hosts)
 
     def excludes(self, url: str) -> bool:
         return self._exclude is not None and bool(self._exclude.match(unquote(url)))

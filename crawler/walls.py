@@ -24,7 +24,7 @@ def is_login_address(url: str) -> bool:
 
 def needs_scripts(page: Page) -> bool:
     """An empty shell, be it with a menu around it or with a link for those who have no scripts."""
-    if sum(map(len, page.layout.texts)) > NOTICE_TEXT or not page.tree.css_first("script"):
+    if page.text_size > NOTICE_TEXT or not page.tree.css_first("script"):
         return False
     mounts = page.tree.css(_MOUNTS)
     is_empty = any(not (node.text(strip=True) or node.css_first("a, img")) for node in mounts)
@@ -41,7 +41,7 @@ def says_not_found(page: Page) -> bool:
 
 
 def _headline(page: Page, phrases: str) -> str | None:
-    if sum(map(len, page.layout.texts)) > NOTICE_TEXT:
+    if page.text_size > NOTICE_TEXT:
         return None
     lines = [text for _, level, text in page.headings if level == 1][:1] or [page.title]
     return lines[0][:80] if _pattern(phrases).search(lines[0].lower().replace("’", "'")) else None

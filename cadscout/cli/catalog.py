@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from cadscout.cli.options import CatalogOption, FormatOption, OutputOption, SiteOption
-from cadscout.cli.printing import PRODUCT_COLUMNS, Columns, print_rows, print_table, tell, wants_table
+from cadscout.cli.printing import PRODUCT_COLUMNS, Columns, minute, print_rows, print_table, tell, wants_table
 
 app = typer.Typer()
 
@@ -84,7 +84,7 @@ def changes(
             print_table(
                 listed,
                 {
-                    "Time (UTC)": lambda change: _minute(change.time),
+                    "Time (UTC)": lambda change: minute(change.time),
                     "Site": lambda change: change.site,
                     "Product": lambda change: change.name,
                     "Status": lambda change: change.status,
@@ -110,7 +110,7 @@ def status(site: SiteOption = None, catalog: CatalogOption = None) -> None:
         health,
         {
             "Site": lambda row: row.site,
-            "Last crawl (UTC)": lambda row: _minute(row.last_crawl),
+            "Last crawl (UTC)": lambda row: minute(row.last_crawl),
             "Pages": lambda row: row.pages,
             "Products": lambda row: row.products,
             "With CAD": lambda row: f"{row.cad_share:.0%}",
@@ -144,7 +144,3 @@ def forget(
 
     with Catalog(catalog) as opened:
         opened.forget(site)
-
-
-def _minute(timestamp: str) -> str:
-    return timestamp[:16].replace("T", " ")

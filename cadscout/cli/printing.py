@@ -72,3 +72,7 @@ def log_to_standard_error(verbose: bool) -> None:
 
     logging.basicConfig(level=logging.ERROR, handlers=[Lines()])
     logging.getLogger("cadscout").setLevel(logging.INFO if verbose else logging.ERROR)
+
+
+def minute(timestamp: str) -> str:
+    return timestamp[:16].replace("T", " ")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cadscout.cli.options import CatalogOption, OutputOption, SiteOption
-from cadscout.cli.printing import print_rows, print_table, tell, wants_table
+from cadscout.cli.printing import minute, print_rows, print_table, tell, wants_table
 
 if TYPE_CHECKING:
     from cadscout.pipelines.review.queue import Review
@@ -153,7 +153,7 @@ def log(
         decisions,
         {
             "No.": lambda row: row.id,
-            "Time": lambda row: row.time[:16].replace("T", " "),
+            "Time": lambda row: minute(row.time),
             "By": lambda row: row.reviewer,
             "Kind": lambda row: row.kind,
             "Text": lambda row: row.text[:60] + "…" * bool(row.text[60:]),

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 from cadscout.pipelines.cad.formats import is_file_address
 from cadscout.pipelines.cad.wording import says_cad, says_download
 from cadscout.pipelines.linking.names import says_something
+from cadscout.pipelines.page.blocks import spaced_text
 from cadscout.pipelines.page.records import Kind, Page
 
 MAX_TITLE = 100
@@ -31,9 +32,7 @@ class Titles:
 
     def over(self, node: LexborNode, box: int, block: int, is_named: bool) -> list[str]:
         """The nearest first. `is_named` says that the link or its row holds more than "DWG, 2 MB"."""
-        ancestors = [box]
-        while ancestors[-1]:
-            ancestors.append(self._layout.parents[ancestors[-1]])
+        ancestors = self._layout.outwards(box)
         cell = next((at for at in ancestors if self._layout.nodes[at].tag == "td"), None)
         group = node.parent.attrs.get("label") if node.tag == "option" and node.parent else None
         # "3D models" and "Downloads" only subdivide what the heading above them names.
@@ -94,7 +93,7 @@ class Titles:
         for distance, above in enumerate(islice(_before(row), MAX_STEPS), 1):
             first = next(above.iter(), None)
             if first and (span := first.attrs.get("rowspan") or "").isdecimal():
-                yield from [_text(first)] * (distance < int(span[:4]))
+                yield from [spaced_text(first)] * (distance < int(span[:4]))
                 return
         table = row.parent.parent
         section = table and next((part for part in table.iter() if part.tag in ("thead", "tbody")), None)
@@ -102,7 +101,7 @@ class Titles:
         if head and head.mem_id != row.mem_id and len(heads := list(head.iter())) == len(list(row.iter())):
             column = heads[sum(1 for _ in _before(cell))]
             if column.tag == "th":
-                yield _text(column)
+                yield spaced_text(column)
 
     def _lines_before(self, block: int, ancestors: set[int], is_named: bool) -> list[str]:
         """The plain line before a bare link, and the line that opens its group."""
@@ -168,7 +167,3 @@ def _before(node: LexborNode) -> Iterator[LexborNode]:
         if current.is_element_node:
             yield current
         current = current.prev
-
-
-def _text(node: LexborNode) -> str:
-    return " ".join(node.text(separator=" ").split())

@@ -121,10 +121,7 @@ class Outline:
 
     def around(self, block: int) -> Indices:
         """The boxes that hold a block, outermost first."""
-        boxes, parents = [int(self.boxes[block])], self.layout.parents
-        while boxes[-1]:
-            boxes.append(parents[boxes[-1]])
-        return np.array(boxes[::-1])
+        return np.array(self.layout.outwards(int(self.boxes[block]))[::-1])
 
     def covers(self, blocks: Indices) -> tuple[Indices, Floats]:
         """The boxes that hold any of the ascending `blocks`, and a row for each block of which do."""

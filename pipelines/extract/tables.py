@@ -7,6 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.extract.outline import Outline
+from cadscout.pipelines.page.blocks import spaced_text
 from cadscout.pipelines.page.records import Kind
 
 MAX_ROWS = 200
@@ -28,25 +29,24 @@ def column_under(outline: Outline, block: int) -> list[str]:
     heads = [node.mem_id for node in row.iter()]
     at = heads.index(layout.nodes[cell].mem_id)
     below = (list(other.iter()) for other in rows[1:])
-    return [_text(cells[at]) for cells in below if len(cells) == len(heads)]
+    return [spaced_text(cells[at]) for cells in below if len(cells) == len(heads)]
 
 
 def wide_pairs(outline: Outline, anchor: int) -> Iterator[tuple[int, str, str]]:
     """(block, label, value) of "label, value, unit" rows, and of the columns whose rows all agree."""
     is_wide = (outline.box_kinds == Kind.ROW) & (outline.spans > 2) & (outline.starts > anchor)
     seen: set[int] = set()
-    count = 0
-    for box in is_wide.nonzero()[0].tolist():
-        node = outline.layout.nodes[box]
-        if node.mem_id not in seen and (count := count + 1) <= MAX_TABLES:
-            rows = _rows_around(node)
-            seen.update(row.mem_id for row in rows)
-            if rows and not any(row.css_first("table") for row in rows[:3]):
-                yield from ((int(outline.starts[box]), label, value) for label, value in _pairs(rows))
+    nodes = outline.layout.nodes
+    unseen = (box for box in is_wide.nonzero()[0].tolist() if nodes[box].mem_id not in seen)
+    for box in islice(unseen, MAX_TABLES):
+        rows = _rows_around(nodes[box])
+        seen.update(row.mem_id for row in rows)
+        if rows and not any(row.css_first("table") for row in rows[:3]):
+            yield from ((int(outline.starts[box]), label, value) for label, value in _pairs(rows))
 
 
 def _pairs(rows: list[LexborNode]) -> Iterator[tuple[str, str]]:
-    texts = [[_text(cell) for cell in islice(row.iter(), MAX_COLUMNS)] for row in rows]
+    texts = [[spaced_text(cell) for cell in islice(row.iter(), MAX_COLUMNS)] for row in rows]
     has_head = (
         all(cell.tag == "th" for cell in rows[0].iter()) or getattr(rows[0].parent, "tag", "") == "thead"
     )
@@ -76,7 +76,3 @@ def _rows_around(row: LexborNode) -> list[LexborNode]:
 
 def _is_cell(kind: int) -> bool:
     return kind in (Kind.CELL, Kind.TERM)
-
-
-def _text(cell: LexborNode) -> str:
-    return " ".join(cell.text(separator=" ").split())

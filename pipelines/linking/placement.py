@@ -130,9 +130,10 @@ class Placer:
         if len(beside) == 1 and not beside & own and self._is_teaser(link.row, min(beside), bool(own)):
             return {beside.pop(): (BESIDE_ITS_LINK, "It stands beside a link to the product's page")}
         partial: Claims = {}
+        retired = is_retired(link)
         for text, where, trust, is_title in (labels := labels_of(link, bool(own))):
             matches = self.named[plain_label(text)]
-            matches = among_retired(matches) if is_retired(link) else matches
+            matches = among_retired(matches) if retired else matches
             if own & {match.product for match in matches if match.confidence >= LINKED_FROM}:
                 # The page's heading adds nothing to the page itself.
                 if len(own) == 1 and trust < 1:

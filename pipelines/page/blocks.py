@@ -125,6 +125,11 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
         node = node.next
 
 
+def spaced_text(node: LexborNode) -> str:
+    """All the text within an element, on one line."""
+    return " ".join(node.text(separator=" ").split())
+
+
 def _closed(layout: Layout, box: int) -> Layout:
     while box >= 0:
         layout.ends[box], box = len(layout.texts), layout.parents[box]

@@ -64,6 +64,13 @@ class Layout:
     anchors: dict[int, int] = field(default_factory=dict)
     """The block of each link, by the `mem_id` of its node."""
 
+    def outwards(self, box: int) -> list[int]:
+        """A box and those that hold it, the body last."""
+        boxes = [box]
+        while boxes[-1]:
+            boxes.append(self.parents[boxes[-1]])
+        return boxes
+
 
 @dataclass(kw_only=True)
 class Page:
@@ -105,10 +112,14 @@ class Page:
         return next((link["href"] for link in own if link.get("href")), None)
 
     @cached_property
+    def text_size(self) -> int:
+        """The characters of all blocks."""
+        return sum(map(len, self.layout.texts))
+
+    @cached_property
     def is_shell(self) -> bool:
         """Scripts and next to no text: the page needs a browser."""
-        has_text = sum(map(len, self.layout.texts)) >= SHELL_TEXT
-        return not has_text and not any(self.hrefs) and bool(self.tree.css_first("script"))
+        return self.text_size < SHELL_TEXT and not any(self.hrefs) and bool(self.tree.css_first("script"))
 
     @cached_property
     def has_password_field(self) -> bool:
