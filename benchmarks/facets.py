@@ -68,7 +68,8 @@ def timed_crawl(url):
     """Runs in a process of its own, and prints the seconds spent in each facet's entry point."""
     from cadscout.classifiers.category import model
     from cadscout.cli import main
-    from cadscout.pipelines.facets import cues, labelling, shelves
+    from cadscout.pipelines.facets import cues, labelling
+    from cadscout.search import topic_store
 
     spent, running = Counter(), []
 
@@ -90,7 +91,7 @@ def timed_crawl(url):
         (model, "load_category"),
         (cues, "credit_lines"),
         (labelling, "label"),
-        (shelves, "update"),
+        (topic_store, "update"),
     ):
         clock(*entry)
     sys.argv = ["cadscout", "crawl", url, "--delay", "0", "-o", "items.jsonl"]

@@ -22,10 +22,10 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.search import fill
 from cadscout import Catalog
-from cadscout.pipelines.catalog.records import to_json
-from cadscout.pipelines.indexers.address import parse_address
-from cadscout.pipelines.indexers.connecting import connect
-from cadscout.pipelines.indexers.documents import document
+from cadscout.database.records import to_json
+from cadscout.indexers.address import parse_address
+from cadscout.indexers.connecting import connect
+from cadscout.indexers.documents import document
 from tests.services import Meilisearch, OpenSearch
 
 INDEX = "benchmark"

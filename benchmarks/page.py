@@ -13,7 +13,7 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from cadscout.classifiers.description import load_detector
+from cadscout.classifiers.description.detector import load_detector
 from cadscout.pipelines.cad.finding import find_downloads
 from cadscout.pipelines.extract import steps
 from cadscout.pipelines.page.blocks import walk

@@ -23,16 +23,16 @@ from itertools import accumulate
 from pathlib import Path
 
 import cadscout
-from cadscout.classifiers.adapting import adapt
-from cadscout.classifiers.description import load_detector
-from cadscout.pipelines.catalog.crawl_log import CrawlLog
-from cadscout.pipelines.catalog.records import PageRow, now, pack
-from cadscout.pipelines.catalog.site_data import SiteData
+from cadscout.catalog.crawl_log import CrawlLog
+from cadscout.catalog.site_data import SiteData
+from cadscout.classifiers.description.adaptation import adapt
+from cadscout.classifiers.description.detector import load_detector
+from cadscout.database.records import PageRow, now, pack
 from cadscout.pipelines.extract.choice import choose, description_confidence
 from cadscout.pipelines.extract.steps import finish, score
 from cadscout.pipelines.page.reader import read_page
-from cadscout.pipelines.review.answers import cuttable_parts
 from cadscout.pipelines.settle.records import StoredPage
+from cadscout.review.answers import cuttable_parts
 
 POOR = 0.7
 """A description with a lower word F1 is an error."""

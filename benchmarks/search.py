@@ -18,9 +18,9 @@ from urllib.parse import urlencode
 from sqlalchemy import func, select
 
 from cadscout import Catalog, Product
-from cadscout.pipelines.catalog import schema
-from cadscout.pipelines.catalog.records import Change, StoredProduct, now
-from cadscout.pipelines.catalog.site_data import SiteData
+from cadscout.catalog.site_data import SiteData
+from cadscout.database import schema
+from cadscout.database.records import Change, StoredProduct, now
 from cadscout.pipelines.items import CadFile
 from cadscout.web.server import WebServer
 

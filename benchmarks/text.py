@@ -16,7 +16,7 @@ from benchmarks.meter import CADSCOUT, measure
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import cadscout
-from cadscout.classifiers.description import SHIPPED, load_detector
+from cadscout.classifiers.description.detector import SHIPPED, load_detector
 
 SNIPPET_WORDS = 20
 BLOCKS_A_PAGE = 30

@@ -5,7 +5,7 @@ from typing import IO, Any
 from itemadapter import ItemAdapter
 from scrapy.exporters import BaseItemExporter
 
-from cadscout.output import csv_header, csv_line
+from cadscout.formats.output import csv_header, csv_line
 
 
 class CsvExporter(BaseItemExporter):

@@ -8,10 +8,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from cadscout.database.records import Report, now
 from cadscout.errors import InputError
-from cadscout.pipelines.catalog.records import Report, now
+from cadscout.formats.tables import Row, read_rows
 from cadscout.pipelines.urls import resolve_page, site_of, typed_url
-from cadscout.tables import Row, read_rows
 
 COLUMNS = {"url", "brand", "language", "include", "exclude", "budget", "headers"}
 ALIASES = {

@@ -8,17 +8,17 @@ from scrapy import Spider, signals
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
-from cadscout.crawler import closing
-from cadscout.crawler.chain import PageChain
-from cadscout.crawler.fetching.fetcher import USER_AGENT, Web
-from cadscout.crawler.fetching.handler import HANDLER_NAME, DownloadHandler, send_through
+from cadscout.catalog.catalog import Catalog
+from cadscout.catalog.outbox import Outbox
+from cadscout.config import Config
+from cadscout.crawler import item_processor
+from cadscout.crawler.http.fetcher import USER_AGENT, Web
+from cadscout.crawler.http.handler import HANDLER_NAME, DownloadHandler, send_through
 from cadscout.crawler.jobs import SiteJob, job_for, merge_jobs, read_sites
-from cadscout.crawler.run import Run
+from cadscout.crawler.page_pipelines import PageChain
+from cadscout.crawler.site.pool import Run
+from cadscout.database.records import Report
 from cadscout.errors import CadscoutError, InputError
-from cadscout.pipelines.catalog.catalog import Catalog
-from cadscout.pipelines.catalog.outbox import Outbox
-from cadscout.pipelines.catalog.records import Report
-from cadscout.pipelines.config import Config
 from cadscout.pipelines.items import Product
 
 SETTINGS = {
@@ -63,12 +63,12 @@ class ManufacturerSpider(Spider):
         super().update_settings(settings)
         settings.setdict(SETTINGS, "spider")
         settings.set("USER_AGENT", USER_AGENT, "addon")
-        closing.install(settings)
+        item_processor.install(settings)
         schemes = [*settings["DOWNLOAD_HANDLERS_BASE"], "ftps"]
-        closing.override(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(schemes))
-        closing.override(settings, "DOWNLOAD_HANDLERS_BY_NAME", {HANDLER_NAME: DownloadHandler})
+        item_processor.override(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(schemes))
+        item_processor.override(settings, "DOWNLOAD_HANDLERS_BY_NAME", {HANDLER_NAME: DownloadHandler})
         if "csv" not in settings.getdict("FEED_EXPORTERS"):
-            closing.override(settings, "FEED_EXPORTERS", {"csv": "cadscout.crawler.feeds.CsvExporter"})
+            item_processor.override(settings, "FEED_EXPORTERS", {"csv": "cadscout.crawler.feeds.CsvExporter"})
 
     async def start(self) -> AsyncIterator[Product]:
         try:
@@ -112,13 +112,13 @@ class ManufacturerSpider(Spider):
     def _take(self, report: Report) -> None:
         self.finished.append(report)
         if not self._jobs:
-            closing.count_site(self.crawler, report)
+            item_processor.count_site(self.crawler, report)
             self._outbox.add(report)
 
     def _engine_stopped(self) -> None:
         with self._catalog:
             if not self.error:
-                closing.confirm_if_stored(self.crawler, self._outbox)
+                item_processor.confirm_if_stored(self.crawler, self._outbox)
 
 
 def _typed_jobs(urls: list[str], sites: str | None, language: str | None, brand: str | None) -> list[SiteJob]:

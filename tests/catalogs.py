@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from cadscout.pipelines.catalog.records import StoredProduct
-from cadscout.pipelines.catalog.site_data import SiteData
+from cadscout.catalog.site_data import SiteData
+from cadscout.database.records import StoredProduct
 from cadscout.pipelines.items import Alternate, CadFile, Product
 
 

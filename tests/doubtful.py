@@ -5,16 +5,16 @@ from zlib import crc32
 import pytest
 
 import cadscout
+from cadscout.catalog.crawl_log import CrawlLog
+from cadscout.database.records import PageRow, now, pack
 from cadscout.pipelines.cad.records import Downloads, File, FileLink, Member
-from cadscout.pipelines.catalog.crawl_log import CrawlLog
-from cadscout.pipelines.catalog.records import PageRow, now, pack
 from cadscout.pipelines.extract.records import Candidate, Heading, Reading
 from cadscout.pipelines.items import CadFile
 from cadscout.pipelines.linking.records import Linked, OpenFile, Rival
-from cadscout.pipelines.review.doubts import YIELD
-from cadscout.pipelines.review.files import flag_close_calls
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.pipelines.settle.rescoring import Rescorer
+from cadscout.review.doubts import YIELD
+from cadscout.review.files import flag_close_calls
 from tests.maker import KINDS, MATERIALS, MODELS, ROOMS
 
 HOME = "https://nord.example"
@@ -78,8 +78,8 @@ class DoubtfulSite:
     def __init__(self, catalog, monkeypatch):
         # So that tuning the site's evidence, the linker or the queue's order moves no doubt.
         monkeypatch.setattr(Rescorer, "rescore", lambda self, page, reading: reading)
-        monkeypatch.setattr("cadscout.pipelines.settle.site.link_site", link_by_claims)
-        monkeypatch.setattr("cadscout.pipelines.review.doubts.YIELD", dict.fromkeys(YIELD, 1.0))
+        monkeypatch.setattr("cadscout.settling.site.link_site", link_by_claims)
+        monkeypatch.setattr("cadscout.review.doubts.YIELD", dict.fromkeys(YIELD, 1.0))
         self.catalog, self.site, self.moved = catalog, catalog.add_site("nord.example"), {}
         self.pages = {name: reading(name) for name in NAMES[:10]}
         for name in ("Borg Table", "Ciro Stool", "Dano Sofa"):

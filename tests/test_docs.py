@@ -8,7 +8,7 @@ import pytest
 from typer.main import get_command
 
 from cadscout.cli.app import app
-from cadscout.pipelines.config import Config
+from cadscout.config import Config
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -38,8 +38,8 @@ def export(
     catalog: CatalogOption = None,
 ) -> None:
     """Write the catalogue's products."""
-    from cadscout import exporting
-    from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.api import export
+    from cadscout.catalog.catalog import Catalog
     from cadscout.pipelines.items import Product
     from cadscout.pipelines.linking.records import OpenFile
 
@@ -49,7 +49,7 @@ def export(
             columns: Columns[Any] = UNLINKED_COLUMNS if unlinked else PRODUCT_COLUMNS
             print_table(rows, columns)
         else:
-            exporting.export(rows, output, format, OpenFile if unlinked else Product)
+            export.export(rows, output, format, OpenFile if unlinked else Product)
 
 
 @app.command()
@@ -66,11 +66,11 @@ def changes(
     catalog: CatalogOption = None,
 ) -> None:
     """Show what is new, changed or removed, with old and new values."""
-    from cadscout.atom import atom_feed
-    from cadscout.exporting import export
-    from cadscout.output import replacing
-    from cadscout.pipelines.catalog.catalog import Catalog
-    from cadscout.pipelines.catalog.moments import parse_moment
+    from cadscout.api.export import export
+    from cadscout.catalog.catalog import Catalog
+    from cadscout.catalog.moments import parse_moment
+    from cadscout.formats.atom import atom_feed
+    from cadscout.formats.output import replacing
 
     with Catalog(catalog) as opened:
         found = opened.changes(parse_moment(since) if since else None, site=site)
@@ -94,7 +94,7 @@ def changes(
             if not listed:
                 tell("Nothing has changed.")
         else:
-            from cadscout.pipelines.catalog.records import Change
+            from cadscout.database.records import Change
 
             export(found, output, "jsonl" if format else None, Change)
 
@@ -102,7 +102,7 @@ def changes(
 @app.command()
 def status(site: SiteOption = None, catalog: CatalogOption = None) -> None:
     """Show each site's health. Exits with 1 if one needs a look."""
-    from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.catalog.catalog import Catalog
 
     with Catalog(catalog) as opened:
         health = opened.status(site)
@@ -124,8 +124,8 @@ def status(site: SiteOption = None, catalog: CatalogOption = None) -> None:
 @app.command()
 def settle(site: SiteOption = None, catalog: CatalogOption = None) -> None:
     """Choose products and link files again, from the catalogue alone."""
-    from cadscout.pipelines.catalog.catalog import Catalog
-    from cadscout.pipelines.settle.site import settle
+    from cadscout.catalog.catalog import Catalog
+    from cadscout.settling.site import settle
 
     with Catalog(catalog) as opened:
         reports = settle(opened, site)
@@ -140,7 +140,7 @@ def forget(
     catalog: CatalogOption = None,
 ) -> None:
     """Delete a site's products, pages and history from the catalogue."""
-    from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.catalog.catalog import Catalog
 
     with Catalog(catalog) as opened:
         opened.forget(site)

@@ -14,9 +14,9 @@ from cadscout.cli.printing import print_rows, print_table, wants_table
 from cadscout.errors import InputError
 
 if TYPE_CHECKING:
-    from cadscout.classifiers.answers import Verdict
-    from cadscout.classifiers.guesses import Guess
-    from cadscout.classifiers.tokens import Span
+    from cadscout.classifiers.core.prediction import Guess
+    from cadscout.classifiers.core.tokens import Span
+    from cadscout.classifiers.predict import Verdict
 
 SHOWN_CHARACTERS = 200
 
@@ -35,7 +35,7 @@ TextOption = Annotated[
 
 def given_text(file: Path | None, text: str | None) -> str | None:
     """The text of `--text`, or None if the texts are in the file or on standard input."""
-    from cadscout.classifiers.guesses import fault
+    from cadscout.classifiers.core.prediction import fault
 
     if text is not None and (cause := "give either a file or --text, not both" if file else fault(text)):
         raise InputError(cause)
@@ -46,7 +46,7 @@ def given_text(file: Path | None, text: str | None) -> str | None:
 
 def read_texts(file: Path | None, text: str | None, or_else: Sequence[str] = ()) -> list[str]:
     """`or_else` are columns that stand in for `text`."""
-    from cadscout.examples import text_of, text_rows
+    from cadscout.training.examples import text_of, text_rows
 
     if given := given_text(file, text):
         return [given]
@@ -91,7 +91,7 @@ def description(
     output: OutputOption = None,
 ) -> None:
     """Is each text a product description, other text, or undecided?"""
-    from cadscout.classifiers.answers import classify_description
+    from cadscout.classifiers.predict import classify_description
 
     texts = read_texts(file, text)
     print_answers(texts, classify_description(texts, model), output)
@@ -100,7 +100,7 @@ def description(
 @classify.command()
 def split(file: TextsArgument = None, text: TextOption = None, output: OutputOption = None) -> None:
     """Find the descriptions in text that has run together."""
-    from cadscout.classifiers.answers import find_descriptions
+    from cadscout.classifiers.predict import find_descriptions
 
     texts = read_texts(file, text)
     _print_spans(texts, find_descriptions(texts), output)
@@ -120,7 +120,7 @@ def names(
     output: OutputOption = None,
 ) -> None:
     """Find the product names in running text."""
-    from cadscout.classifiers.answers import find_names
+    from cadscout.classifiers.predict import find_names
 
     texts = read_texts(file, text)
     _print_spans(texts, find_names(texts, model, naming), output)

@@ -11,10 +11,10 @@ from cadscout.cli.printing import PRODUCT_COLUMNS, log_to_standard_error, print_
 from cadscout.errors import InputError
 
 if TYPE_CHECKING:
+    from cadscout.config import Config
     from cadscout.crawler.jobs import SiteJob
-    from cadscout.pipelines.catalog.records import Report
-    from cadscout.pipelines.config import Config
-    from cadscout.pipelines.indexers.updating import IndexReport
+    from cadscout.database.records import Report
+    from cadscout.indexers.updating import IndexReport
     from cadscout.pipelines.items import Product
 
 app = typer.Typer()
@@ -73,7 +73,7 @@ def crawl(
     """
     from dataclasses import asdict
 
-    from cadscout import crawling
+    from cadscout.api import crawl
     from cadscout.cli.site_lines import progress
     from cadscout.crawler.jobs import language_code
 
@@ -89,7 +89,7 @@ def crawl(
     target = shown.append if wants_table(output) and not format else output or "-"
     try:
         with progress() as lines:
-            reports = crawling.crawl(
+            reports = crawl.crawl(
                 wanted,
                 target,
                 format=format,
@@ -120,11 +120,11 @@ def queue(
     broker: Broker = None,
 ) -> None:
     """Hand sites to the workers, once or on a schedule."""
+    from cadscout.catalog.moments import parse_span
     from cadscout.extras import needs_extra
-    from cadscout.pipelines.catalog.moments import parse_span
 
     with needs_extra("workers", "the queue"):
-        from cadscout import workers
+        from cadscout.api import workers
 
     config = _config(None, broker=broker)
     log_to_standard_error(verbose=True)
@@ -146,7 +146,7 @@ def worker(
     from cadscout.extras import needs_extra
 
     with needs_extra("workers", "a worker"):
-        from cadscout import workers
+        from cadscout.api import workers
 
     log_to_standard_error(verbose=True)
     workers.work(_config(settings, broker=broker, catalog=catalog, delay=delay), jobs)
@@ -177,7 +177,7 @@ def _jobs(
 
 
 def _config(settings: list[str] | None, **options: Any) -> "Config":
-    from cadscout.pipelines.config import PREFIX, Config
+    from cadscout.config import PREFIX, Config
 
     pairs = (entry.partition("=") for entry in settings or ())
     return Config.load(
@@ -186,7 +186,7 @@ def _config(settings: list[str] | None, **options: Any) -> "Config":
 
 
 def _summary(reports: "list[Report]", seconds: float) -> str:
-    from cadscout.pipelines.catalog.records import counted
+    from cadscout.database.records import counted
 
     products, with_cad = (
         sum(report.products for report in reports),

@@ -12,7 +12,7 @@ from cadscout.cli.printing import Columns, print_rows, tell
 from cadscout.errors import InputError
 
 if TYPE_CHECKING:
-    from cadscout.extraction import Extraction
+    from cadscout.api.extract import Extraction
 
 app = typer.Typer()
 COLUMNS: "Columns[Extraction]" = {
@@ -45,9 +45,9 @@ def extract(
     output: OutputOption = None,
 ) -> None:
     """Find the product on single pages."""
-    from cadscout.extraction import explain_source, extract_all, listed_sources, typed_source
-    from cadscout.output import replacing
-    from cadscout.pipelines.config import Config
+    from cadscout.api.extract import explain_source, extract_all, listed_sources, typed_source
+    from cadscout.config import Config
+    from cadscout.formats.output import replacing
     from cadscout.pipelines.urls import typed_url
 
     if not pages and listing is None:

@@ -45,8 +45,8 @@ def category(
 ) -> None:
     """What kind of product is each? The label is null where the model would have to guess."""
     from cadscout.classifiers.category.model import load_category
-    from cadscout.classifiers.listings import Listing
-    from cadscout.facet_examples import listing_in, listing_rows
+    from cadscout.classifiers.core.listings import Listing
+    from cadscout.training.facet_examples import listing_in, listing_rows
 
     loaded = load_category(model)
     given = given_text(file, text)
@@ -75,18 +75,18 @@ def train_category(
     file: Annotated[Path, typer.Argument(metavar="FILE", help=CATEGORISED)], output: ModelFile
 ) -> None:
     """Fit a model of your own categories, and show its cross-validated figures."""
-    from cadscout import facet_training
+    from cadscout.training import facet_models
 
-    print_figures([facet_training.train_category(file, output, track=track)])
+    print_figures([facet_models.train_category(file, output, track=track)])
     tell(f"Wrote {output}. To crawl with it, set CADSCOUT_CATEGORY_MODEL to that file.")
 
 
 @train.command("party")
 def train_party(file: Annotated[Path, typer.Argument(metavar="FILE", help=NAMES)], output: ModelFile) -> None:
     """Fit a model that tells companies from persons, and show its figures on held-out names."""
-    from cadscout import facet_training
+    from cadscout.training import facet_models
 
-    print_figures([facet_training.train_party(file, output)])
+    print_figures([facet_models.train_party(file, output)])
     tell(f"Wrote {output}. Give it to `cadscout classify party` as --model.")
 
 
@@ -106,13 +106,13 @@ def train_topics(
     catalog: CatalogOption = None,
 ) -> None:
     """Find the topics of your own products; no labels are needed."""
-    from cadscout import facet_training
-    from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.catalog.catalog import Catalog
+    from cadscout.training import facet_models
 
     if file and catalog:
         raise InputError("give either a file or --catalog, not both")
     with nullcontext(file) if file else Catalog(catalog) as products:
-        print_rows(facet_training.train_topics(products, output, method=method, count=topics), TOPIC_COLUMNS)
+        print_rows(facet_models.train_topics(products, output, method=method, count=topics), TOPIC_COLUMNS)
     tell(f"Wrote {output}. Give it to `cadscout similar` or `cadscout topics` as --model.")
 
 
@@ -123,9 +123,9 @@ def evaluate_category(
     report: Report = None,
 ) -> None:
     """Compare Naive Bayes, the perceptron, a linear SVM, logistic regression and the default model."""
-    from cadscout import facet_training
+    from cadscout.training import facet_models
 
-    print_figures(facet_training.evaluate_category(file, data=data, report=report, track=track))
+    print_figures(facet_models.evaluate_category(file, data=data, report=report, track=track))
 
 
 @evaluate.command("party")
@@ -135,9 +135,9 @@ def evaluate_party(
     report: Report = None,
 ) -> None:
     """Compare rules, n-grams, fastText and the default model."""
-    from cadscout import facet_training
+    from cadscout.training import facet_models
 
-    print_figures(facet_training.evaluate_party(file, data=data, report=report))
+    print_figures(facet_models.evaluate_party(file, data=data, report=report))
 
 
 @evaluate.command("topics")
@@ -150,6 +150,6 @@ def evaluate_topics(
     report: Report = None,
 ) -> None:
     """Compare TF-IDF, word2vec clusters, static vectors and their blend with the category."""
-    from cadscout import facet_training
+    from cadscout.training import facet_models
 
-    print_figures(facet_training.evaluate_topics(file, data=data, report=report))
+    print_figures(facet_models.evaluate_topics(file, data=data, report=report))

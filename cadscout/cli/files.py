@@ -23,12 +23,12 @@ def link(
     output: OutputOption = None,
 ) -> None:
     """Say which files belong to which products, by their names."""
-    from cadscout import linking
-    from cadscout.exporting import export
+    from cadscout.api import link
+    from cadscout.api.export import export
     from cadscout.pipelines.linking.records import Link
 
     if unlinked:
-        left = linking.unlinked(products, files)
+        left = link.unlinked(products, files)
         if wants_table(output):
             print_rows(
                 left,
@@ -38,9 +38,9 @@ def link(
                 },
             )
         else:
-            export(left, output, kind=linking.Unlinked)
+            export(left, output, kind=link.Unlinked)
         return
-    links = linking.link(products, files)
+    links = link.link(products, files)
     if wants_table(output):
         print_rows(
             links,
@@ -83,9 +83,9 @@ def download(
     catalog: CatalogOption = None,
 ) -> None:
     """Fetch a product's CAD files, with their textures and materials."""
-    from cadscout import downloading
+    from cadscout.api import download
 
-    done = downloading.download(
+    done = download.download(
         product,
         output,
         formats=format or (),

@@ -37,7 +37,7 @@ def wants_table(output: Path | None) -> bool:
 
 def print_rows(rows: Iterable[T], columns: Columns[T], output: Path | None = None) -> None:
     """Whole rows as JSON Lines into a file or a pipe; on a terminal, a table of `columns`."""
-    from cadscout.output import json_line, replacing
+    from cadscout.formats.output import json_line, replacing
 
     if wants_table(output):
         print_table(rows, columns)

@@ -11,8 +11,8 @@ from cadscout.cli.options import CatalogOption, OutputOption, SiteOption
 from cadscout.cli.printing import minute, print_rows, print_table, tell, wants_table
 
 if TYPE_CHECKING:
-    from cadscout.pipelines.review.queue import Review
-    from cadscout.pipelines.review.records import Outcome
+    from cadscout.api.review import Review
+    from cadscout.review.records import Outcome
 
 review = typer.Typer()
 app = typer.Typer()
@@ -74,8 +74,8 @@ def export(
     catalog: CatalogOption = None,
 ) -> None:
     """Write the open questions, with empty `answer` and `correction` columns."""
-    from cadscout.pipelines.catalog.records import counted
-    from cadscout.review_files import export_questions
+    from cadscout.api.review_sheets import export_questions
+    from cadscout.database.records import counted
 
     with _opened(context, site=site, kind=kind, product=product, catalog=catalog) as queue:
         count = export_questions(queue, output, format, limit)
@@ -90,7 +90,7 @@ def import_(
     catalog: CatalogOption = None,
 ) -> None:
     """Take the answers from a file: all of them or, if one is unclear, none."""
-    from cadscout.review_files import import_answers
+    from cadscout.api.review_sheets import import_answers
 
     with _opened(context, reviewer=reviewer, catalog=catalog) as queue:
         outcomes = import_answers(queue, file)
@@ -111,7 +111,7 @@ def decide(
     catalog: CatalogOption = None,
 ) -> None:
     """Answer one question."""
-    from cadscout.review_files import read_answer
+    from cadscout.api.review_sheets import read_answer
 
     with _opened(context, reviewer=reviewer, catalog=catalog) as queue:
         reply = read_answer(queue.question(question), answer, value)
@@ -141,13 +141,13 @@ def log(
     catalog: CatalogOption = None,
 ) -> None:
     """List every decision, oldest first."""
-    from cadscout import exporting
-    from cadscout.pipelines.review.records import Decision
+    from cadscout.api import export
+    from cadscout.review.records import Decision
 
     with _opened(context, site=site, catalog=catalog) as queue:
         decisions = queue.decisions()
     if format or not wants_table(output):
-        exporting.export(decisions, output, format, Decision)
+        export.export(decisions, output, format, Decision)
         return
     print_table(
         decisions,
@@ -168,8 +168,8 @@ def log(
 @contextmanager
 def _opened(context: typer.Context, **given: str | None) -> "Iterator[Review]":
     """An option may stand before or after the sub-command."""
-    from cadscout.pipelines.catalog.catalog import Catalog
-    from cadscout.pipelines.review.queue import Review
+    from cadscout.api.review import Review
+    from cadscout.catalog.catalog import Catalog
 
     options = context.obj | {name: value for name, value in given.items() if value}
     with Catalog(options.pop("catalog")) as catalog:
@@ -177,7 +177,7 @@ def _opened(context: typer.Context, **given: str | None) -> "Iterator[Review]":
 
 
 def _report(queue: "Review", outcomes: "list[Outcome]") -> None:
-    from cadscout.pipelines.catalog.records import counted
+    from cadscout.database.records import counted
 
     queue.learn()
     for outcome in outcomes:

@@ -11,13 +11,13 @@ from rich.console import Console, Group
 from rich.padding import Padding
 from rich.text import Text
 
+from cadscout.api.review import Review
 from cadscout.cli.printing import inert
+from cadscout.database.records import counted
 from cadscout.errors import InputError
-from cadscout.pipelines.catalog.records import counted
-from cadscout.pipelines.review.answers import cuttable_parts
-from cadscout.pipelines.review.learning import Learner
-from cadscout.pipelines.review.queue import Review
-from cadscout.pipelines.review.records import Answer, Decision, Question
+from cadscout.review.answers import cuttable_parts
+from cadscout.review.records import Answer, Decision, Question
+from cadscout.settling.background import Learner
 
 STYLES = {"heading": "bold dim", "description": "green", "other": "dim", "asked": "bold"}
 EDITS = {"name": "The name", "snippet": "The text to keep", "link": "The product", "file": "The product"}

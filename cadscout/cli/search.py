@@ -44,8 +44,8 @@ def search(
     catalog: CatalogOption = None,
 ) -> None:
     """Search the catalogue, best first. Typos, accents and partial words are forgiven."""
-    from cadscout import exporting
-    from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.api import export
+    from cadscout.catalog.catalog import Catalog
 
     with Catalog(catalog) as opened:
         results = opened.search(
@@ -73,7 +73,7 @@ def search(
     elif wants_table(output):
         print_rows(results, PRODUCT_COLUMNS)
     else:
-        exporting.export(results, output)
+        export.export(results, output)
     if note := results.note():
         tell(note)
     if not results.total:

@@ -20,9 +20,9 @@ def copy(
     target: Annotated[str, typer.Argument(metavar="TO", help="A new file, or an empty PostgreSQL database.")],
 ) -> None:
     """Copy a catalogue with its history, decisions and unfinished crawls."""
+    from cadscout.catalog.copying import copy_catalog
+    from cadscout.database.records import counted
     from cadscout.passwords import without_password
-    from cadscout.pipelines.catalog.copying import copy_catalog
-    from cadscout.pipelines.catalog.records import counted
 
     rows = copy_catalog(source, target)
     what = ", ".join(counted(rows.get(f"{noun}s", 0), noun) for noun in ("site", "product", "decision"))
@@ -44,8 +44,8 @@ def index(
 
     Exits with 1 if anything did not arrive. The next run sends it.
     """
-    from cadscout.pipelines.catalog.catalog import Catalog
-    from cadscout.pipelines.indexers.updating import update_index
+    from cadscout.catalog.catalog import Catalog
+    from cadscout.indexers.updating import update_index
 
     with Catalog(catalog) as opened, _counter() as show:
         report = update_index(
@@ -69,6 +69,6 @@ def _counter() -> Iterator[Callable[[int], None]]:
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of a product."""
-    from cadscout.exports.json_schema import item_schema
+    from cadscout.formats.json_schema import item_schema
 
     print(json.dumps(item_schema(), indent=2))

@@ -8,8 +8,8 @@ from cadscout.cli.options import CatalogOption, OutputOption, SiteOption
 from cadscout.cli.printing import PRODUCT_COLUMNS, Columns, print_rows, tell, wants_table
 
 if TYPE_CHECKING:
+    from cadscout.api.similar import Match
     from cadscout.classifiers.topics.model import Topic
-    from cadscout.pipelines.facets.similar import Match
 
 MATCH_COLUMNS: "Columns[Match]" = {
     "Similarity": lambda match: match.similarity,
@@ -47,8 +47,8 @@ def similar(
     """Alternatives from other makers that have CAD files, the most alike first."""
     from dataclasses import asdict
 
-    from cadscout.pipelines.catalog.catalog import Catalog
-    from cadscout.pipelines.facets.similar import similar as find
+    from cadscout.api.similar import similar as find
+    from cadscout.catalog.catalog import Catalog
 
     with Catalog(catalog) as opened:
         text = " ".join(query)
@@ -73,8 +73,8 @@ def topics(
     catalog: CatalogOption = None,
 ) -> None:
     """What the catalogue's products are about: each topic by its top words, the commonest first."""
-    from cadscout.pipelines.catalog.catalog import Catalog
-    from cadscout.pipelines.facets.similar import topics as find
+    from cadscout.api.similar import topics as find
+    from cadscout.catalog.catalog import Catalog
 
     with Catalog(catalog) as opened:
         found = find(opened, site, model=model)

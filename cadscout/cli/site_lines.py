@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from cadscout.cli.printing import inert, tell
-from cadscout.pipelines.catalog.records import Report
+from cadscout.database.records import Report
 
 if TYPE_CHECKING:
     from rich.live import Live

@@ -53,9 +53,9 @@ def train_description(
     seed: Seed = 0,
 ) -> None:
     """Fit a description model, and show its cross-validated figures."""
-    from cadscout import training
+    from cadscout.training import text_models
 
-    print_figures([training.train_description(file, output, model=model, seed=seed, track=track)])
+    print_figures([text_models.train_description(file, output, model=model, seed=seed, track=track)])
     tell(f"Wrote {output}. To crawl with it, set CADSCOUT_DESCRIPTION_MODEL to that file.")
 
 
@@ -68,10 +68,10 @@ def train_names(
     seed: Seed = 0,
 ) -> None:
     """Fit a tagger of names in running text, and show its cross-validated figures."""
-    from cadscout import training
+    from cadscout.training import text_models
 
     print_figures(
-        [training.train_names(file, output, model=model, word_vectors=vectors, seed=seed, track=track)]
+        [text_models.train_names(file, output, model=model, word_vectors=vectors, seed=seed, track=track)]
     )
     tell(f"Wrote {output}. Give it to `cadscout classify names --model`.")
 
@@ -93,11 +93,11 @@ def train_naming(
     seed: Seed = 0,
 ) -> None:
     """Fit one maker's character model, and say whether its naming can be learned."""
-    from cadscout import training
-    from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.catalog.catalog import Catalog
+    from cadscout.training import text_models
 
     with Catalog(catalog) if site else nullcontext() as opened:
-        naming = training.train_naming(
+        naming = text_models.train_naming(
             file, output, others=others, catalog=opened, site=site, seed=seed, track=track
         )
     columns = {
@@ -128,7 +128,7 @@ def train_all(
     ] = None,
 ) -> None:
     """Rebuild the shipped models, in place."""
-    from cadscout.rebuilding import rebuild
+    from cadscout.training.rebuild import rebuild
 
     print_rows(
         rebuild(data, parts=part, work=work, track=track),
@@ -139,7 +139,7 @@ def train_all(
 @evaluate.command("description")
 def evaluate_description(file: Snippets, report: Report = None, seed: Seed = 0) -> None:
     """Compare the five description models on your snippets."""
-    from cadscout import evaluation
+    from cadscout.training import evaluation
 
     print_figures(evaluation.evaluate_description(file, report=report, seed=seed, track=track))
 
@@ -147,7 +147,7 @@ def evaluate_description(file: Snippets, report: Report = None, seed: Seed = 0) 
 @evaluate.command("names")
 def evaluate_names(file: Passages, vectors: Vectors = None, report: Report = None, seed: Seed = 0) -> None:
     """Compare the two name taggers on your passages."""
-    from cadscout import evaluation
+    from cadscout.training import evaluation
 
     print_figures(
         evaluation.evaluate_names(file, word_vectors=vectors, report=report, seed=seed, track=track)
@@ -162,7 +162,7 @@ def evaluate_naming(
     seed: Seed = 0,
 ) -> None:
     """Compare the character models on one maker's names."""
-    from cadscout import evaluation
+    from cadscout.training import evaluation
 
     print_figures(evaluation.evaluate_naming(file, others=others, report=report, seed=seed, track=track))
 
@@ -179,7 +179,7 @@ def evaluate_paper(
     seed: Seed = 0,
 ) -> None:
     """Repeat the paper's Tables III to V, beside the published figures."""
-    from cadscout import evaluation
+    from cadscout.training import evaluation
 
     tables = table or evaluation.TABLES
     print_figures(

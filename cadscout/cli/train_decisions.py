@@ -20,8 +20,8 @@ def decisions(
     catalog: CatalogOption = None,
 ) -> None:
     """Adapt the description model to review decisions. Exits with 1 if that makes it no better."""
-    from cadscout.pipelines.catalog.catalog import Catalog
-    from cadscout.pipelines.review.training import train_from_decisions
+    from cadscout.catalog.catalog import Catalog
+    from cadscout.training.decisions import train_from_decisions
 
     with Catalog(catalog) as opened:
         adaptation = train_from_decisions(opened, output, site=site, model=model)

@@ -47,7 +47,7 @@ def run_server(
     token: str | None = None,
     names: Iterable[str] = (),
 ) -> None:
-    from cadscout.pipelines.catalog.catalog import Catalog
+    from cadscout.catalog.catalog import Catalog
     from cadscout.web.server import WebServer
 
     # A service manager's stop ends it as Ctrl-C does, so that the demo's scratch folder goes too.

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cadscout.crawling import crawl
+from cadscout.api.crawl import crawl
+from cadscout.catalog.catalog import Catalog
+from cadscout.database.records import Report
 from cadscout.demo.server import serving
-from cadscout.pipelines.catalog.catalog import Catalog
-from cadscout.pipelines.catalog.records import Report
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.linking.records import OpenFile
 

@@ -7,7 +7,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from cadscout import __version__
-from cadscout.pipelines.catalog.catalog import Catalog
+from cadscout.catalog.catalog import Catalog
 from cadscout.web.access import Access
 from cadscout.web.faults import Fault, add_handlers, refuse_unknown_parameters
 from cadscout.web.gate import Gate

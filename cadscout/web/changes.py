@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from cadscout.pipelines.catalog.catalog import Catalog
-from cadscout.pipelines.catalog.moments import parse_moment
-from cadscout.pipelines.catalog.records import Change
-from cadscout.pipelines.search.listings import list_changes
+from cadscout.catalog.catalog import Catalog
+from cadscout.catalog.moments import parse_moment
+from cadscout.catalog.paging import list_changes
+from cadscout.database.records import Change
 from cadscout.web.context import Limit, Offset, OnlySite, OpenCatalog, Paged, PageNumber, Pager, paged
 from cadscout.web.rendering import render
 

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, HTTPException, Path, Query, Request
 
-from cadscout.pipelines.catalog.catalog import Catalog
+from cadscout.catalog.catalog import Catalog
 from cadscout.pipelines.items import Product
 
 T = TypeVar("T")

@@ -16,12 +16,12 @@ from urllib.parse import quote
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 
-from cadscout.crawler.fetching.fetcher import SiteFetcher, open_web
-from cadscout.crawler.remote.download import fetch_member
+from cadscout.config import Config
+from cadscout.crawler.archives.download import fetch_member
+from cadscout.crawler.http.fetcher import SiteFetcher, open_web
+from cadscout.database.records import to_json
 from cadscout.errors import CadscoutError
-from cadscout.pipelines.cad.saving import safe_path
-from cadscout.pipelines.catalog.records import to_json
-from cadscout.pipelines.config import Config
+from cadscout.pipelines.archives.saving import safe_path
 from cadscout.pipelines.items import CadFile, Product
 from cadscout.web.context import KnownProduct, OpenCatalog
 

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from cadscout.api.similar import Match, similar, topics
 from cadscout.classifiers.category.model import classify_category
-from cadscout.classifiers.guesses import Guess
+from cadscout.classifiers.core.prediction import Guess
 from cadscout.classifiers.party.model import classify_party
 from cadscout.classifiers.topics.model import Topic
-from cadscout.pipelines.config import Config
-from cadscout.pipelines.facets.similar import Match, similar, topics
+from cadscout.config import Config
 from cadscout.web.context import KnownProduct, Limit, OnlySite, OpenCatalog
 from cadscout.web.texts import Texts
 

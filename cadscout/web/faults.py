@@ -9,8 +9,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from cadscout.database.connection import CatalogError, SiteBusyError
 from cadscout.errors import CadscoutError, InputError
-from cadscout.pipelines.catalog.database import CatalogError, SiteBusyError
 from cadscout.web.rendering import render
 
 STATUSES: dict[type[Exception], int] = {

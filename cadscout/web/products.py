@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from cadscout.pipelines.facets.similar import similar
+from cadscout.api.similar import similar
+from cadscout.catalog.paging import list_changes, list_products
 from cadscout.pipelines.items import CadFile, Product
-from cadscout.pipelines.search.listings import list_changes, list_products
 from cadscout.web.context import KnownProduct, Limit, Offset, OnlySite, OpenCatalog, Paged, address_with
 from cadscout.web.downloads import download_address
 from cadscout.web.rendering import render

@@ -11,9 +11,9 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cadscout import __version__
-from cadscout.crawler.fetching.guard import private_range
+from cadscout.crawler.http.guard import private_range
+from cadscout.database.records import counted
 from cadscout.pipelines.cad.formats import name_in
-from cadscout.pipelines.catalog.records import counted
 from cadscout.pipelines.urls import host_of, resolve
 from cadscout.pipelines.wordlists import load_words
 

@@ -10,10 +10,10 @@ from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Req
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
-from cadscout.pipelines.review.answers import cuttable_parts
-from cadscout.pipelines.review.learning import Learner
-from cadscout.pipelines.review.queue import Review, UnknownError
-from cadscout.pipelines.review.records import Answer, Decision, Kind, Outcome, Question
+from cadscout.api.review import Review, UnknownError
+from cadscout.review.answers import cuttable_parts
+from cadscout.review.records import Answer, Decision, Kind, Outcome, Question
+from cadscout.settling.background import Learner
 from cadscout.web.context import Limit, Offset, OpenCatalog, Paged, paged
 from cadscout.web.rendering import render
 

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from cadscout.pipelines.items import Product
-from cadscout.pipelines.search.records import FacetValue
-from cadscout.pipelines.search.searcher import MAX_QUERY_LENGTH
+from cadscout.search.records import FacetValue
+from cadscout.search.searcher import MAX_QUERY_LENGTH
 from cadscout.web.context import Limit, Offset, OpenCatalog, Paged, PageNumber, Pager, paged
 from cadscout.web.rendering import render
 

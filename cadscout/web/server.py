@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import uvicorn
 
+from cadscout.catalog.catalog import Catalog
 from cadscout.errors import CadscoutError, InputError
-from cadscout.pipelines.catalog.catalog import Catalog
 from cadscout.web.access import Access
 from cadscout.web.app import create_app
 

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from cadscout.pipelines.catalog.records import Health
+from cadscout.database.records import Health
 from cadscout.web.context import Limit, Offset, OpenCatalog, Paged, paged
 from cadscout.web.rendering import render
 

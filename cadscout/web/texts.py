@@ -7,12 +7,12 @@ from typing import Annotated, Self, TypeVar
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, model_validator
 
-from cadscout.classifiers.answers import Verdict, classify_description, find_descriptions, find_names
-from cadscout.classifiers.guesses import fault
-from cadscout.classifiers.tokens import Span
+from cadscout.api.extract import Extraction, extract
+from cadscout.classifiers.core.prediction import fault
+from cadscout.classifiers.core.tokens import Span
+from cadscout.classifiers.predict import Verdict, classify_description, find_descriptions, find_names
+from cadscout.config import Config
 from cadscout.errors import InputError
-from cadscout.extraction import Extraction, extract
-from cadscout.pipelines.config import Config
 from cadscout.pipelines.urls import typed_url
 
 T = TypeVar("T")

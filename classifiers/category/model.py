@@ -8,14 +8,14 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers import storage
 from cadscout.classifiers.category.terms import Terms
-from cadscout.classifiers.guesses import Guess, answer
-from cadscout.classifiers.lexicon import Lexicon, load_lexicon
-from cadscout.classifiers.listings import BREADCRUMB, DESCRIPTION, NAME, Batch, Listing, in_batches, unit
-from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tokens import Floats, Indices
-from cadscout.classifiers.vocabulary import Vocabulary, from_array, to_array
+from cadscout.classifiers.core import storage
+from cadscout.classifiers.core.lexicon import Lexicon, load_lexicon
+from cadscout.classifiers.core.listings import BREADCRUMB, DESCRIPTION, NAME, Batch, Listing, in_batches, unit
+from cadscout.classifiers.core.prediction import Guess, answer
+from cadscout.classifiers.core.storage import Arrays
+from cadscout.classifiers.core.tokens import Floats, Indices
+from cadscout.classifiers.core.vocabulary import Vocabulary, from_array, to_array
 
 KIND = "category"
 FILE = "category.npz"

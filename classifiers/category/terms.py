@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cadscout.classifiers.folding import fold
-from cadscout.classifiers.listings import Listing
-from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tokens import Floats
-from cadscout.classifiers.vocabulary import from_array, to_array
+from cadscout.classifiers.core.folding import fold
+from cadscout.classifiers.core.listings import Listing
+from cadscout.classifiers.core.storage import Arrays
+from cadscout.classifiers.core.tokens import Floats
+from cadscout.classifiers.core.vocabulary import from_array, to_array
 
 LANGUAGES = ("en", "de", "fr", "it", "es", "nl", "sv", "da", "pt", "pl")
 

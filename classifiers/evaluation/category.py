@@ -12,17 +12,17 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 from cadscout.classifiers.category.model import NOTHING, CategoryModel, load_category
-from cadscout.classifiers.category.training import examples as sources
-from cadscout.classifiers.category.training.examples import Example
-from cadscout.classifiers.category.training.fitting import (
+from cadscout.classifiers.core.listings import Listing
+from cadscout.classifiers.evaluation.report import Section, Table
+from cadscout.classifiers.evaluation.scores import Predictions, Score
+from cadscout.classifiers.training.category import examples as sources
+from cadscout.classifiers.training.category.examples import LabelledListing
+from cadscout.classifiers.training.category.fitting import (
     features_for,
     matrices,
     shipped_examples,
     train_category,
 )
-from cadscout.classifiers.evaluation.report import Section, Table
-from cadscout.classifiers.evaluation.scores import Outcome, Score
-from cadscout.classifiers.listings import Listing
 from cadscout.classifiers.training.corpus import Corpus
 from cadscout.classifiers.training.progress import Track, silently
 
@@ -60,7 +60,9 @@ def _ours(model: CategoryModel) -> Contender:
     return Contender(guess, model.labels, model.features.vocabulary.words, model.word_weights.T)
 
 
-def _linear(examples: Sequence[Example], names: Sequence[str] = tuple(LINEAR)) -> dict[str, Contender]:
+def _linear(
+    examples: Sequence[LabelledListing], names: Sequence[str] = tuple(LINEAR)
+) -> dict[str, Contender]:
     listings = [example.listing for example in examples]
     features = features_for(listings)
     rows = matrices(features, listings)[0]
@@ -78,17 +80,19 @@ def _linear(examples: Sequence[Example], names: Sequence[str] = tuple(LINEAR)) -
     return {name: contender(LINEAR[name]().fit(rows, [one.labels[0] for one in examples])) for name in names}
 
 
-def _outcome(task: str, model: str, examples: Sequence[Example], guesses: Sequence[str]) -> Outcome:
+def _outcome(
+    task: str, model: str, examples: Sequence[LabelledListing], guesses: Sequence[str]
+) -> Predictions:
     truths = [
         guess if guess in one.labels else one.labels[0] for one, guess in zip(examples, guesses, strict=True)
     ]
-    return Outcome(task, model, truths, guesses)
+    return Predictions(task, model, truths, guesses)
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CategoryComparison:
     text: str
-    outcomes: list[Outcome]
+    outcomes: list[Predictions]
     contenders: dict[str, Contender]
 
     def scores(self) -> list[Score]:
@@ -106,12 +110,15 @@ class Comparison:
 
 
 def cross_validate(
-    examples: Sequence[Example], task: str, track: Track = silently, rivals: Sequence[str] = tuple(LINEAR)
-) -> Comparison:
+    examples: Sequence[LabelledListing],
+    task: str,
+    track: Track = silently,
+    rivals: Sequence[str] = tuple(LINEAR),
+) -> CategoryComparison:
     """Examples of one `group` stay together. The telling words are those of the last fold."""
     groups = [example.group for example in examples]
     folds = list(GroupKFold(min(FOLDS, len({*groups}))).split(groups, groups=groups))
-    tested: list[Example] = []
+    tested: list[LabelledListing] = []
     guesses, contenders = defaultdict[str, list[str]](list), {}
     for train_rows, test_rows in track(folds, "Cross-validating"):
         train, test = [examples[row] for row in train_rows], [examples[row] for row in test_rows]
@@ -126,10 +133,12 @@ def cross_validate(
     text = (
         f"Cross-validation in {len(folds)} folds, in which the products of one maker or name stay together."
     )
-    return Comparison(text, [_outcome(task, name, tested, own) for name, own in guesses.items()], contenders)
+    return CategoryComparison(
+        text, [_outcome(task, name, tested, own) for name, own in guesses.items()], contenders
+    )
 
 
-def on_makers(corpus: Corpus) -> Comparison:
+def on_makers(corpus: Corpus) -> CategoryComparison:
     """The shipped model and its rivals on the makers that none of them was trained on."""
     contenders = _linear(shipped_examples(corpus)) | {OURS: _ours(load_category())}
     contenders["logistic, no written terms"] = _linear(sources.labelled(corpus), ["logistic"])["logistic"]
@@ -153,11 +162,13 @@ def on_makers(corpus: Corpus) -> Comparison:
         "The truth is each maker's own category, mapped to the taxonomy. Those that describe leave out the "
         "collections that list bare model names. With breadcrumb, the maker's category is given as input too."
     )
-    return Comparison(text, outcomes, contenders)
+    return CategoryComparison(text, outcomes, contenders)
 
 
-def on_own_classes(corpus: Corpus, track: Track = silently) -> Comparison:
+def on_own_classes(corpus: Corpus, track: Track = silently) -> CategoryComparison:
     """One maker's 17 categories, as a user would train them, split by product name."""
     rows = corpus.records("text/products/ikea_saudi.jsonl.gz")
-    examples = [Example(sources.listing_of(row), (row["category"],), row["title"].split()[0]) for row in rows]
+    examples = [
+        LabelledListing(sources.listing_of(row), (row["category"],), row["title"].split()[0]) for row in rows
+    ]
     return cross_validate(examples, "one maker's own classes", track)

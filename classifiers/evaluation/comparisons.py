@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from cadscout.classifiers.characters import MEMBERS
-from cadscout.classifiers.description import Detector
+from cadscout.classifiers.core.tokens import Tokens, batches, sigmoid
+from cadscout.classifiers.description.detector import Detector
 from cadscout.classifiers.evaluation.report import Table
-from cadscout.classifiers.evaluation.trials import Comparison, Trial
-from cadscout.classifiers.tagger import Tagger
-from cadscout.classifiers.tokens import Tokens, batches, sigmoid
+from cadscout.classifiers.evaluation.trials import ModelComparison, Trial
+from cadscout.classifiers.names.characters import MEMBERS
+from cadscout.classifiers.names.tagger import Tagger
 from cadscout.classifiers.training import characters
-from cadscout.classifiers.training.detectors import FITTERS, Lesson, train_detector
-from cadscout.classifiers.training.examples import Passage, Snippet
+from cadscout.classifiers.training.detectors import FITTERS, TrainingSet, train_detector
+from cadscout.classifiers.training.examples import LabelledPassage, LabelledSnippet
 from cadscout.classifiers.training.folds import FOLDS, folds_of
 from cadscout.classifiers.training.progress import Track
 
@@ -27,26 +27,28 @@ def _ends(ranked: Sequence[str]) -> list[str]:
     return [", ".join(ranked[:shown]), ", ".join(ranked[::-1][:shown])]
 
 
-def telling_words(detector: Detector, snippets: Sequence[Snippet]) -> list[str]:
+def telling_words(detector: Detector, snippets: Sequence[LabelledSnippet]) -> list[str]:
     """The words that on their own speak most for a description, and most against."""
     sightings = Counter(word for own in snippets for word in characters.words_of([own.text]))
     words = [word for word, count in sightings.items() if count >= FEWEST_SIGHTINGS and word.isalpha()]
     return _ends([words[at] for at in np.argsort(-detector.probabilities(words), kind="stable")])
 
 
-def compare_detectors(lesson: Lesson, judged: Sequence[Snippet]) -> Comparison:
+def compare_detectors(lesson: TrainingSet, judged: Sequence[LabelledSnippet]) -> ModelComparison:
     trials, telling = [], []
     for kind in FITTERS:
         own = lesson if kind == "network" else replace(lesson, start=None)
         detector, probabilities = train_detector(kind, own, judged)
-        trials.append(Trial(kind, Lesson(judged).labels, probabilities))
+        trials.append(Trial(kind, TrainingSet(judged).labels, probabilities))
         telling.append([kind, *telling_words(detector, judged)])
     text = "Five-fold cross-validation. No model is judged on a site that it learned from."
     table = Table("Most telling words", ["Model", "For a description", "Against"], telling)
-    return Comparison("description", "Description or other", text, ("description", "other"), trials, [table])
+    return ModelComparison(
+        "description", "Description or other", text, ("description", "other"), trials, [table]
+    )
 
 
-def compare_naming(names: Sequence[str], others: Sequence[str], seed: int, track: Track) -> Comparison:
+def compare_naming(names: Sequence[str], others: Sequence[str], seed: int, track: Track) -> ModelComparison:
     words, labels = characters.balanced(names, others, seed)
     votes = characters.held_out_votes(words, labels, seed, track)
     trials = [Trial(name, labels, sigmoid(own)) for name, own in zip(MEMBERS, votes, strict=True)]
@@ -59,14 +61,14 @@ def compare_naming(names: Sequence[str], others: Sequence[str], seed: int, track
         "Most telling letters (_ is the edge of a word)", ["For a name", "Against"], [_ends(ranked)]
     )
     text = "Five-fold cross-validation on as many names as other words, in lower case."
-    return Comparison("naming", "Name or other word", text, ("name", "other"), trials, [table])
+    return ModelComparison("naming", "Name or other word", text, ("name", "other"), trials, [table])
 
 
 def _trigrams(words: Iterable[str]) -> Counter[str]:
     return Counter(f"_{word}_"[at : at + 3] for word in words for at in range(len(word)))
 
 
-def tag_words(model: str, tagger: Tagger, passages: Sequence[Passage]) -> Trial:
+def tag_words(model: str, tagger: Tagger, passages: Sequence[LabelledPassage]) -> Trial:
     """One example a word."""
     texts = [passage.text for passage in passages]
     tokens = Tokens(texts)
@@ -76,7 +78,11 @@ def tag_words(model: str, tagger: Tagger, passages: Sequence[Passage]) -> Trial:
 
 
 def cross_validate_tagger(
-    model: str, fit: Callable[[list[Passage]], Tagger], passages: Sequence[Passage], seed: int, track: Track
+    model: str,
+    fit: Callable[[list[LabelledPassage]], Tagger],
+    passages: Sequence[LabelledPassage],
+    seed: int,
+    track: Track,
 ) -> Trial:
     folds, trials = folds_of([passage.site for passage in passages], seed), []
     for fold in track(range(FOLDS), f"Cross-validating {model}"):
@@ -91,7 +97,7 @@ def cross_validate_tagger(
     return replace(trials[0], right=right, probabilities=probabilities)
 
 
-def telling_neighbours(passages: Sequence[Passage]) -> Table:
+def telling_neighbours(passages: Sequence[LabelledPassage]) -> Table:
     """The words that most often stand just before a name, and just after."""
     before, after = Counter[str](), Counter[str]()
     for passage in passages:

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from cadscout.classifiers.description import SHIPPED, load_detector
+from cadscout.classifiers.core.storage import Arrays
+from cadscout.classifiers.description.detector import SHIPPED, load_detector
 from cadscout.classifiers.evaluation import comparisons
-from cadscout.classifiers.evaluation.trials import Comparison, Trial
-from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tagger import load_tagger
+from cadscout.classifiers.evaluation.trials import ModelComparison, Trial
+from cadscout.classifiers.names.tagger import load_tagger
 from cadscout.classifiers.training.corpus import Corpus
-from cadscout.classifiers.training.detectors import Lesson
-from cadscout.classifiers.training.examples import Passage
+from cadscout.classifiers.training.detectors import TrainingSet
+from cadscout.classifiers.training.examples import LabelledPassage
 from cadscout.classifiers.training.name_data import labelled_by_title, labelled_passages, lowered
 from cadscout.classifiers.training.progress import Track, silently
 from cadscout.classifiers.training.snippets import labelled_snippets, training_snippets
@@ -32,19 +32,21 @@ TABLE_V = {"amazon_office": (0.34, 0.83, 0.92, 0.48), "amazon_industrial": (0.32
 FEWEST_OF_A_LANGUAGE = 5
 
 
-def _beside(comparison: Comparison, published: Mapping[str, Published], title: str, note: str) -> Comparison:
+def _beside(
+    comparison: ModelComparison, published: Mapping[str, Published], title: str, note: str
+) -> ModelComparison:
     trials = [replace(trial, published=published.get(trial.model)) for trial in comparison.trials]
     return replace(comparison, trials=trials, title=title, text=f"{comparison.text} {note}")
 
 
-def table_iii(corpus: Corpus, seed: int, track: Track) -> Comparison:
-    lesson = Lesson(training_snippets(corpus), seed, track)
+def table_iii(corpus: Corpus, seed: int, track: Track) -> ModelComparison:
+    lesson = TrainingSet(training_snippets(corpus), seed, track)
     comparison = comparisons.compare_detectors(lesson, labelled_snippets(corpus))
     note = "The paper's snippets are private, so these are from other sites. No teacher is used."
     return _beside(comparison, TABLE_III, "Table III: description or other", note)
 
 
-def table_iv(corpus: Corpus, seed: int, track: Track) -> Comparison:
+def table_iv(corpus: Corpus, seed: int, track: Track) -> ModelComparison:
     names, surnames = (
         sorted(set(map(str.lower, corpus.words(own)))) for own in ("ikea_names", "german_surnames")
     )
@@ -53,10 +55,10 @@ def table_iv(corpus: Corpus, seed: int, track: Track) -> Comparison:
     return _beside(comparison, TABLE_IV, "Table IV: IKEA name or German surname", note)
 
 
-def table_v(corpus: Corpus, seed: int, track: Track, vectors: Arrays | None) -> Comparison:
+def table_v(corpus: Corpus, seed: int, track: Track, vectors: Arrays | None) -> ModelComparison:
     rows = {name: corpus.records(f"text/products/{name}.jsonl.gz") for name in TABLE_V}
     table = vectors or train_vectors([row["description"] for own in rows.values() for row in own], seed)
-    trials, everything = [], list[Passage]()
+    trials, everything = [], list[LabelledPassage]()
     for name, published in TABLE_V.items():
         found = (
             labelled_by_title(row["description"], row["title"], row.get("brand", "")) for row in rows[name]
@@ -83,24 +85,30 @@ def table_v(corpus: Corpus, seed: int, track: Track, vectors: Arrays | None) -> 
         "hold their title. The industrial goods stand beside the paper's Tools and Home Improvement."
     )
     telling = [comparisons.telling_neighbours(everything)]
-    return Comparison("names", "Table V: names in running text", text, ("name", "other"), trials, telling)
+    return ModelComparison(
+        "names", "Table V: names in running text", text, ("name", "other"), trials, telling
+    )
 
 
-def shipped_detectors(corpus: Corpus) -> Comparison:
+def shipped_detectors(corpus: Corpus) -> ModelComparison:
     snippets = labelled_snippets(corpus, "dev")
     parts = {kind: (kind, snippets) for kind in SHIPPED}
     for language, count in Counter(snippet.language for snippet in snippets).most_common():
         if count >= FEWEST_OF_A_LANGUAGE:
             parts[f"network, {language}"] = ("default", [own for own in snippets if own.language == language])
     trials = [
-        Trial(name, Lesson(own).labels, load_detector(kind).probabilities([snippet.text for snippet in own]))
+        Trial(
+            name,
+            TrainingSet(own).labels,
+            load_detector(kind).probabilities([snippet.text for snippet in own]),
+        )
         for name, (kind, own) in parts.items()
     ]
     title, text = "The shipped description models on dev", "Sites that no model has seen, and by language."
-    return Comparison("dev description", title, text, ("description", "other"), trials, charts=False)
+    return ModelComparison("dev description", title, text, ("description", "other"), trials, charts=False)
 
 
-def shipped_tagger(corpus: Corpus) -> Comparison:
+def shipped_tagger(corpus: Corpus) -> ModelComparison:
     passages = labelled_passages(corpus, "names", "dev")
     parts = {"network": passages, "network, lower case": list(map(lowered, passages))}
     for language, count in Counter(passage.language for passage in passages if passage.spans).most_common():
@@ -108,4 +116,4 @@ def shipped_tagger(corpus: Corpus) -> Comparison:
             parts[f"network, {language}"] = [own for own in passages if own.language == language]
     trials = [comparisons.tag_words(name, load_tagger(), own) for name, own in parts.items()]
     title, text = "The shipped tagger on dev", "By word, on sites that it has not seen, and by language."
-    return Comparison("dev names", title, text, ("name", "other"), trials, charts=False)
+    return ModelComparison("dev names", title, text, ("name", "other"), trials, charts=False)

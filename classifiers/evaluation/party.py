@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from cadscout.classifiers.evaluation.scores import Outcome
+from cadscout.classifiers.evaluation.scores import Predictions
 from cadscout.classifiers.party.model import COMPANY, PERSON, PartyModel, load_party
 from cadscout.classifiers.party.names import Rules, without_legal_form
-from cadscout.classifiers.party.training import examples as sources
-from cadscout.classifiers.party.training.examples import Example
-from cadscout.classifiers.party.training.fitting import Judge, fit_fasttext, fit_ngrams, train_party
 from cadscout.classifiers.training.corpus import Corpus
+from cadscout.classifiers.training.party import examples as sources
+from cadscout.classifiers.training.party.examples import LabelledParty
+from cadscout.classifiers.training.party.fitting import Judge, fit_fasttext, fit_ngrams, train_party
 from cadscout.errors import InputError
 
 OURS = "spelling and vectors"
@@ -19,12 +19,12 @@ def _label(is_company: bool) -> str:
 
 
 def _outcomes(
-    judges: Mapping[str, Judge], test: Sequence[Example], real: Sequence[Example] = ()
-) -> list[Outcome]:
-    bare = [Example(without_legal_form(one.name), True) if one.is_company else one for one in test]
+    judges: Mapping[str, Judge], test: Sequence[LabelledParty], real: Sequence[LabelledParty] = ()
+) -> list[Predictions]:
+    bare = [LabelledParty(without_legal_form(one.name), True) if one.is_company else one for one in test]
     tasks = {"held-out names": test, "legal forms stripped": bare, "real designers and makers": real}
     return [
-        Outcome(
+        Predictions(
             task,
             name,
             [_label(example.is_company) for example in examples],
@@ -36,12 +36,12 @@ def _outcomes(
     ]
 
 
-def _judges(train: Sequence[Example], ours: PartyModel) -> dict[str, Judge]:
+def _judges(train: Sequence[LabelledParty], ours: PartyModel) -> dict[str, Judge]:
     rivals = {"rules": Rules().probabilities, "n-grams": fit_ngrams(train), "fasttext": fit_fasttext(train)}
     return rivals | {OURS: ours.probabilities}
 
 
-def on_own_names(examples: Sequence[Example], rivals: bool = True) -> list[Outcome]:
+def on_own_names(examples: Sequence[LabelledParty], rivals: bool = True) -> list[Predictions]:
     """Trained on four fifths, measured on the rest."""
     train, test = sources.split(examples)
     if not test:
@@ -50,6 +50,6 @@ def on_own_names(examples: Sequence[Example], rivals: bool = True) -> list[Outco
     return _outcomes(_judges(train, model) if rivals else {OURS: model.probabilities}, test)
 
 
-def on_lists(corpus: Corpus) -> list[Outcome]:
+def on_lists(corpus: Corpus) -> list[Predictions]:
     train, test = sources.listed(corpus)
     return _outcomes(_judges(train, load_party()), test, sources.real(corpus))

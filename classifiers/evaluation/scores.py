@@ -27,7 +27,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Predictions:
     """What a model said of each example, beside the truth. No label is the empty string."""
 
     task: str

@@ -10,10 +10,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils.extmath import safe_sparse_dot
 
 from cadscout.classifiers.category.model import NOTHING
-from cadscout.classifiers.category.training.examples import Example, makers
 from cadscout.classifiers.topics.model import TopicModel
-from cadscout.classifiers.topics.training.fitting import train_topics
+from cadscout.classifiers.training.category.examples import LabelledListing, makers
 from cadscout.classifiers.training.corpus import Corpus
+from cadscout.classifiers.training.topics.fitting import train_topics
 from cadscout.errors import InputError
 
 NEAREST = 10
@@ -32,7 +32,7 @@ class Result:
     """The same among those in another language."""
 
 
-def makers_tasks(corpus: Corpus) -> dict[str, list[Example]]:
+def makers_tasks(corpus: Corpus) -> dict[str, list[LabelledListing]]:
     """The unseen makers' products that belong to a category, with and without those that are a bare name."""
     return {
         task: [one for _, one in makers(corpus, only_described) if one.labels != (NOTHING,)]
@@ -57,7 +57,7 @@ def _shared(scores: Any, allowed: NDArray[np.bool_], right: NDArray[np.bool_]) -
 
 
 def compare(
-    task: str, examples: Sequence[Example], model: TopicModel, word2vec: TopicModel | None = None
+    task: str, examples: Sequence[LabelledListing], model: TopicModel, word2vec: TopicModel | None = None
 ) -> list[Result]:
     """An example's `group` is its maker. Without `word2vec`, one is trained on the examples."""
     examples = examples[:: 1 + (len(examples) - 1) // MAX_PRODUCTS]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from cadscout.classifiers.core.tokens import Floats
 from cadscout.classifiers.evaluation.report import Confusion, Curves, Section, Table
-from cadscout.classifiers.tokens import Floats
 
 CURVE_POINTS = 80
 CALIBRATION_EDGES = (0.1, 0.3, 0.5, 0.7, 0.9)
@@ -62,7 +62,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelComparison:
     """Several models on one task."""
 
     task: str

@@ -7,12 +7,12 @@ from typing import overload
 
 import numpy as np
 
-from cadscout.classifiers import storage
-from cadscout.classifiers.guesses import Guess, answer
-from cadscout.classifiers.lexicon import TRAITS, Lexicon, load_lexicon
+from cadscout.classifiers.core import storage
+from cadscout.classifiers.core.lexicon import TRAITS, Lexicon, load_lexicon
+from cadscout.classifiers.core.prediction import Guess, answer
+from cadscout.classifiers.core.storage import Arrays
+from cadscout.classifiers.core.tokens import Floats, Indices, Tokens, buckets, sigmoid
 from cadscout.classifiers.party.names import MAX_CHARACTERS, name_words
-from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tokens import Floats, Indices, Tokens, buckets, sigmoid
 
 KIND = "party"
 FILE = "party.npz"

@@ -7,8 +7,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from cadscout.classifiers.folding import fold
-from cadscout.classifiers.tokens import Floats
+from cadscout.classifiers.core.folding import fold
+from cadscout.classifiers.core.tokens import Floats
 
 MAX_CHARACTERS = 200
 """What follows is not read."""

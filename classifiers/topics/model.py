@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers import storage
 from cadscout.classifiers.category.model import CategoryModel, load_category
-from cadscout.classifiers.lexicon import TRAITS, Lexicon, load_lexicon
-from cadscout.classifiers.listings import FIELD_WEIGHTS, Batch, Listing, in_batches, trait, unit
-from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tokens import Floats
-from cadscout.classifiers.vocabulary import Vocabulary
+from cadscout.classifiers.core import storage
+from cadscout.classifiers.core.lexicon import TRAITS, Lexicon, load_lexicon
+from cadscout.classifiers.core.listings import FIELD_WEIGHTS, Batch, Listing, in_batches, trait, unit
+from cadscout.classifiers.core.storage import Arrays
+from cadscout.classifiers.core.tokens import Floats
+from cadscout.classifiers.core.vocabulary import Vocabulary
 
 KIND = "topics"
 FILE = "topics.npz"

@@ -9,11 +9,11 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
-from cadscout.classifiers.characters import LONGEST_WORD, CharacterModel, letters, meanings
-from cadscout.classifiers.lexicon import TRAITS, load_lexicon
-from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.style import BITS, ORDER, Grams
-from cadscout.classifiers.tokens import Characters, Floats, Tokens
+from cadscout.classifiers.core.lexicon import TRAITS, load_lexicon
+from cadscout.classifiers.core.storage import Arrays
+from cadscout.classifiers.core.tokens import Characters, Floats, Tokens
+from cadscout.classifiers.names.characters import LONGEST_WORD, CharacterModel, letters, meanings
+from cadscout.classifiers.names.style import BITS, ORDER, Grams
 from cadscout.classifiers.training.folds import FOLDS, folds_of
 from cadscout.classifiers.training.network import arrays_of, cross_entropy, fit, seeded
 from cadscout.classifiers.training.progress import Track, silently

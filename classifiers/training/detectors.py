@@ -16,12 +16,19 @@ from sklearn.svm import LinearSVC
 from torch import Tensor
 from torch.nn import functional
 
-from cadscout.classifiers.description import Detector
-from cadscout.classifiers.lexicon import load_lexicon
-from cadscout.classifiers.scorers import CUE_BITS, SCORERS, WORD_BITS, bag_of_words, cues, paragraph_vectors
-from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tokens import Floats, Tokens, batches, sigmoid
-from cadscout.classifiers.training.examples import Snippet
+from cadscout.classifiers.core.lexicon import load_lexicon
+from cadscout.classifiers.core.storage import Arrays
+from cadscout.classifiers.core.tokens import Floats, Tokens, batches, sigmoid
+from cadscout.classifiers.description.detector import Detector
+from cadscout.classifiers.description.scorers import (
+    CUE_BITS,
+    SCORERS,
+    WORD_BITS,
+    bag_of_words,
+    cues,
+    paragraph_vectors,
+)
+from cadscout.classifiers.training.examples import LabelledSnippet
 from cadscout.classifiers.training.folds import FOLDS, folds_of
 from cadscout.classifiers.training.network import (
     TrainableNetwork,
@@ -50,10 +57,10 @@ DECIDED_ACCURACY = 0.97
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSet:
     """The snippets to learn from, and how."""
 
-    snippets: Sequence[Snippet]
+    snippets: Sequence[LabelledSnippet]
     seed: int = 0
     track: Track = silently
     start: Arrays | None = None
@@ -111,7 +118,7 @@ def _totals(tokens: Tokens, values: Tensor) -> Tensor:
     return torch.zeros(len(tokens.counts)).index_add(0, torch.from_numpy(tokens.owners), values)
 
 
-def fit_network(lesson: Lesson) -> Arrays:
+def fit_network(lesson: TrainingSet) -> Arrays:
     seeded(lesson.seed)
     model = TrainableDetector()
     if lesson.start is not None:
@@ -125,7 +132,7 @@ def _word_matrix(texts: Sequence[str]) -> sparse.csr_matrix:
     return sparse.csr_matrix((np.ones(len(words)), (owners, words)), shape=(len(texts), 1 << WORD_BITS))
 
 
-def fit_bayes(lesson: Lesson) -> Arrays:
+def fit_bayes(lesson: TrainingSet) -> Arrays:
     matrix = _word_matrix(lesson.texts)
     seen = matrix.getnnz(axis=0) > 0
     model = MultinomialNB(alpha=0.3).fit(matrix[:, seen], lesson.labels, lesson.weights)
@@ -134,14 +141,14 @@ def fit_bayes(lesson: Lesson) -> Arrays:
     return {"weights": weights, "bias": np.diff(model.class_log_prior_)[0]}
 
 
-def fit_svm(lesson: Lesson) -> Arrays:
+def fit_svm(lesson: TrainingSet) -> Arrays:
     weighting = TfidfTransformer()
     matrix = weighting.fit_transform(_word_matrix(lesson.texts))
     model = LinearSVC(C=0.5, random_state=lesson.seed).fit(matrix, lesson.labels, lesson.weights)
     return {"weights": model.coef_[0], "rarities": weighting.idf_, "bias": model.intercept_[0]}
 
 
-def fit_paragraph(lesson: Lesson) -> Arrays:
+def fit_paragraph(lesson: TrainingSet) -> Arrays:
     documents = [TaggedDocument(words, [number]) for number, words in enumerate(word_lists(lesson.texts))]
     model = Doc2Vec(
         documents,
@@ -166,7 +173,7 @@ def fit_paragraph(lesson: Lesson) -> Arrays:
     return arrays | {"head": head.coef_[0] / spread, "bias": head.intercept_[0]}
 
 
-def fit_recurrent(lesson: Lesson) -> Arrays:
+def fit_recurrent(lesson: TrainingSet) -> Arrays:
     seeded(lesson.seed)
     lexicon = load_lexicon()
     model = Lstm(lexicon.vectors(Tokens([])).shape[1], units=48, layers=1)
@@ -189,13 +196,16 @@ FITTERS = {
 }
 
 
-def scores_of(kind: str, arrays: Arrays, snippets: Sequence[Snippet]) -> Floats:
+def scores_of(kind: str, arrays: Arrays, snippets: Sequence[LabelledSnippet]) -> Floats:
     scorer = SCORERS[kind](arrays)
     return np.concatenate([scorer.scores(tokens) for tokens in batches([own.text for own in snippets])])
 
 
 def held_out_scores(
-    kind: str, lesson: Lesson, judged: Sequence[Snippet], fitter: Callable[[Lesson], Arrays] | None = None
+    kind: str,
+    lesson: TrainingSet,
+    judged: Sequence[LabelledSnippet],
+    fitter: Callable[[TrainingSet], Arrays] | None = None,
 ) -> Floats:
     """The score of each of `judged` from a model that learned nothing from its site."""
     folds, scores = folds_of([own.site for own in judged], lesson.seed), np.zeros(len(judged), np.float32)
@@ -205,7 +215,7 @@ def held_out_scores(
         sites, texts = {own.site for own in held} - kept - {""}, {own.text for own in held}
         rest = [own for own in lesson.snippets if own.site not in sites and own.text not in texts]
         if len({own.is_description for own in rest}) > 1:
-            arrays = (fitter or FITTERS[kind])(Lesson(rest, lesson.seed, start=lesson.start))
+            arrays = (fitter or FITTERS[kind])(TrainingSet(rest, lesson.seed, start=lesson.start))
             scores[folds == fold] = scores_of(kind, arrays, held)
     return scores
 
@@ -223,16 +233,20 @@ def calibration(scores: Floats, labels: NDArray[np.bool_]) -> Arrays:
     return {"calibration": np.array([slope, shift]), "band": np.array([0.5 - margin, 0.5 + margin])}
 
 
-def train_detector(kind: str, lesson: Lesson, judged: Sequence[Snippet]) -> tuple[Detector, Floats]:
+def train_detector(
+    kind: str, lesson: TrainingSet, judged: Sequence[LabelledSnippet]
+) -> tuple[Detector, Floats]:
     """The model, calibrated on `judged`, and the cross-validated probability of each of those."""
     scores = held_out_scores(kind, lesson, judged)
-    calibrated = calibration(scores, Lesson(judged).labels)
+    calibrated = calibration(scores, TrainingSet(judged).labels)
     detector = Detector(kind, FITTERS[kind](lesson) | calibrated)
     return detector, sigmoid(detector.slope * scores + detector.shift)
 
 
 def adapt(
-    detector: Detector, snippets: Sequence[Snippet], seed: int = 0, track: Track = silently
+    detector: Detector, snippets: Sequence[LabelledSnippet], seed: int = 0, track: Track = silently
 ) -> Detector:
     """A network that has gone on learning from more snippets. It keeps its calibration."""
-    return Detector("network", detector.arrays | fit_network(Lesson(snippets, seed, track, detector.arrays)))
+    return Detector(
+        "network", detector.arrays | fit_network(TrainingSet(snippets, seed, track, detector.arrays))
+    )

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cadscout.classifiers.tokens import Floats
+from cadscout.classifiers.core.tokens import Floats
 
 
 @dataclass(slots=True, frozen=True)
-class Snippet:
+class LabelledSnippet:
     text: str
     is_description: bool
     site: str = ""
@@ -25,7 +25,7 @@ class Snippet:
 
 
 @dataclass(slots=True, frozen=True)
-class Passage:
+class LabelledPassage:
     text: str
     spans: Sequence[Sequence[int]]
     """The start and end, in characters, of each name or description in the text."""

@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from cadscout.classifiers.tokens import Indices
+from cadscout.classifiers.core.tokens import Indices
 
 FOLDS = 5
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from cadscout.classifiers.lexicon import INDEX_BITS, PROBES, SCALE, Lexicon, checks, places
-from cadscout.classifiers.tokens import Floats, Hashes, Tokens
+from cadscout.classifiers.core.lexicon import INDEX_BITS, PROBES, SCALE, Lexicon, checks, places
+from cadscout.classifiers.core.tokens import Floats, Hashes, Tokens
 from cadscout.classifiers.training.corpus import Corpus
 from cadscout.classifiers.training.encoder import load_encoder
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from cadscout.classifiers.tokens import Floats, Tokens
+from cadscout.classifiers.core.tokens import Floats, Tokens
 from cadscout.classifiers.training.corpus import Corpus, Record
-from cadscout.classifiers.training.examples import Passage
+from cadscout.classifiers.training.examples import LabelledPassage
 from cadscout.classifiers.training.passages import passages
 from cadscout.classifiers.training.written import LABELS, Fillers
 
@@ -21,22 +21,22 @@ TITLE_FORMS = ("NAME {}", "NAME {}", "{} NAME", "MAKER NAME {}", "CODE {}", "{} 
 CASINGS: tuple[Callable[[str], str], ...] = (str.title, str.capitalize, str)
 
 
-def labelled_passages(corpus: Corpus, task: str, split: str = "train") -> list[Passage]:
+def labelled_passages(corpus: Corpus, task: str, split: str = "train") -> list[LabelledPassage]:
     """The passages of `names` or `split`, as they are scored."""
     pages = {page["id"]: page for page in corpus.records(f"pages/{split}.jsonl")}
     rows = corpus.records(f"snippets/{task}-{split}.jsonl")
     return [_passage(row["text"], row["spans"], pages.get(row.get("page"), row)) for row in rows]
 
 
-def _passage(text: str, spans: list[list[int]], origin: Record) -> Passage:
+def _passage(text: str, spans: list[list[int]], origin: Record) -> LabelledPassage:
     """`origin` is a page or a product."""
     title = origin.get("title") or " ".join(origin.get("names", []))
     brand = origin.get("brand", "")
     brand = brand if isinstance(brand, str) else " ".join(brand)
-    return Passage(text, spans, origin.get("site", ""), origin.get("lang", ""), title, brand)
+    return LabelledPassage(text, spans, origin.get("site", ""), origin.get("lang", ""), title, brand)
 
 
-def added_passages(corpus: Corpus, file: str = "names.jsonl") -> list[Passage]:
+def added_passages(corpus: Corpus, file: str = "names.jsonl") -> list[LabelledPassage]:
     """The model-labelled passages, which refer to a train page or a row of the corpora."""
     pages = {page["id"]: page for page in corpus.records("pages/train.jsonl")}
     found = []
@@ -51,7 +51,7 @@ def added_passages(corpus: Corpus, file: str = "names.jsonl") -> list[Passage]:
     return found
 
 
-def unlabelled_passages(corpus: Corpus) -> Iterator[Passage]:
+def unlabelled_passages(corpus: Corpus) -> Iterator[LabelledPassage]:
     """Passages from the corpora's descriptions, for the teacher to label."""
     seen = set()
     for rows in corpus.products.values():
@@ -63,18 +63,18 @@ def unlabelled_passages(corpus: Corpus) -> Iterator[Passage]:
                     yield _passage(text, [], row)
 
 
-def nameless_passages(corpus: Corpus) -> list[Passage]:
+def nameless_passages(corpus: Corpus) -> list[LabelledPassage]:
     """Sentences of other texts with no capital after their start. They cover the rarer languages."""
     rows = (row for rows in corpus.others.values() for row in rows)
     return [
-        Passage(text, [], language=row["lang"])
+        LabelledPassage(text, [], language=row["lang"])
         for row in rows
         for text in passages(row["text"])
         if text[1:].islower()
     ]
 
 
-def taught_passages(unlabelled: Sequence[Passage], probabilities: Floats) -> list[Passage]:
+def taught_passages(unlabelled: Sequence[LabelledPassage], probabilities: Floats) -> list[LabelledPassage]:
     """The passages with the teacher's probabilities, which come in one row for all their tokens."""
     tokens = Tokens([passage.text for passage in unlabelled])
     found = tokens.spans(probabilities > TAUGHT_THRESHOLD, probabilities)
@@ -86,7 +86,7 @@ def taught_passages(unlabelled: Sequence[Passage], probabilities: Floats) -> lis
     ]
 
 
-def title_passages(corpus: Corpus, fillers: Fillers) -> list[Passage]:
+def title_passages(corpus: Corpus, fillers: Fillers) -> list[LabelledPassage]:
     """Weak labels on titles: real ones that hold one listed name, and ones made of a name and a type."""
     known = {name.lower() for names in fillers.lists for name in names}
     found = []
@@ -94,7 +94,7 @@ def title_passages(corpus: Corpus, fillers: Fillers) -> list[Passage]:
         capitals = [word for word in re.finditer(r"\w{3,}", row["title"]) if word[0][0].isupper()]
         names = [word.span() for word in capitals if word[0].lower() in known]
         if len(names) == 1 and len(capitals) <= 2 < len(row["title"].split()):
-            found.append(Passage(row["title"], names, language=row["lang"]))
+            found.append(LabelledPassage(row["title"], names, language=row["lang"]))
     for row in corpus.product_types:
         for language in ("en", "en", *fillers.random.sample(sorted(row), min(2, len(row)))):
             kind = fillers.random.choice(CASINGS)(row[language])
@@ -103,7 +103,7 @@ def title_passages(corpus: Corpus, fillers: Fillers) -> list[Passage]:
     return found
 
 
-def headings(titles: Sequence[Passage], fillers: Fillers) -> list[Passage]:
+def headings(titles: Sequence[LabelledPassage], fillers: Fillers) -> list[LabelledPassage]:
     """Titles as makers head a page: with another name, and with a capital to every word."""
     short = (replace(own, text=own.text.partition(",")[0]) for own in titles if len(own.spans) == 1)
     varied = (renamed(own, fillers) for own in short if own.spans[0][1] <= len(own.text))
@@ -117,16 +117,16 @@ def occurrences(text: str, name: str) -> list[tuple[int, int]]:
     return [found.span() for found in re.finditer(pattern, text, re.IGNORECASE)] if words else []
 
 
-def labelled_by_title(description: str, title: str, site: str = "") -> Passage | None:
+def labelled_by_title(description: str, title: str, site: str = "") -> LabelledPassage | None:
     """The paper's filter and labels: a long description that holds its title, or the title's first clause."""
     if len(description) > SHORTEST_DESCRIPTION:
         for name in (title, re.split(r"[,(]| - ", title)[0]):
             if len(name.strip()) > SHORTEST_TITLE and (spans := occurrences(description, name)):
-                return Passage(description, spans, site)
+                return LabelledPassage(description, spans, site)
     return None
 
 
-def lowered(passage: Passage) -> Passage:
+def lowered(passage: LabelledPassage) -> LabelledPassage:
     """In lower case, with every character where it was."""
     text = passage.text.lower()
     if len(text) != len(passage.text):
@@ -134,7 +134,7 @@ def lowered(passage: Passage) -> Passage:
     return replace(passage, text=text)
 
 
-def renamed(passage: Passage, fillers: Fillers) -> Passage:
+def renamed(passage: LabelledPassage, fillers: Fillers) -> LabelledPassage:
     """With other names in the same places, so that a model learns the places and not the names."""
     text, spans, done, names = "", [], 0, {}
     for start, end in sorted(map(tuple, passage.spans)):

@@ -1,4 +1,4 @@
-"""The trainable twin of `classifiers.network`, and the loop that fits it."""
+"""The trainable twin of `classifiers.core.network`, and the loop that fits it."""
 
 from collections.abc import Callable, Sequence
 from random import Random
@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cadscout.classifiers.lexicon import Lexicon
-from cadscout.classifiers.network import CAPITAL_SHARES, FORMS, forms, neighbours, spellings
-from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tokens import SHAPES, Tokens
+from cadscout.classifiers.core.lexicon import Lexicon
+from cadscout.classifiers.core.network import CAPITAL_SHARES, FORMS, forms, neighbours, spellings
+from cadscout.classifiers.core.storage import Arrays
+from cadscout.classifiers.core.tokens import SHAPES, Tokens
 from cadscout.classifiers.training.progress import Track
 
 

@@ -1,4 +1,4 @@
-"""The paper's three LSTMs, in torch. `classifiers.recurrent` runs what they learn."""
+"""The paper's three LSTMs, in torch. `classifiers.core.recurrent` runs what they learn."""
 
 import numpy as np
 import torch
@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from cadscout.classifiers.tokens import Floats, Indices
+from cadscout.classifiers.core.tokens import Floats, Indices
 from cadscout.classifiers.training.network import parameter
 
 DROPOUT = 0.1

@@ -10,22 +10,24 @@ from random import Random
 
 import numpy as np
 
-from cadscout.classifiers import description, lexicon, tagger, window
-from cadscout.classifiers.description import Detector
-from cadscout.classifiers.storage import Arrays, halved, pack
-from cadscout.classifiers.tagger import Tagger
-from cadscout.classifiers.tokens import Floats
+from cadscout.classifiers.core import lexicon
+from cadscout.classifiers.core.storage import Arrays, halved, pack
+from cadscout.classifiers.core.tokens import Floats
+from cadscout.classifiers.description import detector, window
+from cadscout.classifiers.description.detector import Detector
+from cadscout.classifiers.description.window import Window
+from cadscout.classifiers.names import tagger
+from cadscout.classifiers.names.tagger import Tagger
 from cadscout.classifiers.training import detectors, name_data, snippets
+from cadscout.classifiers.training.boundaries import fit_boundaries
 from cadscout.classifiers.training.corpus import Corpus
-from cadscout.classifiers.training.examples import Passage, Snippet
+from cadscout.classifiers.training.examples import LabelledPassage, LabelledSnippet
 from cadscout.classifiers.training.folds import folds_of
-from cadscout.classifiers.training.joints import fit_joints
 from cadscout.classifiers.training.lexicon import build_lexicon
 from cadscout.classifiers.training.progress import Track
-from cadscout.classifiers.training.taggers import Source, fit_tagger
+from cadscout.classifiers.training.taggers import PassageSource, fit_tagger
 from cadscout.classifiers.training.teacher import DescriptionTeacher, NameTeacher
 from cadscout.classifiers.training.written import HARD_SENTENCES, Fillers, written
-from cadscout.classifiers.window import Window
 
 Files = dict[str, bytes]
 """The content of model files, by name."""
@@ -74,11 +76,11 @@ class Workshop:
         return files
 
     @cached_property
-    def snippets(self) -> list[Snippet]:
+    def snippets(self) -> list[LabelledSnippet]:
         return snippets.training_snippets(self.corpus)
 
     @cached_property
-    def taught_snippets(self) -> list[Snippet]:
+    def taught_snippets(self) -> list[LabelledSnippet]:
         unlabelled = snippets.unlabelled_snippets(self.corpus, self.snippets)
         texts = [snippet.text for snippet in self.snippets + unlabelled]
 
@@ -98,9 +100,9 @@ class Workshop:
         return snippets.for_student(self.corpus, softened)
 
     def _detector_arrays(self, kind: str, fold: int | None) -> Arrays:
-        source = self.taught_snippets if kind == description.DEFAULT else self.snippets
+        source = self.taught_snippets if kind == detector.DEFAULT else self.snippets
         own = [snippet for snippet in source if self._outside(fold, snippet.site)]
-        lesson = detectors.Lesson(own, track=self.track)
+        lesson = detectors.TrainingSet(own, track=self.track)
         return self._kept(kind, lesson.texts, lambda: detectors.FITTERS[kind](lesson))
 
     def detectors(self, kind: str) -> dict[int | None, Detector]:
@@ -111,25 +113,27 @@ class Workshop:
         for fold in range(SITE_FOLDS):
             held = np.flatnonzero([not self._outside(fold, snippet.site) for snippet in judged])
             scores[held] = detectors.scores_of(kind, arrays[fold], [judged[at] for at in held])
-        calibration = detectors.calibration(scores, detectors.Lesson(judged).labels)
+        calibration = detectors.calibration(scores, detectors.TrainingSet(judged).labels)
         return {fold: Detector(kind, own | calibration) for fold, own in arrays.items()}
 
-    def description_files(self, kinds: Sequence[str] = tuple(description.SHIPPED)) -> Files:
-        return {description.SHIPPED[kind]: self.detectors(kind)[None].to_bytes() for kind in kinds}
+    def description_files(self, kinds: Sequence[str] = tuple(detector.SHIPPED)) -> Files:
+        return {detector.SHIPPED[kind]: self.detectors(kind)[None].to_bytes() for kind in kinds}
 
     def window_files(self) -> Files:
-        return {window.JOINTS_FILE: pack("joints", halved(fit_joints(self.snippets, 0, self.track)))}
+        return {
+            window.BOUNDARIES_FILE: pack("boundaries", halved(fit_boundaries(self.snippets, 0, self.track)))
+        }
 
     @cached_property
-    def _named(self) -> list[Passage]:
+    def _named(self) -> list[LabelledPassage]:
         return name_data.labelled_passages(self.corpus, "names") + name_data.added_passages(self.corpus)
 
-    def _written(self, fillers: Fillers) -> list[Passage]:
+    def _written(self, fillers: Fillers) -> list[LabelledPassage]:
         return [
             own for is_description, own in written(fillers) if is_description or fillers.random.random() < 0.3
         ]
 
-    def _taught_passages(self) -> list[Passage]:
+    def _taught_passages(self) -> list[LabelledPassage]:
         unlabelled = list(name_data.unlabelled_passages(self.corpus))
 
         def teach() -> Arrays:
@@ -146,24 +150,28 @@ class Workshop:
         likely = [own.taught is not None and own.taught.max() > MAYBE_NAMED for own in taught]
         labelled = self._named + name_data.added_passages(self.corpus, "hard-names.jsonl")
         sources = [
-            Source([own for own, named in zip(taught, likely, strict=True) if named], 24),
-            Source([own for own, named in zip(taught, likely, strict=True) if not named], 12),
-            Source([own for own in labelled if not own.site], 11),
-            Source([own for _ in range(FILLINGS) for own in self._written(fillers)], 2),
-            Source([own for _ in range(FILLINGS) for _, own in written(fillers, HARD_SENTENCES)], 3),
-            Source(titles := name_data.title_passages(self.corpus, fillers), 3),
-            Source(name_data.nameless_passages(self.corpus), 4),
+            PassageSource([own for own, named in zip(taught, likely, strict=True) if named], 24),
+            PassageSource([own for own, named in zip(taught, likely, strict=True) if not named], 12),
+            PassageSource([own for own in labelled if not own.site], 11),
+            PassageSource([own for _ in range(FILLINGS) for own in self._written(fillers)], 2),
+            PassageSource([own for _ in range(FILLINGS) for _, own in written(fillers, HARD_SENTENCES)], 3),
+            PassageSource(titles := name_data.title_passages(self.corpus, fillers), 3),
+            PassageSource(name_data.nameless_passages(self.corpus), 4),
         ]
 
-        def trained(name: str, own: list[Source], steps: int, start: Arrays | None) -> Arrays:
+        def trained(name: str, own: list[PassageSource], steps: int, start: Arrays | None) -> Arrays:
             texts = [passage.text for source in own for passage in source.passages]
             fresh = Fillers(self.corpus, Random(1))
             return self._kept(name, texts, lambda: fit_tagger(own, steps, 0, self.track, start, fresh).arrays)
 
         start, found = trained("tagger-start", sources, PRETRAINING_STEPS, None), {}
-        sources.append(Source(name_data.headings([own for own in titles if " " in own.text], fillers), 14))
+        sources.append(
+            PassageSource(name_data.headings([own for own in titles if " " in own.text], fillers), 14)
+        )
         for fold in (*range(SITE_FOLDS), None):
-            of_sites = Source([own for own in labelled if own.site and self._outside(fold, own.site)], 12)
+            of_sites = PassageSource(
+                [own for own in labelled if own.site and self._outside(fold, own.site)], 12
+            )
             found[fold] = Tagger("network", trained("tagger", [*sources, of_sites], TUNING_STEPS, start))
         return found
 
@@ -172,6 +180,10 @@ class Workshop:
 
     def held_out(self) -> Callable[[str], tuple[Detector, Window, Tagger]]:
         """A function from a site to models that have not learned from it."""
-        by_fold, taggers, joints = self.detectors(description.DEFAULT), self.taggers(), window.load_joints()
-        models = {fold: (own, Window(own, joints), taggers[fold]) for fold, own in by_fold.items()}
+        by_fold, taggers, boundaries = (
+            self.detectors(detector.DEFAULT),
+            self.taggers(),
+            window.load_boundaries(),
+        )
+        models = {fold: (own, Window(own, boundaries), taggers[fold]) for fold, own in by_fold.items()}
         return lambda site: models[self.site_folds.get(site)]

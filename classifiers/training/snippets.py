@@ -9,7 +9,7 @@ from dataclasses import replace
 from random import Random
 
 from cadscout.classifiers.training.corpus import Corpus, Record
-from cadscout.classifiers.training.examples import Snippet
+from cadscout.classifiers.training.examples import LabelledSnippet
 from cadscout.classifiers.training.passages import passages
 from cadscout.classifiers.training.written import HARD_SENTENCES, LABELS, Fillers, written
 
@@ -35,17 +35,19 @@ FULL_WEIGHT_A_SITE = 150
 """A site with more labelled weight than this is scaled down, so that no one shop sets the style."""
 
 
-def labelled_snippets(corpus: Corpus, split: str = "train") -> list[Snippet]:
+def labelled_snippets(corpus: Corpus, split: str = "train") -> list[LabelledSnippet]:
     """The decided snippets of a split, as they are scored."""
     languages = {page["id"]: page["lang"] for page in corpus.records(f"pages/{split}.jsonl")}
     return [
-        Snippet(row["text"], row["label"] == "description", row["site"], languages.get(row["page"], ""))
+        LabelledSnippet(
+            row["text"], row["label"] == "description", row["site"], languages.get(row["page"], "")
+        )
         for row in corpus.records(f"snippets/description-{split}.jsonl")
         if row["label"] != "undecided"
     ]
 
 
-def page_snippets(corpus: Corpus) -> list[Snippet]:
+def page_snippets(corpus: Corpus) -> list[LabelledSnippet]:
     """The passages of the train pages: model-labelled, else labelled by where they stand."""
     lines = (LABELS / "passages.jsonl").read_text("utf-8").splitlines()
     labels = {row.pop("page"): row for row in map(json.loads, lines)}
@@ -59,10 +61,10 @@ def page_snippets(corpus: Corpus) -> list[Snippet]:
     return found
 
 
-def _page_snippets(page: Record, labels: dict[str, list[int]]) -> Iterator[Snippet]:
+def _page_snippets(page: Record, labels: dict[str, list[int]]) -> Iterator[LabelledSnippet]:
     by_checksum = {checksum: label for label, checksums in labels.items() for checksum in checksums}
     own = " ".join(f"{page['description']} {page['optional']}".split())
-    origin = Snippet("", False, page["site"], page["lang"])
+    origin = LabelledSnippet("", False, page["site"], page["lang"])
     for line in page["description"].splitlines():
         for text in passages(line):
             yield replace(origin, text=text, is_description=True, weight=WEIGHTS["description"])
@@ -78,7 +80,7 @@ def _page_snippets(page: Record, labels: dict[str, list[int]]) -> Iterator[Snipp
     yield from Random(0).sample(rest, min(len(rest), MOST_A_PAGE))
 
 
-def corpus_snippets(corpus: Corpus) -> list[Snippet]:
+def corpus_snippets(corpus: Corpus) -> list[LabelledSnippet]:
     """Passages of the corpora, labelled by the kind of their collection, and the written sentences."""
     random, found = Random(0), []
     for kind, field, collections in (
@@ -89,17 +91,17 @@ def corpus_snippets(corpus: Corpus) -> list[Snippet]:
             texts = {text: row["lang"] for row in rows for text in passages(row[field])[:3]}
             chosen = random.sample(list(texts), min(len(texts), MOST_A_COLLECTION))
             weight = WEIGHTS[kind] * min(4, (MOST_A_COLLECTION / max(1, len(chosen))) ** 0.5)
-            found += [Snippet(text, kind == "product", "", texts[text], weight) for text in chosen]
+            found += [LabelledSnippet(text, kind == "product", "", texts[text], weight) for text in chosen]
     for is_description, passage in written(Fillers(corpus, random)):
         found.append(
-            Snippet(
+            LabelledSnippet(
                 passage.text, is_description, "", passage.language, WEIGHTS["written"] / (1 + is_description)
             )
         )
     return found
 
 
-def training_snippets(corpus: Corpus) -> list[Snippet]:
+def training_snippets(corpus: Corpus) -> list[LabelledSnippet]:
     snippets = labelled_snippets(corpus) + page_snippets(corpus)
     totals: dict[str, float] = {}
     for snippet in snippets:
@@ -108,7 +110,7 @@ def training_snippets(corpus: Corpus) -> list[Snippet]:
     return [replace(own, weight=own.weight * scales[own.site]) for own in snippets] + corpus_snippets(corpus)
 
 
-def for_student(corpus: Corpus, taught: list[Snippet]) -> list[Snippet]:
+def for_student(corpus: Corpus, taught: list[LabelledSnippet]) -> list[LabelledSnippet]:
     """The teacher's snippets, corrected where it or the network was unsure, and the hard sentences."""
     corrections = json.loads((LABELS / "corrections.json").read_text("utf-8"))
     right = {checksum: label == "description" for label, own in corrections.items() for checksum in own}
@@ -119,33 +121,33 @@ def for_student(corpus: Corpus, taught: list[Snippet]) -> list[Snippet]:
         found.append(replace(snippet, weight=snippet.weight * PAGE_EMPHASIS) if snippet.site else snippet)
     fillers = Fillers(corpus, Random(0))
     return _evened(found) + [
-        Snippet(passage.text, is_description, "", passage.language, WEIGHTS["hard"] / HARD_FILLINGS)
+        LabelledSnippet(passage.text, is_description, "", passage.language, WEIGHTS["hard"] / HARD_FILLINGS)
         for _ in range(HARD_FILLINGS)
         for is_description, passage in written(fillers, HARD_SENTENCES)
     ]
 
 
-def _evened(snippets: list[Snippet]) -> list[Snippet]:
+def _evened(snippets: list[LabelledSnippet]) -> list[LabelledSnippet]:
     """Most Spanish in the corpora is news and law, and a text should not count as other for being Spanish."""
     totals = defaultdict[tuple[str, bool], float](lambda: LANGUAGE_PRIOR)
     for own in snippets:
         totals[own.language, own.is_description] += own.weight
 
-    def scale(own: Snippet) -> float:
+    def scale(own: LabelledSnippet) -> float:
         ratio = totals[own.language, not own.is_description] / totals[own.language, own.is_description]
         return 1 if own.language in ("", "en") else min(max(math.sqrt(ratio), 0.5), 2)
 
     return [replace(own, weight=own.weight * scale(own)) for own in snippets]
 
 
-def unlabelled_snippets(corpus: Corpus, labelled: list[Snippet]) -> list[Snippet]:
+def unlabelled_snippets(corpus: Corpus, labelled: list[LabelledSnippet]) -> list[LabelledSnippet]:
     """The other passages of the train pages. Their labels mean nothing until the teacher gives them."""
     known = {snippet.text for snippet in labelled}
     sites = {
         text: page["site"] for page in corpus.pages for block in page["blocks"] for text in passages(block)
     }
     return [
-        Snippet(text, False, site, weight=WEIGHTS["unlabelled"])
+        LabelledSnippet(text, False, site, weight=WEIGHTS["unlabelled"])
         for text, site in sites.items()
         if text not in known
     ]

@@ -7,12 +7,12 @@ from random import Random
 import numpy as np
 from torch import Tensor
 
-from cadscout.classifiers.lexicon import load_lexicon
-from cadscout.classifiers.scorers import look_up
-from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tagger import Tagger
-from cadscout.classifiers.tokens import Floats, Tokens
-from cadscout.classifiers.training.examples import Passage
+from cadscout.classifiers.core.lexicon import load_lexicon
+from cadscout.classifiers.core.storage import Arrays
+from cadscout.classifiers.core.tokens import Floats, Tokens
+from cadscout.classifiers.description.scorers import look_up
+from cadscout.classifiers.names.tagger import Tagger
+from cadscout.classifiers.training.examples import LabelledPassage
 from cadscout.classifiers.training.name_data import lowered, renamed
 from cadscout.classifiers.training.network import TrainableTokenScorer, arrays_of, cross_entropy, fit, seeded
 from cadscout.classifiers.training.progress import Track
@@ -34,12 +34,12 @@ LSTM_EPOCHS = 8
 
 
 @dataclass(frozen=True)
-class Source:
-    passages: Sequence[Passage]
+class PassageSource:
+    passages: Sequence[LabelledPassage]
     in_batch: int
 
 
-def _targets(batch: Sequence[Passage], tokens: Tokens) -> Floats:
+def _targets(batch: Sequence[LabelledPassage], tokens: Tokens) -> Floats:
     targets = tokens.inside([passage.spans for passage in batch]).astype(np.float32)
     for passage, first, end in zip(batch, tokens.bounds, tokens.bounds[1:], strict=False):
         if passage.taught is not None:
@@ -47,14 +47,14 @@ def _targets(batch: Sequence[Passage], tokens: Tokens) -> Floats:
     return targets
 
 
-def _varied(passage: Passage, random: Random, fillers: Fillers | None) -> Passage:
+def _varied(passage: LabelledPassage, random: Random, fillers: Fillers | None) -> LabelledPassage:
     if fillers and passage.spans and random.random() < RENAMED_SHARE:
         passage = renamed(passage, fillers)
     return lowered(passage) if random.random() < LOWER_CASE_SHARE else passage
 
 
 def fit_tagger(
-    sources: Sequence[Source],
+    sources: Sequence[PassageSource],
     steps: int,
     seed: int,
     track: Track,
@@ -77,7 +77,7 @@ def fit_tagger(
     return Tagger("network", model.arrays() | {"threshold": np.array(THRESHOLD)})
 
 
-def fit_lstm_tagger(passages: Sequence[Passage], vectors: Arrays, seed: int, track: Track) -> Tagger:
+def fit_lstm_tagger(passages: Sequence[LabelledPassage], vectors: Arrays, seed: int, track: Track) -> Tagger:
     random = seeded(seed)
     model = Lstm(vectors["vectors"].shape[1], LSTM_UNITS, LSTM_LAYERS)
     by_length = sorted(passages, key=lambda passage: len(passage.text))
@@ -98,10 +98,10 @@ def fit_lstm_tagger(passages: Sequence[Passage], vectors: Arrays, seed: int, tra
 
 
 def fit_on_passages(
-    passages: Sequence[Passage], seed: int, track: Track, start: Arrays | None = None
+    passages: Sequence[LabelledPassage], seed: int, track: Track, start: Arrays | None = None
 ) -> Tagger:
     """The network on one set of passages, with batches of about the same size however long they are."""
     characters = sum(len(passage.text) for passage in passages)
     in_batch = max(2, BATCH_CHARACTERS * len(passages) // characters)
     steps = int(np.clip(PASSES * characters / BATCH_CHARACTERS, 100, 5000))
-    return fit_tagger([Source(passages, in_batch)], steps, seed, track, start)
+    return fit_tagger([PassageSource(passages, in_batch)], steps, seed, track, start)

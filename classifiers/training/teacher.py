@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cadscout.classifiers.tokens import SHAPES, Floats, Indices, Tokens
+from cadscout.classifiers.core.tokens import SHAPES, Floats, Indices, Tokens
 from cadscout.classifiers.training.encoder import fast_precision, load_encoder
-from cadscout.classifiers.training.examples import Passage, Snippet
+from cadscout.classifiers.training.examples import LabelledPassage, LabelledSnippet
 from cadscout.classifiers.training.network import cross_entropy, parameter, seeded
 from cadscout.classifiers.training.progress import Track
 
@@ -25,7 +25,7 @@ PADDED_TO = 8
 WITHOUT_TITLE = 0.35
 
 
-def title_hints(passages: Sequence[Passage], tokens: Tokens) -> Indices:
+def title_hints(passages: Sequence[LabelledPassage], tokens: Tokens) -> Indices:
     """0 without a title, else 1, plus 1 for a word of the title, plus 2 for one of the brand."""
     hints = np.zeros(len(tokens), np.intp)
     for number, passage in enumerate(passages):
@@ -94,7 +94,7 @@ class DescriptionTeacher(Teacher):
         scores: Tensor = (self.piece_scores(pieces) * present).sum(dim=1) / present.sum(dim=1)
         return scores
 
-    def fit(self, snippets: Sequence[Snippet], track: Track) -> None:
+    def fit(self, snippets: Sequence[LabelledSnippet], track: Track) -> None:
         drawn = self.random.choices(snippets, [snippet.weight for snippet in snippets], k=SNIPPET_DRAWS)
 
         def loss(group: list[int]) -> Tensor:
@@ -120,7 +120,7 @@ class NameTeacher(Teacher):
         self.hints, self.shapes = parameter(5, self.width), parameter(SHAPES, self.width)
         nn.init.constant_(self.head.bias, -3)
 
-    def forward(self, passages: Sequence[Passage], tokens: Tokens) -> Tensor:
+    def forward(self, passages: Sequence[LabelledPassage], tokens: Tokens) -> Tensor:
         """A score for each token: that of the encoder's piece in which it starts."""
         pieces = self.pieces([passage.text for passage in passages], NAME_PIECES)
         ends = np.maximum.accumulate(pieces["offset_mapping"][..., 1].numpy(), axis=1)
@@ -131,7 +131,7 @@ class NameTeacher(Teacher):
         extra = self.hints[title_hints(passages, tokens)[of_piece]] + self.shapes[tokens.shapes[of_piece]]
         return self.piece_scores(pieces, extra).ravel()[first_pieces]
 
-    def fit(self, passages: Sequence[Passage], track: Track) -> None:
+    def fit(self, passages: Sequence[LabelledPassage], track: Track) -> None:
         def loss(group: list[int]) -> Tensor:
             batch = [passages[at] for at in group]
             batch = [replace(own, title="") if self.random.random() < WITHOUT_TITLE else own for own in batch]
@@ -143,7 +143,7 @@ class NameTeacher(Teacher):
         self.descend(loss, groups, 1e-4, track)
 
     @torch.no_grad()
-    def label(self, passages: Sequence[Passage], track: Track) -> Floats:
+    def label(self, passages: Sequence[LabelledPassage], track: Track) -> Floats:
         """For the tokens of all passages in one row, the probability of being part of a name."""
         found: dict[int, Floats] = {}
         for group in track(self.batches([own.text for own in passages], LABELLING_BATCH), "Labelling names"):

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
-from cadscout.classifiers.storage import Arrays
-from cadscout.classifiers.tokens import Floats, Tokens
+from cadscout.classifiers.core.storage import Arrays
+from cadscout.classifiers.core.tokens import Floats, Tokens
 from cadscout.errors import InputError
 
 DIMENSIONS = 50

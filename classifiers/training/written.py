@@ -1,7 +1,7 @@
 """Model-written sentences, for the languages that the corpora hardly cover.
 
-A line of `classifiers/sentences` starts with + for a description and - for any other text. NAME and CODE
-stand for a product's name, MAKER and PERSON for names that are not one.
+A line of `classifiers/names/sentences` starts with + for a description and - for any other text. NAME and
+CODE stand for a product's name, MAKER and PERSON for names that are not one.
 """
 
 import re
@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from cadscout.classifiers.style import SENTENCES, sentences
+from cadscout.classifiers.names.style import SENTENCES, sentences
 from cadscout.classifiers.training.corpus import Corpus
-from cadscout.classifiers.training.examples import Passage
+from cadscout.classifiers.training.examples import LabelledPassage
 
 LABELS = Path(__file__).parent / "labels"
 HARD_SENTENCES = Path(__file__).parent / "sentences"
@@ -39,7 +39,7 @@ class Fillers:
         number = self.random.randrange(1, 10 ** self.random.randint(1, 4))
         return letters + self.random.choice(["", "", "-", " "]) + str(number)
 
-    def fill(self, sentence: str, language: str) -> Passage:
+    def fill(self, sentence: str, language: str) -> LabelledPassage:
         text, spans = "", []
         for part in re.split(r"\b(NAME|CODE|MAKER|PERSON)\b", sentence):
             if part in ("NAME", "CODE"):
@@ -50,10 +50,10 @@ class Fillers:
                 text += self.random.choice(self.makers if part == "MAKER" else self.persons)
             else:
                 text += part
-        return Passage(text, spans, language=language)
+        return LabelledPassage(text, spans, language=language)
 
 
-def written(fillers: Fillers, folder: Path = SENTENCES) -> Iterator[tuple[bool, Passage]]:
+def written(fillers: Fillers, folder: Path = SENTENCES) -> Iterator[tuple[bool, LabelledPassage]]:
     """Whether each sentence is a description, and the sentence with names filled in."""
     for language, line in sentences(folder):
         yield line.startswith("+"), fillers.fill(line[2:], language)

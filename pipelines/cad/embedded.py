@@ -6,9 +6,9 @@ from functools import cache
 from urllib.parse import parse_qsl
 
 from cadscout.pipelines.cad.formats import ARCHIVE_EXTENSIONS, cad_extensions, is_file_name, name_in
-from cadscout.pipelines.cad.sieve import Sieve
+from cadscout.pipelines.cad.keyword_scan import Sieve
+from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.wording import says_cad, says_download, says_other
-from cadscout.pipelines.linking.names import says_something
 
 MAX_ADDRESS = 2000
 MAX_NAMES = 40_000

@@ -9,8 +9,9 @@ from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad import embedded
 from cadscout.pipelines.cad.formats import archive_of, format_of, is_file_address, name_in
+from cadscout.pipelines.cad.keyword_scan import FOLD, Sieve
+from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import Downloads, FileLink
-from cadscout.pipelines.cad.sieve import FOLD, Sieve
 from cadscout.pipelines.cad.surroundings import MAX_ROW_CHARACTERS, Surroundings
 from cadscout.pipelines.cad.wording import (
     cad_words,
@@ -23,7 +24,6 @@ from cadscout.pipelines.cad.wording import (
     says_other,
     words,
 )
-from cadscout.pipelines.linking.names import says_something
 from cadscout.pipelines.page.links import link_text
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve

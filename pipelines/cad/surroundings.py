@@ -6,10 +6,10 @@ from itertools import pairwise
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.formats import is_file_address
+from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.cad.titles import Titles
 from cadscout.pipelines.cad.wording import says_cad, says_download
-from cadscout.pipelines.linking.names import says_something
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import normalise, resolve_page
 

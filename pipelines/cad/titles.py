@@ -8,8 +8,8 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.formats import is_file_address
+from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.wording import says_cad, says_download
-from cadscout.pipelines.linking.names import says_something
 from cadscout.pipelines.page.blocks import spaced_text
 from cadscout.pipelines.page.records import Kind, Page
 

@@ -12,8 +12,8 @@ from cadscout.pipelines.cad.formats import (
     name_in,
     other_extensions,
 )
+from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import FileLink
-from cadscout.pipelines.linking.names import says_something
 from cadscout.pipelines.wordlists import load_words
 
 # Extensions that are everyday words or abbreviations too; they count in capitals only, or not at all.

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers.description import Detector
-from cadscout.classifiers.tokens import Floats, Indices, sigmoid
-from cadscout.classifiers.window import Window
+from cadscout.classifiers.core.tokens import Floats, Indices, sigmoid
+from cadscout.classifiers.description.detector import Detector
+from cadscout.classifiers.description.window import Window
 from cadscout.pipelines.extract.cues import Cue, cues, words
 from cadscout.pipelines.extract.draft import Draft, Snippet
 from cadscout.pipelines.extract.models import PageModels

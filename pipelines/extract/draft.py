@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from cadscout.classifiers.tokens import Floats, Indices
+from cadscout.classifiers.core.tokens import Floats, Indices
 from cadscout.pipelines.extract.cues import words
 from cadscout.pipelines.extract.outline import Outline
 from cadscout.pipelines.page.markup import Claim, Markup, read_markup

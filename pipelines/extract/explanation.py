@@ -2,10 +2,10 @@
 
 from html import escape
 
-from cadscout.classifiers.tokens import sigmoid
+from cadscout.classifiers.core.tokens import sigmoid
 from cadscout.pipelines.extract.choice import best_name, description_parts, is_product
 from cadscout.pipelines.extract.draft import Draft
-from cadscout.pipelines.extract.names import Source
+from cadscout.pipelines.extract.names import NameSource
 from cadscout.pipelines.extract.records import Reading
 
 _HEAD = """<!doctype html><html><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -57,7 +57,9 @@ def _name_rows(draft: Draft, reading: Reading) -> list[str]:
     best, rows = best_name(reading), []
     for name in sorted(draft.names, key=lambda name: -name.probability):
         state = "chosen" if best and name.text == best.text else "rejected"
-        sources = (source.name.lower().replace("_", " ") for source in Source if name.sources >> source & 1)
+        sources = (
+            source.name.lower().replace("_", " ") for source in NameSource if name.sources >> source & 1
+        )
         rows.append(_row(state, state, name.probability, ", ".join(sources) or "running text", name.text))
     return rows
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers.trees import Trees
+from cadscout.classifiers.core.trees import Trees
 from cadscout.pipelines.extract.outline import Look
 
 WEIGHTS = Path(__file__).parent / "weights" / "pages.npz"
 
 
-class Lexicon:
+class WordWeights:
     """A learned weight for each word that several sites use."""
 
     def __init__(self, weights: dict[str, float]) -> None:
@@ -35,7 +35,7 @@ class PageModels:
     """By name; training fills them in one after another, each from the output of the earlier ones."""
 
     trees: dict[str, Trees] = field(default_factory=dict)
-    lexicons: dict[str, Lexicon] = field(default_factory=dict)
+    lexicons: dict[str, WordWeights] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
         arrays: dict[str, NDArray[Any]] = {}
@@ -57,5 +57,5 @@ def load_models(path: Path = WEIGHTS) -> PageModels:
             elif part == "words":
                 words = arrays[f"{name}.words"].tobytes().decode().splitlines()
                 weights = arrays[f"{name}.weights"].tolist()
-                models.lexicons[name] = Lexicon(dict(zip(words, weights, strict=True)))
+                models.lexicons[name] = WordWeights(dict(zip(words, weights, strict=True)))
     return models

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers.tagger import Tagger
-from cadscout.classifiers.tokens import Floats, Indices
+from cadscout.classifiers.core.tokens import Floats, Indices
+from cadscout.classifiers.names.tagger import Tagger
 from cadscout.pipelines.extract.cues import Cue, cues, words
 from cadscout.pipelines.extract.draft import MAX_TITLE, Draft, Name
 from cadscout.pipelines.extract.models import PageModels
@@ -25,7 +25,7 @@ _NO_BLOCK = -1
 _CUE_COUNT = len(Cue)
 
 
-class Source(IntEnum):
+class NameSource(IntEnum):
     TITLE = 0
     TITLE_START = 1
     TITLE_MIDDLE = 2
@@ -43,7 +43,7 @@ class Source(IntEnum):
     LINK = 14
 
 
-_TAGGED = len(Source)
+_TAGGED = len(NameSource)
 """The place of a name that only the tagger found."""
 
 
@@ -51,7 +51,7 @@ class _Gatherer:
     def __init__(self) -> None:
         self.names: dict[str, Name] = {}
 
-    def add(self, text: str, source: Source, block: int = _NO_BLOCK) -> None:
+    def add(self, text: str, source: NameSource, block: int = _NO_BLOCK) -> None:
         if len(text) > MAX_NAME or not (own := words(text)):
             return
         text = " ".join(text.split()).strip(_ORNAMENTS)
@@ -63,7 +63,9 @@ class _Gatherer:
             if name.block == _NO_BLOCK:
                 name.block, name.text = block, text
 
-    def add_title(self, title: str, whole: Source, parts: tuple[Source, Source, Source, Source]) -> None:
+    def add_title(
+        self, title: str, whole: NameSource, parts: tuple[NameSource, NameSource, NameSource, NameSource]
+    ) -> None:
         self.add(title, whole)
         if cuts := list(_SEPARATOR.finditer(title)):
             first, *middle, last = _SEPARATOR.split(title)
@@ -76,14 +78,14 @@ class _Gatherer:
 
 def gather_names(draft: Draft) -> list[Name]:
     page, found = draft.page, _Gatherer()
-    parts = (Source.TITLE_START, Source.TITLE_MIDDLE, Source.TITLE_END, Source.TITLE_BUT_END)
-    found.add_title(page.title[:MAX_TITLE], Source.TITLE, parts)
+    parts = (NameSource.TITLE_START, NameSource.TITLE_MIDDLE, NameSource.TITLE_END, NameSource.TITLE_BUT_END)
+    found.add_title(page.title[:MAX_TITLE], NameSource.TITLE, parts)
     social = page.meta.get("og:title") or page.meta.get("twitter:title") or ""
-    found.add_title(social[:MAX_TITLE], Source.SOCIAL, (Source.SOCIAL_PART,) * 4)
+    found.add_title(social[:MAX_TITLE], NameSource.SOCIAL, (NameSource.SOCIAL_PART,) * 4)
     if draft.claim:
-        found.add(draft.claim.name, Source.MARKUP)
+        found.add(draft.claim.name, NameSource.MARKUP)
     if draft.markup.breadcrumb:
-        found.add(draft.markup.breadcrumb[-1], Source.BREADCRUMB)
+        found.add(draft.markup.breadcrumb[-1], NameSource.BREADCRUMB)
     _add_headings(draft, found)
     _add_lines(draft, found)
     return list(found.names.values())
@@ -99,12 +101,12 @@ def _add_headings(draft: Draft, found: _Gatherer) -> None:
             continue
         left[level] -= 1
         lines = outline.texts[start:end]
-        found.add(" ".join(lines), Source.H1 if level == 1 else Source.HEADING, start)
+        found.add(" ".join(lines), NameSource.H1 if level == 1 else NameSource.HEADING, start)
         if not lines and (picture := outline.layout.nodes[box].css_first("img[alt]")):
-            found.add(picture.attrs.get("alt") or "", Source.PICTURE, min(start, outline.count - 1))
+            found.add(picture.attrs.get("alt") or "", NameSource.PICTURE, min(start, outline.count - 1))
         elif len(lines) > 1 and level <= 2:
             for block, line in enumerate(lines[:3], start):
-                found.add(line, Source.HEADING_PART, block)
+                found.add(line, NameSource.HEADING_PART, block)
 
 
 def _add_lines(draft: Draft, found: _Gatherer) -> None:
@@ -125,12 +127,12 @@ def _add_lines(draft: Draft, found: _Gatherer) -> None:
         chosen += np.flatnonzero(plain[:longest])[-2:].tolist()
     for block in dict.fromkeys(chosen):
         is_link = outline.link_shares[block] > 0.6
-        found.add(outline.texts[block], Source.LINK if is_link else Source.LINE, block)
+        found.add(outline.texts[block], NameSource.LINK if is_link else NameSource.LINE, block)
 
 
 def _wording_rows(draft: Draft) -> list[list[float]]:
     meta, texts = draft.page.meta, draft.outline.texts
-    h1 = next((name.words for name in draft.names if name.sources >> Source.H1 & 1), [])
+    h1 = next((name.words for name in draft.names if name.sources >> NameSource.H1 & 1), [])
     slug = draft.path.rstrip("/").removesuffix("/index.html").rpartition("/")[2]
     witnesses = [
         set(words(draft.page.title[:MAX_TITLE])),
@@ -214,10 +216,10 @@ def nearness(spans: Indices, count: int) -> Floats:
 def name_rows(draft: Draft, models: PageModels) -> Floats:
     names = draft.names
     wording = np.array(_wording_rows(draft), np.float32)
-    sources = bits([name.sources for name in names], len(Source))
+    sources = bits([name.sources for name in names], len(NameSource))
     announced = bits([cues(name.text) for name in names], _CUE_COUNT).sum(axis=1, keepdims=True)
     behind = wording[:, 2:12] - wording[:, 2:12].max(axis=0)
-    others = (sources.sum(axis=0) - sources)[:, [Source.H1, Source.MARKUP, Source.SOCIAL]]
+    others = (sources.sum(axis=0) - sources)[:, [NameSource.H1, NameSource.MARKUP, NameSource.SOCIAL]]
     parts: list[NDArray[Any]] = [wording, sources, announced, behind, others, _layout_rows(draft, models)]
     return np.concatenate(parts, axis=1, dtype=np.float32)
 

@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers.tokens import Floats, Indices
+from cadscout.classifiers.core.tokens import Floats, Indices
 from cadscout.pipelines.extract.cues import Cue, Role, class_words, cues
 from cadscout.pipelines.page.records import Kind, Layout
 

@@ -2,8 +2,8 @@
 
 import re
 
-from cadscout.classifiers.lexicon import load_lexicon
-from cadscout.classifiers.tokens import Tokens
+from cadscout.classifiers.core.lexicon import load_lexicon
+from cadscout.classifiers.core.tokens import Tokens
 from cadscout.pipelines.extract.draft import Draft
 
 _CAPITALS = re.compile(r"[A-ZÀ-Þ][A-ZÀ-Þ\d-]{3,}(?: [A-ZÀ-Þ][A-ZÀ-Þ\d-]{3,})*\b")

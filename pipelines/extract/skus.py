@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from cadscout.classifiers.tokens import Floats
+from cadscout.classifiers.core.tokens import Floats
 from cadscout.pipelines.extract import tables
 from cadscout.pipelines.extract.cues import Cue, cues
 from cadscout.pipelines.extract.draft import Draft
@@ -29,7 +29,7 @@ _WORDLIKE = re.compile("[a-z]{3}")
 _MARKED = '[class*="sku" i], [itemprop="sku"]'
 
 
-class Source(IntEnum):
+class SkuSource(IntEnum):
     MARKUP_SKU = 0
     MARKUP_OTHER = 1
     VARIANT = 2
@@ -63,13 +63,13 @@ def labelled_code(texts: list[str], block: int) -> str | None:
     return following if is_code and len(following) <= MAX_SKU else None
 
 
-def _shown(draft: Draft) -> list[tuple[str, Source, int]]:
+def _shown(draft: Draft) -> list[tuple[str, SkuSource, int]]:
     outline, anchor = draft.outline, draft.anchor
     texts, found = outline.texts, []
     labels = np.flatnonzero(outline.cues & _LABELS)
     for block in labels[np.abs(labels - anchor).argsort(kind="stable")[:MAX_CODES]].tolist():
         if code := labelled_code(texts, block):
-            source = Source.LABEL if int(outline.cues[block]) & Cue.SKU else Source.MODEL_LABEL
+            source = SkuSource.LABEL if int(outline.cues[block]) & Cue.SKU else SkuSource.MODEL_LABEL
             found.append((code, source, block))
     for block in range(max(anchor - 2, 0), min(anchor + 10, outline.count)):
         last = texts[block].rpartition(" ")[2]
@@ -83,13 +83,13 @@ def _shown(draft: Draft) -> list[tuple[str, Source, int]]:
             # After another label, or in a sentence, it is a colour, a standard or the like.
             stands_alone = block == anchor or not texts[block][: -len(last)].rstrip().endswith(":")
             if is_labelled or (stands_alone and not _WORDLIKE.search(last)):
-                found.append((last, Source.LABEL if is_labelled else Source.NEAR_NAME, block))
+                found.append((last, SkuSource.LABEL if is_labelled else SkuSource.NEAR_NAME, block))
     around = outline.around(anchor)
     area = around[outline.spans[around] >= min(NEAR_NAME, outline.count)][-1]
     for node in outline.layout.nodes[area].css(_MARKED)[:3]:
         text = node.attrs.get("content") or node.text(separator=" ")
         if len(text) < 200 and (match := _CODE.search(text)):
-            found.append((match[0], Source.CLASS, draft.page.block_of(node)))
+            found.append((match[0], SkuSource.CLASS, draft.page.block_of(node)))
     return found
 
 
@@ -98,12 +98,14 @@ def gather_codes(draft: Draft) -> list[Code]:
     if claim := draft.claim:
         for number, text in enumerate(claim.identifiers):
             found.append(
-                (text, Source.MARKUP_SKU if claim.has_sku and not number else Source.MARKUP_OTHER, -1)
+                (text, SkuSource.MARKUP_SKU if claim.has_sku and not number else SkuSource.MARKUP_OTHER, -1)
             )
-        found += [(text, Source.VARIANT, -1) for text in claim.variant_skus[:1]]
+        found += [(text, SkuSource.VARIANT, -1) for text in claim.variant_skus[:1]]
     if text := draft.page.meta.get("product:retailer_item_id") or draft.page.meta.get("product:sku", ""):
-        found.append((text, Source.META, -1))
-    found += [(text, Source.ADDRESS, -1) for text in _IN_ADDRESS.findall(draft.path.partition("?")[0])[-2:]]
+        found.append((text, SkuSource.META, -1))
+    found += [
+        (text, SkuSource.ADDRESS, -1) for text in _IN_ADDRESS.findall(draft.path.partition("?")[0])[-2:]
+    ]
     codes: dict[str, Code] = {}
     for text, source, block in found:
         if len(text) <= MAX_SKU and (key := plain(text)):
@@ -126,7 +128,7 @@ def listed_codes(draft: Draft, region: Region) -> list[str]:
 def code_rows(draft: Draft, codes: list[Code]) -> Floats:
     address, title = plain(draft.path[:300]), plain(draft.page.title[:300])
     keys, texts = [plain(code.text) for code in codes], draft.outline.texts
-    sources = bits([code.sources for code in codes], len(Source))
+    sources = bits([code.sources for code in codes], len(SkuSource))
     rows = [
         (
             code.sources.bit_count(),

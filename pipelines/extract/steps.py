@@ -8,9 +8,9 @@ from functools import cache
 
 import numpy as np
 
-from cadscout.classifiers.description import Detector
-from cadscout.classifiers.tagger import load_tagger
-from cadscout.classifiers.window import load_window
+from cadscout.classifiers.description.detector import Detector
+from cadscout.classifiers.description.window import load_window
+from cadscout.classifiers.names.tagger import load_tagger
 from cadscout.pipelines.extract import descriptions, names, skus, verdict
 from cadscout.pipelines.extract.draft import Draft, start_draft
 from cadscout.pipelines.extract.models import PageModels, load_models

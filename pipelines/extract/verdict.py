@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from cadscout.classifiers.tokens import Floats
+from cadscout.classifiers.core.tokens import Floats
 from cadscout.pipelines.extract.cues import Cue, cues, words
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.models import PageModels

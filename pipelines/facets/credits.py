@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from cadscout.classifiers.folding import fold
-from cadscout.classifiers.lexicon import load_lexicon
-from cadscout.classifiers.listings import trait
+from cadscout.classifiers.core.folding import fold
+from cadscout.classifiers.core.lexicon import load_lexicon
+from cadscout.classifiers.core.listings import trait
+from cadscout.classifiers.core.tokens import Tokens
 from cadscout.classifiers.party.model import load_party
 from cadscout.classifiers.party.names import legal_forms, name_words
-from cadscout.classifiers.tokens import Tokens
 from cadscout.pipelines.facets.cues import MAX_LINE, by_first_word, phrases, roles
 
 MOST_WORDS = 6

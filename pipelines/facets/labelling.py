@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from cadscout.classifiers.category.model import load_category
-from cadscout.classifiers.listings import Listing
+from cadscout.classifiers.core.listings import Listing
 from cadscout.pipelines.facets.attribution import attribute
 from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Product

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cadscout.errors import InputError
-from cadscout.pipelines.linking.names import glossary, singular, words_of
+from cadscout.pipelines.cad.name_words import singular, words_of
+from cadscout.pipelines.linking.glossary import glossary
 from cadscout.pipelines.linking.records import Names
 
 _SPELLINGS: list[Callable[[list[str]], str]] = [

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cadscout.classifiers.trees import Trees
-from cadscout.pipelines.linking.comparison import Column, Comparison
+from cadscout.classifiers.core.trees import Trees
+from cadscout.pipelines.linking.features import Column, PairFeatures
+from cadscout.pipelines.linking.margins import best_rival, rivalry
 from cadscout.pipelines.linking.records import Names
-from cadscout.pipelines.linking.rivalry import best_rival, rivalry
 
 LINKED_FROM = 0.5
 WORTH_SHOWING = 0.1
@@ -25,7 +25,7 @@ DOUBTFUL = 0.4
 WEIGHTS = "linker.npz"
 
 
-class Match(NamedTuple):
+class NameMatch(NamedTuple):
     product: int
     confidence: float
     is_whole: bool
@@ -40,12 +40,12 @@ class Match(NamedTuple):
 class Pairs:
     """The pairs of a file row and a name row that are worth scoring."""
 
-    comparison: Comparison
+    comparison: PairFeatures
     columns: dict[str, Column]
 
     @classmethod
     def of(cls, products: Sequence[Names], paths: Sequence[str], generic: Set[str]) -> "Pairs":
-        comparison = Comparison(products, paths, generic)
+        comparison = PairFeatures(products, paths, generic)
         measures = comparison.measure()
         product = comparison.products[comparison.name]
         return cls(comparison, measures | rivalry(measures, comparison.file, product) if measures else {})
@@ -53,10 +53,10 @@ class Pairs:
     def table(self, rows: slice = slice(None)) -> Column:
         return np.array([column[rows] for column in self.columns.values()], np.float32).T
 
-    def matches(self, model: Trees, least: float) -> list[list[Match]]:
+    def matches(self, model: Trees, least: float) -> list[list[NameMatch]]:
         """For each path, the products of at least that confidence, the likeliest first."""
         comparison, step = self.comparison, 1 << 14
-        by_row: list[list[Match]] = [[] for _ in range(len(comparison.files.words))]
+        by_row: list[list[NameMatch]] = [[] for _ in range(len(comparison.files.words))]
         parts = [
             model.probabilities(self.table(slice(at, at + step)))
             for at in range(0, len(comparison.file), step)
@@ -71,7 +71,7 @@ class Pairs:
                 is_whole = bool(self.columns["coverage"][pair] > 0.999)
                 is_bare = not self.columns["extra_words"][pair]
                 by_row[file].append(
-                    Match(product, score, is_whole, is_bare, self._finding(pair, file, name, is_whole))
+                    NameMatch(product, score, is_whole, is_bare, self._finding(pair, file, name, is_whole))
                 )
         return [by_row[row] for row in comparison.row_of_path]
 
@@ -107,7 +107,7 @@ class Pairs:
         return f"shares “{' '.join(shared)}” with {what}"
 
 
-def among_retired(matches: list[Match]) -> list[Match]:
+def among_retired(matches: list[NameMatch]) -> list[NameMatch]:
     """Among discontinued models, "Aero Classic" is not Aero: only the very name counts."""
     return [
         match if match.is_whole and match.is_bare else match._replace(confidence=match.confidence * RETIRED)
@@ -127,7 +127,7 @@ def load_model() -> tuple[Trees, frozenset[str]]:
 
 def match_names(
     products: Sequence[Names], paths: Sequence[str], least: float = WORTH_SHOWING
-) -> list[list[Match]]:
+) -> list[list[NameMatch]]:
     """For each path, the products that it may name, the likeliest first."""
     if not (products and paths):
         return [[] for _ in paths]

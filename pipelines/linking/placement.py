@@ -7,9 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cadscout.pipelines.cad.records import FileLink
-from cadscout.pipelines.linking.matching import LINKED_FROM, among_retired, match_names
-from cadscout.pipelines.linking.names import (
+from cadscout.pipelines.cad.name_words import (
     is_filler,
     listed,
     plain_label,
@@ -18,6 +16,8 @@ from cadscout.pipelines.linking.names import (
     singular,
     words_of,
 )
+from cadscout.pipelines.cad.records import FileLink
+from cadscout.pipelines.linking.matching import LINKED_FROM, among_retired, match_names
 from cadscout.pipelines.linking.records import Names
 from cadscout.pipelines.settle.records import Found
 

@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from cadscout.pipelines.cad.formats import kind_of
+from cadscout.pipelines.cad.name_words import says_retired
 from cadscout.pipelines.cad.records import Downloads, File, FileLink, Member
 from cadscout.pipelines.items import Access, CadFile, Product
 from cadscout.pipelines.linking.matching import (
     LINKED_FROM,
     MAX_CONFIDENCE,
     WORTH_SHOWING,
-    Match,
+    NameMatch,
     among_retired,
     match_names,
 )
-from cadscout.pipelines.linking.names import says_retired
 from cadscout.pipelines.linking.offers import Offer, gather_offers
 from cadscout.pipelines.linking.placement import Claims, Placement, Placer, is_retired
 from cadscout.pipelines.linking.records import Linked, Names, OpenFile, Rival
@@ -94,14 +94,14 @@ def _names_of(product: Product) -> Names:
     return Names(names, [sku for sku in (product.sku, *product.variant_skus) if sku])
 
 
-def _named_alone(matches: list[Match]) -> list[Match]:
+def _named_alone(matches: list[NameMatch]) -> list[NameMatch]:
     """A series file names several products, and makes no library of its archive."""
     named = [match for match in matches if match.confidence >= LINKED_FROM]
     return named if len(named) == 1 else []
 
 
 def _weigh(
-    placement: Placement, matches: list[Match], named_within: set[int], is_library: bool, placer: Placer
+    placement: Placement, matches: list[NameMatch], named_within: set[int], is_library: bool, placer: Placer
 ) -> Claims:
     """Place and name are two witnesses: agreeing, they add up; disagreeing, each weakens the other."""
     by_name = {match.product: match for match in matches}

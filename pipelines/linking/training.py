@@ -6,8 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from cadscout.classifiers.trees import Trees
-from cadscout.pipelines.linking.comparison import Column
+from cadscout.classifiers.core.trees import Trees
 from cadscout.pipelines.linking.examples import (
     Catalogue,
     excerpts,
@@ -15,6 +14,7 @@ from cadscout.pipelines.linking.examples import (
     made_up_catalogues,
     real_catalogues,
 )
+from cadscout.pipelines.linking.features import Column
 from cadscout.pipelines.linking.matching import LINKED_FROM, SURE_FROM, WEIGHTS, Pairs
 
 MADE_UP = 360

@@ -8,15 +8,15 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.pipelines.linking.names import (
+from cadscout.pipelines.cad.name_words import (
     GLUE,
     fold,
-    glossary,
     singular,
     without_extension,
     without_umlaut_spelling,
     words_of,
 )
+from cadscout.pipelines.linking.glossary import glossary
 
 MAX_WORDS = 24
 MAX_COMPOUND = 60
@@ -54,7 +54,7 @@ class Rows:
         return Rows(words[:, :width], self.glued[rows, :width], self.in_folder[rows, :width])
 
 
-class Vocabulary:
+class NameVocabulary:
     """The products' own spelling leads: a file's words are split, and respelt, to meet it."""
 
     def __init__(self, names: Collection[str], stems: Collection[str]) -> None:

@@ -11,7 +11,7 @@ PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".gif", ".svg")
 
 
 @dataclass(slots=True, kw_only=True)
-class Draft:
+class ProductDraft:
     product: Product
     context: Context
     place: Place

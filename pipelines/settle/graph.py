@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from cadscout.pipelines.settle.columns import Flags, Ints, Reals, highest, paired
-from cadscout.pipelines.settle.naming import Names
+from cadscout.pipelines.settle.naming import NameScores
 from cadscout.pipelines.settle.survey import Survey
 
 LIST_PAGES = 50
@@ -26,7 +26,7 @@ class Graph:
     """For each page, whether most pages of the site, or of its language, link to it."""
 
     @classmethod
-    def of(cls, survey: Survey, names: Names) -> Self:
+    def of(cls, survey: Survey, names: NameScores) -> Self:
         size, carriers, leads_to = len(survey), survey.links.carriers, survey.link_targets
         most = min(LIST_PAGES, max(2, size / 2))
         sources, links = survey.links.carried_by_at_most(most)

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 
 from cadscout.pipelines.settle.addresses import Address
-from cadscout.pipelines.settle.drafts import Draft
+from cadscout.pipelines.settle.drafts import ProductDraft
 from cadscout.pipelines.settle.survey import Survey
 
-Key = Callable[[Draft], Hashable | None]
+Key = Callable[[ProductDraft], Hashable | None]
 PARALLEL = 0.8
 """The share of a language's products whose model must have just one namesake in another."""
 MOST_VERSIONS = 200
@@ -17,7 +17,7 @@ MOST_VERSIONS = 200
 class Groups:
     """Disjoint sets of drafts. Each knows the name that it has in each locale."""
 
-    def __init__(self, drafts: list[Draft]) -> None:
+    def __init__(self, drafts: list[ProductDraft]) -> None:
         self.drafts = drafts
         self._parents = list(range(len(drafts)))
         self._names = [{draft.locale: draft.name} for draft in drafts]
@@ -53,7 +53,7 @@ class Groups:
             for other in others:
                 self.join(first, other)
 
-    def all(self) -> dict[int, list[Draft]]:
+    def all(self) -> dict[int, list[ProductDraft]]:
         """By root."""
         members = defaultdict(list)
         for number, draft in enumerate(self.drafts):
@@ -61,7 +61,7 @@ class Groups:
         return members
 
 
-def merge(drafts: list[Draft], survey: Survey, tabs: Mapping[int, int]) -> list[list[Draft]]:
+def merge(drafts: list[ProductDraft], survey: Survey, tabs: Mapping[int, int]) -> list[list[ProductDraft]]:
     # Tabs are alike from one product to the next, so they follow their page and have no say.
     shown = {draft.page for draft in drafts if draft.part is None} - tabs.keys()
     followers = [draft for draft in drafts if draft.part is None and tabs.get(draft.page) in shown]
@@ -90,20 +90,20 @@ def live_canonical(url: str | None, survey: Survey, dead: Set[str]) -> str | Non
     return None if not final or url in dead or final in dead or Address.parse(final).is_home else final
 
 
-def _same_slug(draft: Draft) -> Hashable:
+def _same_slug(draft: ProductDraft) -> Hashable:
     """One page filed under several folders."""
     product = draft.product
     shown = product.sku or (product.description or draft.wording, draft.picture)
     return draft.address.slug, draft.name, shown
 
 
-def _same_article(draft: Draft) -> Hashable | None:
+def _same_article(draft: ProductDraft) -> Hashable | None:
     """Colours may share a name and a number, but then their pictures differ."""
     product = draft.product
     return product.sku and draft.picture and (draft.name, product.sku, draft.picture, product.description)
 
 
-def _same_content(draft: Draft) -> Hashable | None:
+def _same_content(draft: ProductDraft) -> Hashable | None:
     """Nothing tells the pages apart, and the maker does not claim that they differ."""
     product = draft.product
     if not (product.description or product.sku or product.images):
@@ -113,7 +113,7 @@ def _same_content(draft: Draft) -> Hashable | None:
     return claimed, shown, tuple(product.attributes.items())
 
 
-def _is_variant(draft: Draft, base: Draft) -> bool:
+def _is_variant(draft: ProductDraft, base: ProductDraft) -> bool:
     """It has the other's name, or adds a colour or a size to it and says the same."""
     described_alike = draft.product.description == base.product.description
     return draft.name == base.name or (described_alike and f" {base.name} " in f" {draft.name} ")

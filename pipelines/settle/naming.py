@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cadscout.classifiers.style import NamingStyle, Style
+from cadscout.classifiers.names.style import NamingStyle, Style
 from cadscout.pipelines.extract.records import Candidate
 from cadscout.pipelines.settle.columns import (
     Flags,
@@ -45,7 +45,7 @@ LINK_PROBABILITY = 0.6
 """Of a name that only the links to a page give."""
 
 
-class Names:
+class NameScores:
     """The scores of all candidates, and the leading one of each page."""
 
     def __init__(self, survey: Survey) -> None:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 
-from cadscout.classifiers.style import Style
+from cadscout.classifiers.names.style import Style
 from cadscout.pipelines.extract.choice import choose, is_product
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.facets.labelling import label
 from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.settle.brands import usual_brand
+from cadscout.pipelines.settle.canonical import combine
 from cadscout.pipelines.settle.columns import plain
-from cadscout.pipelines.settle.drafts import Draft
-from cadscout.pipelines.settle.leading import combine
+from cadscout.pipelines.settle.drafts import ProductDraft
 from cadscout.pipelines.settle.merging import live_canonical, merge
 from cadscout.pipelines.settle.records import Found, Place, StoredPage
 from cadscout.pipelines.settle.rescoring import Rescorer
@@ -55,7 +55,7 @@ def find_products(
 
 def _drafts(
     page: StoredPage, survey: Survey, rescorer: Rescorer, dead: Set[str], review: Review | None
-) -> Iterator[Draft]:
+) -> Iterator[ProductDraft]:
     number = survey.numbers[page.reading.url]
     whole = rescorer.rescore(number, page.reading)
     files = frozenset(file.url for file in page.downloads.files)
@@ -69,7 +69,7 @@ def _drafts(
             continue
         product, address = choose(reading), survey.addresses[number]
         neutral, marks = address.delocalised()
-        yield Draft(
+        yield ProductDraft(
             product=product,
             context=Context(reading.breadcrumb, reading.credits),
             place=place,

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from cadscout.classifiers.style import Style
+from cadscout.classifiers.names.style import Style
 from cadscout.pipelines.extract.records import Reading
+from cadscout.pipelines.settle.boilerplate import Repeats
 from cadscout.pipelines.settle.columns import distinct, plain
-from cadscout.pipelines.settle.filing import folder_evidence
-from cadscout.pipelines.settle.kinds import product_probabilities
-from cadscout.pipelines.settle.naming import Names
-from cadscout.pipelines.settle.repeats import Repeats
+from cadscout.pipelines.settle.hierarchy import folder_evidence
+from cadscout.pipelines.settle.naming import NameScores
+from cadscout.pipelines.settle.page_types import product_probabilities
 from cadscout.pipelines.settle.survey import Survey
 from cadscout.pipelines.settle.tabs import find_tabs
 
@@ -21,7 +21,7 @@ LABEL_PAGES = 3
 class Rescorer:
     def __init__(self, survey: Survey, style: Style | None) -> None:
         self._survey = survey
-        self.names = Names(survey)
+        self.names = NameScores(survey)
         self.tabs = find_tabs(survey, self.names)
         self._products = np.round(product_probabilities(survey, self.names, self.tabs), 4)
         self.names.compare_siblings(self._products, style)

@@ -3,14 +3,14 @@
 from collections import Counter
 
 from cadscout.pipelines.sections import sections
-from cadscout.pipelines.settle.naming import Names
+from cadscout.pipelines.settle.naming import NameScores
 from cadscout.pipelines.settle.survey import Survey
 
 FEWEST_PARENTS = 3
 """Pages that must have a page of the same slug under them, unless it is one word such as "cad"."""
 
 
-def find_tabs(survey: Survey, names: Names) -> dict[int, int]:
+def find_tabs(survey: Survey, names: NameScores) -> dict[int, int]:
     """Each tab with its parent. Repeating is not enough: /fenn/chair and /loam/chair are products."""
     pages = {address: page for page, address in enumerate(survey.addresses)}
     slugs = Counter(address.slug for address in pages if address.parent in pages)

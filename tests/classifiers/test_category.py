@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cadscout
-from cadscout.classifiers import storage
 from cadscout.classifiers.category.model import load_category
-from cadscout.classifiers.category.training.glossary import OTHER, compile_terms
-from cadscout.classifiers.listings import Listing
+from cadscout.classifiers.core import storage
+from cadscout.classifiers.core.listings import Listing
+from cadscout.classifiers.training.category.glossary import OTHER, compile_terms
 from cadscout.errors import InputError
 
 

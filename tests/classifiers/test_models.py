@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cadscout
-from cadscout.classifiers.description import SHIPPED, load_detector
-from cadscout.classifiers.lexicon import load_lexicon
-from cadscout.classifiers.style import NamingStyle
-from cadscout.classifiers.tagger import load_tagger
-from cadscout.classifiers.tokens import Tokens
-from cadscout.classifiers.window import best_path, load_window
+from cadscout.classifiers.core.lexicon import load_lexicon
+from cadscout.classifiers.core.tokens import Tokens
+from cadscout.classifiers.description.detector import SHIPPED, load_detector
+from cadscout.classifiers.description.window import best_path, load_window
+from cadscout.classifiers.names.style import NamingStyle
+from cadscout.classifiers.names.tagger import load_tagger
 from cadscout.errors import InputError
 from tests.classifiers.samples import DESCRIPTION, FOOTER
 

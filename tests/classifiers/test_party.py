@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import cadscout
 from cadscout.classifiers.party.model import load_party
 from cadscout.classifiers.party.names import Rules, normalise, without_legal_form
-from cadscout.classifiers.party.training.examples import Example, split
+from cadscout.classifiers.training.party.examples import LabelledParty, split
 
 
 @pytest.mark.parametrize(
@@ -63,6 +63,8 @@ def test_a_name_gets_the_same_probability_in_any_batch(names):
 
 def test_the_spellings_of_a_name_are_never_parted():
     stems = [f"Firma{a}{b}" for a in "abcdefg" for b in "hijklmn"]
-    train, test = split([Example(stem + form, True) for stem in stems for form in ("", " GmbH", ", Inc.")])
+    train, test = split(
+        [LabelledParty(stem + form, True) for stem in stems for form in ("", " GmbH", ", Inc.")]
+    )
     assert 0 < len(test) < len(train)
     assert not {one.name[:7] for one in train} & {one.name[:7] for one in test}

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cadscout
-from cadscout.classifiers.description import SHIPPED, load_detector
+from cadscout.classifiers.core.recurrent import lstm_states
+from cadscout.classifiers.core.tokens import Tokens
+from cadscout.classifiers.description.detector import SHIPPED, load_detector
 from cadscout.classifiers.evaluation.trials import Trial
-from cadscout.classifiers.recurrent import lstm_states
-from cadscout.classifiers.tokens import Tokens
 from cadscout.classifiers.training import characters, detectors
-from cadscout.classifiers.training.examples import Passage, Snippet
+from cadscout.classifiers.training.examples import LabelledPassage, LabelledSnippet
 from cadscout.classifiers.training.folds import folds_of
 from cadscout.classifiers.training.name_data import labelled_by_title, lowered, renamed
 from cadscout.classifiers.training.network import arrays_of
@@ -65,13 +65,13 @@ def test_each_description_model_learns_and_can_be_loaded(saved, tmp_path, model)
 
 @pytest.mark.parametrize("model", ["network", "paragraph"])
 def test_the_same_seed_gives_the_same_weights(model):
-    snippets = [Snippet(row["text"], row["label"] == "description") for row in samples.snippets()]
-    first, second = (detectors.FITTERS[model](detectors.Lesson(snippets, seed=3)) for _ in range(2))
+    snippets = [LabelledSnippet(row["text"], row["label"] == "description") for row in samples.snippets()]
+    first, second = (detectors.FITTERS[model](detectors.TrainingSet(snippets, seed=3)) for _ in range(2))
     assert all(np.array_equal(first[name], second[name]) for name in first)
 
 
 def test_adapting_moves_the_shipped_detector_towards_new_labels():
-    snippets = [Snippet(DESCRIPTION, False), Snippet(FOOTER, False)]
+    snippets = [LabelledSnippet(DESCRIPTION, False), LabelledSnippet(FOOTER, False)]
     assert detectors.adapt(load_detector(), snippets).probabilities([DESCRIPTION])[0] < 0.5
 
 
@@ -87,9 +87,9 @@ def test_a_site_is_in_one_fold_and_no_fold_is_empty(sites, seed):
 
 def test_cross_validation_cannot_use_what_only_the_site_gives_away():
     snippets = [
-        Snippet(f"{word} {word}x", number % 2 == 0, word) for number, word in enumerate("abcdefghij")
+        LabelledSnippet(f"{word} {word}x", number % 2 == 0, word) for number, word in enumerate("abcdefghij")
     ] * 5
-    scores = detectors.held_out_scores("bayes", detectors.Lesson(snippets), snippets)
+    scores = detectors.held_out_scores("bayes", detectors.TrainingSet(snippets), snippets)
     assert np.abs(scores).max() < 1.2
 
 
@@ -144,19 +144,19 @@ def test_titles_label_long_descriptions_only():
 
 
 def test_varied_passages_keep_their_spans_on_the_names():
-    passage = Passage("İyi Ada chair, Ada table", [(4, 7), (15, 18)])
+    passage = LabelledPassage("İyi Ada chair, Ada table", [(4, 7), (15, 18)])
     varied = lowered(renamed(passage, SimpleNamespace(name=lambda: "Brisa", random=Random(0))))
     assert [varied.text[start:end] for start, end in varied.spans] == ["brisa", "brisa"]
 
 
 def test_a_naming_style_is_learned_and_a_random_split_of_words_is_not(tmp_path):
-    words = Random(0).sample(characters.words_of([*cadscout.classifiers.style.ordinary_words()]), 120)
+    words = Random(0).sample(characters.words_of([*cadscout.classifiers.names.style.ordinary_words()]), 120)
     for name, lines in {"styled": samples.styled_names(), "some": words[:60], "rest": words[60:]}.items():
         (tmp_path / name).write_text("\n".join(lines))
     assert cadscout.train_naming(tmp_path / "styled", tmp_path / "model").learnable
-    like, unlike = cadscout.classifiers.characters.load_character_model(tmp_path / "model").probabilities(
-        ["Xykkå armchair", "Delivery terms"]
-    )
+    like, unlike = cadscout.classifiers.names.characters.load_character_model(
+        tmp_path / "model"
+    ).probabilities(["Xykkå armchair", "Delivery terms"])
     assert like > 0.5 > unlike
     assert not cadscout.train_naming(
         tmp_path / "some", tmp_path / "model", others=tmp_path / "rest"

@@ -4,8 +4,8 @@ import json
 import pytest
 
 import cadscout
-from cadscout.classifiers.characters import CharacterModel
-from cadscout.pipelines.settle import site as settling
+from cadscout.classifiers.names.characters import CharacterModel
+from cadscout.settling import site as settling
 from tests.classifiers import samples
 from tests.classifiers.samples import DESCRIPTION, FOOTER
 from tests.maker import Maker

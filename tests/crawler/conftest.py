@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from cadscout.crawler.fetching.fetcher import SiteFetcher, open_web
-from cadscout.pipelines.config import Config
+from cadscout.config import Config
+from cadscout.crawler.http.fetcher import SiteFetcher, open_web
 
 
 @pytest.fixture

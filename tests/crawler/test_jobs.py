@@ -1,7 +1,7 @@
 import pytest
 
+from cadscout.crawler.frontier.scope import SiteScope
 from cadscout.crawler.jobs import SiteJob, job_for, merge_jobs, read_sites
-from cadscout.crawler.scope import Scope
 from cadscout.errors import InputError
 
 
@@ -80,7 +80,7 @@ def test_one_job_a_site():
     ],
 )
 def test_what_belongs_to_a_site(href, inside):
-    assert bool(Scope(job_for("www.a.example"), []).page_at("https://www.a.example/", href)) == inside
+    assert bool(SiteScope(job_for("www.a.example"), []).page_at("https://www.a.example/", href)) == inside
 
 
 @pytest.mark.parametrize(
@@ -95,4 +95,6 @@ def test_what_belongs_to_a_site(href, inside):
     ],
 )
 def test_patterns(pattern, path, matches):
-    assert Scope(job_for("a.example", exclude=[pattern]), []).excludes(f"https://a.example{path}") == matches
+    assert (
+        SiteScope(job_for("a.example", exclude=[pattern]), []).excludes(f"https://a.example{path}") == matches
+    )

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from cadscout.pipelines.catalog.catalog import Catalog
+from cadscout.catalog.catalog import Catalog
 from cadscout.web.server import WebServer
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from cadscout.pipelines.catalog.records import Change
+from cadscout.database.records import Change
 from cadscout.web.gate import MAX_BODY_BYTES
 from tests.catalogs import showroom, store
 from tests.services import on_both_databases
@@ -166,7 +166,7 @@ def test_the_reference_lists_every_operation(web):
 def test_a_crawl_loads_neither_the_web_app_nor_the_searcher(maker, tmp_path):
     script = (
         "import sys, cadscout, cadscout.cli.app; cadscout.crawl(sys.argv[1], id, delay=0);"
-        "print({'fastapi', 'jinja2', 'cadscout.web', 'cadscout.pipelines.search.searcher'}"
+        "print({'fastapi', 'jinja2', 'cadscout.web', 'cadscout.search.searcher'}"
         " & sys.modules.keys())"
     )
     done = subprocess.run(

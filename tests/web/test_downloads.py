@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from cadscout.pipelines.catalog.schema import sites
+from cadscout.database.schema import sites
 from tests.catalogs import cad_file, product, store
 from tests.maker import DWG
 from tests.server import Resource, redirect, zipped

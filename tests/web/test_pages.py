@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 from bs4 import BeautifulSoup
 
-from cadscout.pipelines.catalog.records import Change
+from cadscout.database.records import Change
 from cadscout.pipelines.items import Alternate
 from cadscout.web.rendering import picture
 from tests.catalogs import cad_file, product, showroom, store

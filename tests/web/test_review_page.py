@@ -10,7 +10,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 @pytest.fixture(autouse=True)
 def steady_queue(monkeypatch):
-    monkeypatch.setattr("cadscout.pipelines.review.lessons.Lessons.apply", lambda self, reading: reading)
+    monkeypatch.setattr("cadscout.review.lessons.Lessons.apply", lambda self, reading: reading)
 
 
 def press(page, keys, message=None):

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from cadscout.pipelines.extract.cues import load_table, words
-from cadscout.pipelines.extract.training.examples import Example, read_lines
+from cadscout.pipelines.extract.training.examples import LabelledPage, read_lines
 
 SITES = 400
 WEIGHT = 0.25
@@ -42,7 +42,7 @@ _CLASSES = {
 
 
 @dataclass(slots=True)
-class Corpus:
+class SiteTexts:
     """By language; products also by source, since one maker's names are alike."""
 
     products: dict[str, list[list[dict[str, Any]]]] = field(default_factory=lambda: defaultdict(list))
@@ -52,8 +52,8 @@ class Corpus:
     companies: list[str] = field(default_factory=list)
 
 
-def read_corpus(folder: Path) -> Corpus:
-    corpus = Corpus(companies=(folder / "words" / "companies.txt").read_text("utf-8").splitlines())
+def read_corpus(folder: Path) -> SiteTexts:
+    corpus = SiteTexts(companies=(folder / "words" / "companies.txt").read_text("utf-8").splitlines())
     for file in sorted(folder.glob("products/*.jsonl.gz")):
         rows = read_lines(gzip.decompress(file.read_bytes()).decode())
         corpus.titles += [row["title"] for row in rows if row["title"] and not row["description"]]
@@ -71,7 +71,7 @@ def read_corpus(folder: Path) -> Corpus:
     return corpus
 
 
-def composed_examples(data: Path, chance: random.Random) -> Iterator[Example]:
+def composed_examples(data: Path, chance: random.Random) -> Iterator[LabelledPage]:
     corpus, phrases = read_corpus(data / "text"), load_table("phrases.toml")
     languages = list(corpus.products)
     for number in range(SITES):
@@ -98,7 +98,12 @@ class _Site:
     """One maker's habits, drawn at random."""
 
     def __init__(
-        self, name: str, corpus: Corpus, language: str, phrases: dict[str, list[str]], chance: random.Random
+        self,
+        name: str,
+        corpus: SiteTexts,
+        language: str,
+        phrases: dict[str, list[str]],
+        chance: random.Random,
     ) -> None:
         self.name, self.corpus, self.language, self.phrases, self.chance = (
             name,
@@ -204,7 +209,7 @@ class _Site:
             self.chance.sample(["PDF", "DWG", "STEP", "3D", "Revit", "ZIP", self.say("downloads")], 2)
         )
 
-    def page(self, section: str | None, title: str, content: str, *, lead: str = "") -> Example:
+    def page(self, section: str | None, title: str, content: str, *, lead: str = "") -> LabelledPage:
         folder = _slug(self.say(section)) if section else ""
         leaf = str(self.number()) if self.maybe(0.15) else _slug(title)
         path = {
@@ -228,7 +233,9 @@ class _Site:
         head = f"<title>{escape(shown if is_titled else self.brand)}</title>"
         body = f'<html lang="{self.language}">{head}<body>{self.frame(heading, content)}</body></html>'
         url = f"https://{_slug(self.brand)}.example/{path}"
-        return Example(body=body, url=url, site=self.name, is_product=False, form="composed", weight=WEIGHT)
+        return LabelledPage(
+            body=body, url=url, site=self.name, is_product=False, form="composed", weight=WEIGHT
+        )
 
     def frame(self, heading: str, content: str) -> str:
         keys = ["home", "products", "news", "downloads", *["service"] * 5]
@@ -277,7 +284,7 @@ class _Site:
         heading = self.subheading("specification") if labels and self.maybe(0.5) else ""
         return f"{heading}<{outer}>{''.join(row.format(*pair) for pair in pairs)}</{outer}>"
 
-    def product(self) -> Example:
+    def product(self) -> LabelledPage:
         name, sentences = self.item()
         sentences = sentences if self.maybe(0.92) else []
         if sentences and self.maybe(0.3):
@@ -322,7 +329,7 @@ class _Site:
         example.optional = self.footer if self.runs_on and lines else ""
         return example
 
-    def shell(self) -> Example:
+    def shell(self) -> LabelledPage:
         """A page that scripts would fill: only its markup tells of the product."""
         name, sentences = self.item()
         claim = {"@type": "Product", "name": name, "description": " ".join(sentences)}
@@ -336,13 +343,13 @@ class _Site:
         example.body = f"<title>{escape(name if is_titled else self.brand)}</title>{script}{menu}"
         return example
 
-    def story(self) -> Example:
+    def story(self) -> LabelledPage:
         texts = [self.news() for _ in range(self.pick([1, 1, 2, 3, 6]))]
         title = " ".join((texts[0] if self.maybe(0.3) else self.news()).split()[: self.chance.randint(3, 11)])
         date = f"<p>{self.number() % 28 + 1}.{self.number() % 12 + 1}.{2010 + self.number() % 20}</p>"
         return self.page("news", title, date * self.maybe(0.4) + self.picture(title) + self.paragraphs(texts))
 
-    def listing(self) -> Example:
+    def listing(self) -> LabelledPage:
         category = self.pick(self.rows).get("category", "").rpartition(">")[2].strip()[:40]
         title = category if category and self.maybe(0.6) else self.say("products")
         introduction = self.paragraphs(self.item()[1][:2]) if self.maybe(0.25) else ""
@@ -350,7 +357,7 @@ class _Site:
             self.pick(["products", None]), title, introduction + self.tiles(self.chance.randint(3, 20))
         )
 
-    def service(self) -> Example:
+    def service(self) -> LabelledPage:
         texts = [self.pick([self.news, self.notice])() for _ in range(self.pick([0, 1, 1, 2, 5]))]
         content = self.paragraphs(texts) + (self.files() if self.maybe(0.2) else "")
         if self.maybe(0.25):
@@ -361,7 +368,7 @@ class _Site:
             return example
         return self.page(None, self.say(self.pick(["service", "service", "news"])), content)
 
-    def trouble(self) -> Example:
+    def trouble(self) -> LabelledPage:
         """An error, a login or an empty shell, at any address."""
         title = self.say("trouble")
         excuse = self.paragraphs([self.say("excuse")]) if self.maybe(0.7) else ""
@@ -373,7 +380,7 @@ class _Site:
             example.body += f"<div>{excuse}</div>"
         return example
 
-    def library(self) -> Example:
+    def library(self) -> LabelledPage:
         names = [escape(self.item()[0]) for _ in range(self.chance.randint(0, 20))]
         rows = "".join(f"<tr><td>{name}<td>{self.number() % 900} kB<td>{self.files()}" for name in names)
         return self.page(None, self.say("downloads"), f"<table>{rows}</table>" if rows else self.files())

@@ -26,7 +26,7 @@ _SPACED_WORD = re.compile(r"([A-Za-zÀ-ž]+) ?")
 
 
 @dataclass(slots=True, kw_only=True)
-class Example:
+class LabelledPage:
     body: bytes | str
     url: str
     site: str
@@ -45,9 +45,9 @@ def read_lines(text: str) -> list[dict[str, Any]]:
     return [json.loads(line) for line in text.split("\n") if line.strip()]
 
 
-def real_examples(data: Path) -> Iterator[Example]:
+def real_examples(data: Path) -> Iterator[LabelledPage]:
     for row in read_lines((data / "pages" / "train.jsonl").read_text("utf-8")):
-        yield Example(
+        yield LabelledPage(
             body=lzma.decompress((data / "pages" / row["file"]).read_bytes()),
             url=row["url"],
             site=row["site"],
@@ -60,7 +60,7 @@ def real_examples(data: Path) -> Iterator[Example]:
         )
 
 
-def mirror_examples(data: Path, sites: set[str], chance: random.Random) -> Iterator[Example]:
+def mirror_examples(data: Path, sites: set[str], chance: random.Random) -> Iterator[LabelledPage]:
     """From the mirrors of those `sites` that have one. Only names and page types are labelled."""
     for listing in sorted((data / "sites").glob("*.json")):
         if listing.stem not in sites:
@@ -73,7 +73,7 @@ def mirror_examples(data: Path, sites: set[str], chance: random.Random) -> Itera
         for is_product in (True, False):
             paths = [path for path in pages if (path in names) == is_product and path not in truth["unsure"]]
             for path in chance.sample(paths, min(len(paths), MIRROR_PAGES)):
-                yield Example(
+                yield LabelledPage(
                     body=pages[path],
                     url=f"https://{listing.stem}.example{path}",
                     site=listing.stem,
@@ -84,7 +84,7 @@ def mirror_examples(data: Path, sites: set[str], chance: random.Random) -> Itera
                 )
 
 
-def without_markup(example: Example, tree: LexborHTMLParser) -> Example:
+def without_markup(example: LabelledPage, tree: LexborHTMLParser) -> LabelledPage:
     """Strips `tree` of JSON-LD, microdata and Open Graph, as most manufacturers' pages are."""
     for node in tree.css('script, style, svg, meta[property], meta[name^="twitter:"]'):
         node.decompose()
@@ -95,7 +95,7 @@ def without_markup(example: Example, tree: LexborHTMLParser) -> Example:
     return replace(example, body=tree.html or "", form="plain")
 
 
-def degraded(example: Example, tree: LexborHTMLParser, chance: random.Random) -> Example:
+def degraded(example: LabelledPage, tree: LexborHTMLParser, chance: random.Random) -> LabelledPage:
     """Takes more witnesses from `tree` at random, so that the models lean on no single one."""
     url = example.url
     if chance.random() < 0.6:
@@ -155,7 +155,7 @@ def script_cipher(chance: random.Random) -> Cipher:
     return lambda text: _SPACED_WORD.sub(ideographs, text.replace(". ", "。").replace(", ", "、"))
 
 
-def enciphered(example: Example, cipher: Cipher) -> Example:
+def enciphered(example: LabelledPage, cipher: Cipher) -> LabelledPage:
     """The page in a language that no model or word list knows."""
     tree = LexborHTMLParser(example.body)
     for node in list(tree.root.traverse(include_text=True, skip_empty=True)) if tree.root else []:

@@ -7,7 +7,7 @@ from cadscout.pipelines.extract.cues import words
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.skus import plain
 from cadscout.pipelines.extract.summary import summarise
-from cadscout.pipelines.extract.training.examples import Example
+from cadscout.pipelines.extract.training.examples import LabelledPage
 from cadscout.pipelines.extract.training.labels import name_labels
 
 
@@ -21,7 +21,7 @@ def _f1(right: float, found: float, present: float) -> float:
     return 2 * right / (found + present) if right else 0.0
 
 
-def description_f1(text: str | None, example: Example) -> float:
+def description_f1(text: str | None, example: LabelledPage) -> float:
     """Over words in shared three-word runs. Optional text counts neither way."""
     found, right = words(text or ""), words(example.description or "")
     good = _covered(found, right)
@@ -30,7 +30,7 @@ def description_f1(text: str | None, example: Example) -> float:
     return _f1(precision * recall, precision, recall)
 
 
-def figures(drafts: list[tuple[Example, Draft]]) -> dict[str, float]:
+def figures(drafts: list[tuple[LabelledPage, Draft]]) -> dict[str, float]:
     readings = [(example, summarise(draft, thorough=False)) for example, draft in drafts]
     products = [(example, choose(reading)) for example, reading in readings if example.is_product]
     found = [example.is_product for example, reading in readings if is_product(reading)]

@@ -14,17 +14,17 @@ from selectolax.lexbor import LexborHTMLParser
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from cadscout.classifiers.description import Detector
-from cadscout.classifiers.tagger import Tagger
-from cadscout.classifiers.tokens import Floats, Indices
-from cadscout.classifiers.trees import Trees
-from cadscout.classifiers.window import Window
+from cadscout.classifiers.core.tokens import Floats, Indices
+from cadscout.classifiers.core.trees import Trees
+from cadscout.classifiers.description.detector import Detector
+from cadscout.classifiers.description.window import Window
+from cadscout.classifiers.names.tagger import Tagger
 from cadscout.pipelines.extract import descriptions, names, skus, steps, verdict
 from cadscout.pipelines.extract.draft import Draft
-from cadscout.pipelines.extract.models import WEIGHTS, Lexicon, PageModels
+from cadscout.pipelines.extract.models import WEIGHTS, PageModels, WordWeights
 from cadscout.pipelines.extract.training import examples as sources
 from cadscout.pipelines.extract.training.composing import composed_examples
-from cadscout.pipelines.extract.training.examples import Example
+from cadscout.pipelines.extract.training.examples import LabelledPage
 from cadscout.pipelines.extract.training.figures import figures
 from cadscout.pipelines.extract.training.labels import block_labels, name_labels
 from cadscout.pipelines.page.reader import read_page
@@ -68,8 +68,8 @@ RISING = {"snippets": 6, "page": 7}
 
 
 @dataclass(slots=True)
-class Case:
-    example: Example
+class TrainingPage:
+    example: LabelledPage
     draft: Draft
     fold: int
     block_labels: Floats | None = None
@@ -89,7 +89,7 @@ def train(data: Path, out: Path, models_for: TextModels) -> dict[str, float]:
     return figures([(case.example, case.draft) for case in cases if case.example.form == "real"])
 
 
-def all_examples(data: Path) -> Iterator[Example]:
+def all_examples(data: Path) -> Iterator[LabelledPage]:
     chance, real = random.Random(0), list(sources.real_examples(data))
     for example in real:
         tree = LexborHTMLParser(read_page(example.body, example.url).tree.html or "")
@@ -105,9 +105,9 @@ def all_examples(data: Path) -> Iterator[Example]:
     yield from composed_examples(data, chance)
 
 
-def make_case(example: Example) -> Case:
+def make_case(example: LabelledPage) -> TrainingPage:
     draft = steps.survey(read_page(example.body, example.url))
-    case = Case(example, draft, crc32(example.site.encode()) % FOLDS)
+    case = TrainingPage(example, draft, crc32(example.site.encode()) % FOLDS)
     if example.is_product and example.description is not None and len(draft.blocks):
         texts = [draft.outline.texts[block] for block in draft.blocks]
         case.block_labels, case.block_weights = block_labels(example, texts)
@@ -117,7 +117,7 @@ def make_case(example: Example) -> Case:
 class Trainer:
     """`models[k]` never sees fold `k`; the last sees all."""
 
-    def __init__(self, cases: list[Case], models_for: TextModels) -> None:
+    def __init__(self, cases: list[TrainingPage], models_for: TextModels) -> None:
         self.cases, self.models_for = cases, models_for
         self.models = [PageModels() for _ in range(FOLDS + 1)]
         self.named = [case for case in cases if case.example.names and case.draft.names]
@@ -134,7 +134,7 @@ class Trainer:
         self.fit_page()
 
     def fit_anchor(self) -> None:
-        def bags(case: Case) -> Batch:
+        def bags(case: TrainingPage) -> Batch:
             return _bags(case.draft, *names.name_cover(case.draft)), *_name_targets(case)
 
         self._fit_lexicon("name_classes", self.named, bags, 0.3)
@@ -142,11 +142,11 @@ class Trainer:
         self._apply(steps.locate_name)
 
     def fit_blocks(self) -> None:
-        def bags(case: Case) -> Batch:
+        def bags(case: TrainingPage) -> Batch:
             boxes, _, near = descriptions.block_cover(case.draft)
             return _bags(case.draft, boxes, near), case.block_labels, case.block_weights
 
-        def rows(case: Case) -> Batch:
+        def rows(case: TrainingPage) -> Batch:
             return descriptions.block_rows(case.draft, self._own(case)), case.block_labels, case.block_weights
 
         self._fit_lexicon("block_classes", self.described, bags, 0.3)
@@ -154,7 +154,7 @@ class Trainer:
         self._apply(steps.score_blocks)
 
     def fit_snippets(self) -> None:
-        def rows(case: Case) -> Batch:
+        def rows(case: TrainingPage) -> Batch:
             assert case.block_labels is not None
             chosen = descriptions.shortlist(case.draft)
             return (
@@ -177,7 +177,7 @@ class Trainer:
         self._apply(steps.rank_names)
 
     def fit_skus(self) -> None:
-        def rows(case: Case) -> Batch:
+        def rows(case: TrainingPage) -> Batch:
             codes, right = skus.gather_codes(case.draft), set(map(skus.plain, case.example.skus or ()))
             labels = [skus.plain(code.text) in right for code in codes]
             return skus.code_rows(case.draft, codes), labels, np.ones(len(codes))
@@ -188,11 +188,11 @@ class Trainer:
         self._apply(steps.rank_codes)
 
     def fit_page(self) -> None:
-        def bags(case: Case) -> Batch:
+        def bags(case: TrainingPage) -> Batch:
             found = verdict.page_words(case.draft)
             return [dict.fromkeys(found, (len(found) + 20) ** -0.5)], [case.example.is_product], [1.0]
 
-        def rows(case: Case) -> Batch:
+        def rows(case: TrainingPage) -> Batch:
             row = verdict.page_row(case.draft, self._own(case))
             # The page's words mostly tell shops from other sites; makers' pages must do without.
             row[0, 0] *= case.example.form not in ("degraded", "enciphered")
@@ -202,7 +202,7 @@ class Trainer:
         self._fit("page", self.cases, rows)
         self._apply(steps.judge_page)
 
-    def _own(self, case: Case) -> PageModels:
+    def _own(self, case: TrainingPage) -> PageModels:
         return self.models[case.fold]
 
     def _apply(self, step: Callable[[Draft, PageModels], None]) -> None:
@@ -210,7 +210,7 @@ class Trainer:
             step(case.draft, self._own(case))
 
     def _gather(
-        self, cases: Sequence[Case], batch_of: Callable[[Case], Batch]
+        self, cases: Sequence[TrainingPage], batch_of: Callable[[TrainingPage], Batch]
     ) -> tuple[Sequence[Any], NDArray[Any], NDArray[Any], Indices]:
         """Each page's rows; and for all rows, labels, weights and folds."""
         rows, labels, weights = zip(*map(batch_of, cases), strict=True)
@@ -224,7 +224,9 @@ class Trainer:
             np.repeat([c.fold for c in cases], counts),
         )
 
-    def _fit(self, name: str, cases: Sequence[Case], batch_of: Callable[[Case], Batch]) -> None:
+    def _fit(
+        self, name: str, cases: Sequence[TrainingPage], batch_of: Callable[[TrainingPage], Batch]
+    ) -> None:
         batches, labels, weights, folds = self._gather(cases, batch_of)
         rows = np.concatenate(batches)
         rising = [int(column < RISING.get(name, 0)) for column in range(rows.shape[1])]
@@ -234,7 +236,11 @@ class Trainer:
             models.trees[name] = Trees.fit(rows[seen], labels[seen], weights[seen], **settings)
 
     def _fit_lexicon(
-        self, name: str, cases: Sequence[Case], batch_of: Callable[[Case], Batch], strength: float
+        self,
+        name: str,
+        cases: Sequence[TrainingPage],
+        batch_of: Callable[[TrainingPage], Batch],
+        strength: float,
     ) -> None:
         cases = [case for case in cases if case.example.form in ("real", "mirror")]
         batches, labels, weights, folds = self._gather(cases, batch_of)
@@ -246,14 +252,14 @@ class Trainer:
             common = _common_words(seen)
             columns, rows = [vectorizer.vocabulary_[word] for word in common], folds != fold
             if not common:
-                models.lexicons[name] = Lexicon({})
+                models.lexicons[name] = WordWeights({})
                 continue
             fitted = LogisticRegression(C=strength, max_iter=300)
             fitted.fit(matrix[rows][:, columns], labels[rows] > 0.5, weights[rows])
-            models.lexicons[name] = Lexicon(dict(zip(common, fitted.coef_[0].tolist(), strict=True)))
+            models.lexicons[name] = WordWeights(dict(zip(common, fitted.coef_[0].tolist(), strict=True)))
 
 
-def _common_words(pages: Iterable[tuple[Case, list[dict[str, float]]]]) -> list[str]:
+def _common_words(pages: Iterable[tuple[TrainingPage, list[dict[str, float]]]]) -> list[str]:
     by_site: dict[str, set[str]] = {}
     for case, bags in pages:
         by_site.setdefault(case.example.site, set()).update(*bags)
@@ -261,7 +267,7 @@ def _common_words(pages: Iterable[tuple[Case, list[dict[str, float]]]]) -> list[
     return sorted(word for word, count in counts.items() if count >= MIN_SITES and word not in by_site)
 
 
-def _name_targets(case: Case) -> tuple[list[float], NDArray[Any]]:
+def _name_targets(case: TrainingPage) -> tuple[list[float], NDArray[Any]]:
     """Of the accepted forms the first, the name as the maker shows it, should rank highest."""
     texts = [name.text for name in case.draft.names]
     accepted, shown = name_labels(case.example.names, texts), name_labels(case.example.names[:1], texts)

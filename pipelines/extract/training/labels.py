@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from cadscout.classifiers.tokens import Floats
+from cadscout.classifiers.core.tokens import Floats
 from cadscout.pipelines.extract.cues import words
-from cadscout.pipelines.extract.training.examples import Example
+from cadscout.pipelines.extract.training.examples import LabelledPage
 
 OPTIONAL_WEIGHT = 0.15
 """Optional text, mostly specifications and subheadings, counts a little as no description."""
@@ -36,7 +36,7 @@ def share_in(text: str, reference: str) -> float:
     return sum(found) / len(found) if found else 0.0
 
 
-def block_labels(example: Example, texts: list[str]) -> tuple[Floats, Floats]:
+def block_labels(example: LabelledPage, texts: list[str]) -> tuple[Floats, Floats]:
     """Labels, and weights by which a block counts as much as it would move its page's F1."""
     description = example.description or ""
     labels = np.array([share_in(text, description) > 0.45 for text in texts])

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from cadscout.classifiers.description import load_detector
-from cadscout.classifiers.tagger import load_tagger
-from cadscout.classifiers.window import load_window
+from cadscout.classifiers.description.detector import load_detector
+from cadscout.classifiers.description.window import load_window
+from cadscout.classifiers.names.tagger import load_tagger
 from cadscout.pipelines.extract.models import load_models
 
 pytest.importorskip("lightgbm")

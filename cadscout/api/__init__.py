@@ -1,0 +1,1 @@
+"""The library calls that the command line, the web app and programs share."""

@@ -1,0 +1,172 @@
+"""One site's crawl as the catalogue holds it: the frontier, and what each address gave."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, Table, bindparam, exists, select
+
+from cadscout.database.connection import Database, upsert
+from cadscout.database.records import (
+    CrawlState,
+    PageRow,
+    Report,
+    Site,
+    Task,
+    from_json,
+    now,
+    pack,
+    timestamp,
+    to_json,
+    unpack,
+)
+from cadscout.database.schema import crawls, files, frontier, pages, products, sites
+from cadscout.pipelines.cad.records import File
+
+RESUME_WITHIN = timedelta(days=7)
+"""An unfinished crawl that began earlier is too stale to go on with."""
+
+
+def _columns(table: Table, record: type[Any]) -> list[Any]:
+    return [table.c[field.name] for field in fields(record)]
+
+
+def _by_address(table: Table, *columns: Any) -> Any:
+    return select(*columns).where(table.c.site_id == bindparam("site"), table.c.url == bindparam("url"))
+
+
+_PAGE = _by_address(pages, *_columns(pages, PageRow))
+_FILE = _by_address(files, files.c.content)
+
+
+class CrawlLog:
+    """Use it only while holding the site's lock."""
+
+    def __init__(self, database: Database, site: Site) -> None:
+        self._database = database
+        self.site = site
+
+    def begin(self, url: str, signature: str) -> tuple[Report, CrawlState]:
+        """Go on with the last crawl if it was for the same job and never delivered; else begin one."""
+        own = crawls.c.site_id == self.site.id
+        with self._database.writing(self.site.id) as connection:
+            last = connection.execute(crawls.select().where(own).order_by(crawls.c.number.desc())).first()
+            if last and last.state != "delivered" and last.signature == signature:
+                report = from_json(last.report, Report)
+                if report.started > timestamp(datetime.now(UTC) - RESUME_WITHIN) and not report.failure:
+                    return report, last.state
+            report = Report(
+                site=self.site.name, url=url, number=last.number + 1 if last else 1, started=now()
+            )
+            row = {"site_id": self.site.id, "number": report.number, "signature": signature}
+            connection.execute(crawls.insert().values(**row, state="running", report=to_json(report)))
+            connection.execute(frontier.delete().where(frontier.c.site_id == self.site.id))
+            told = (products.c.site_id == self.site.id) & (products.c.delivery == "delivered")
+            connection.execute(
+                products.update()
+                .where(told, products.c.status.in_(["new", "changed"]))
+                .values(status="unchanged")
+            )
+            return report, "running"
+
+    def previous(self, report: Report) -> tuple[Report | None, str | None]:
+        """The last finished crawl before this one, and its signature."""
+        earlier = (crawls.c.site_id == self.site.id) & (crawls.c.number < report.number)
+        query = crawls.select().where(earlier, crawls.c.state != "running").order_by(crawls.c.number.desc())
+        with self._database.reading() as connection:
+            row = connection.execute(query).first()
+        return (from_json(row.report, Report), row.signature) if row else (None, None)
+
+    def save(self, report: Report) -> None:
+        """Saving a finished crawl marks it as settled."""
+        this = (crawls.c.site_id == self.site.id) & (crawls.c.number == report.number)
+        with self._database.writing(self.site.id) as connection:
+            connection.execute(crawls.update().where(this).values(report=to_json(report)))
+            if report.finished:
+                connection.execute(
+                    crawls.update().where(this, crawls.c.state == "running").values(state="settled")
+                )
+
+    def save_site(self) -> None:
+        values = {name: getattr(self.site, name) for name in ("hosts", "opened", "brand", "language")}
+        with self._database.writing(self.site.id) as connection:
+            connection.execute(sites.update().where(sites.c.id == self.site.id).values(values))
+
+    def tasks(self) -> list[Task]:
+        """The frontier, the finished tasks in the order in which they finished."""
+        query = select(*_columns(frontier, Task)).where(frontier.c.site_id == self.site.id)
+        with self._database.reading() as connection:
+            order = frontier.c.turn.nulls_first(), frontier.c.kind, frontier.c.url
+            return [Task(*row) for row in connection.execute(query.order_by(*order))]
+
+    def stored_urls(self) -> set[str]:
+        with self._database.reading() as connection:
+            return set(connection.scalars(select(pages.c.url).where(pages.c.site_id == self.site.id)))
+
+    def page(self, url: str) -> PageRow | None:
+        with self._database.reading() as connection:
+            row = connection.execute(_PAGE, {"site": self.site.id, "url": url}).first()
+        return PageRow(*row) if row else None
+
+    def file(self, url: str) -> File | None:
+        with self._database.reading() as connection:
+            content = connection.scalar(_FILE, {"site": self.site.id, "url": url})
+        return unpack(content, File) if content else None
+
+    def record(
+        self,
+        tasks: Sequence[Task],
+        rows: Sequence[PageRow] = (),
+        file: File | None = None,
+        changed: bool = False,
+    ) -> None:
+        """One transaction for what an address gave and the tasks that it ended or added."""
+        with self._database.writing(self.site.id) as connection:
+            self._upsert(connection, frontier, tasks)
+            self._upsert(connection, pages, rows)
+            if file:
+                connection.execute(
+                    upsert(files), {"site_id": self.site.id, "url": file.url, "content": pack(file)}
+                )
+            if changed:
+                self._unsettle(connection)
+
+    def unreached_pages(self) -> list[str]:
+        """Stored pages that nothing in this crawl has led to."""
+        query = select(pages.c.url).where(self._unreached(pages), pages.c.state == "page")
+        with self._database.reading() as connection:
+            return list(connection.scalars(query.order_by(pages.c.url)))
+
+    def forget_unreached(self, keep: Iterable[str]) -> None:
+        with self._database.writing(self.site.id) as connection:
+            for table in (pages, files):
+                gone = set(connection.scalars(select(table.c.url).where(self._unreached(table)))).difference(
+                    keep
+                )
+                if gone:
+                    one = (table.c.site_id == self.site.id) & (table.c.url == bindparam("gone"))
+                    connection.execute(table.delete().where(one), [{"gone": url} for url in gone])
+                    self._unsettle(connection)
+
+    def _unreached(self, table: Table) -> Any:
+        kinds = ["file"] if table is files else ["page", "sitemap"]
+        same = (
+            (frontier.c.site_id == table.c.site_id)
+            & frontier.c.kind.in_(kinds)
+            & (frontier.c.url == table.c.url)
+        )
+        return (table.c.site_id == self.site.id) & ~exists().where(same)
+
+    def _unsettle(self, connection: Connection) -> None:
+        if self.site.settled_with is not None:
+            connection.execute(sites.update().where(sites.c.id == self.site.id).values(settled_with=None))
+            self.site.settled_with = None
+
+    def _upsert(
+        self, connection: Connection, table: Table, records: Sequence[Task] | Sequence[PageRow]
+    ) -> None:
+        if records:
+            names = records[0].__slots__
+            rows = [{"site_id": self.site.id} | {name: getattr(r, name) for name in names} for r in records]
+            connection.execute(upsert(table), rows)

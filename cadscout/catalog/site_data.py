@@ -1,0 +1,139 @@
+"""What settling reads of one site, and what it writes back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from sqlalchemy import Connection, bindparam, select
+
+from cadscout.database.connection import upsert
+from cadscout.database.records import Change, PageState, StoredProduct, from_json, to_json, unpack
+from cadscout.database.rows import among, product_of
+from cadscout.database.schema import (
+    changes,
+    crawls,
+    files,
+    frontier,
+    indexed,
+    open_files,
+    pages,
+    products,
+    questions,
+    sheets,
+    sites,
+)
+from cadscout.pipelines.cad.records import File
+from cadscout.pipelines.settle.records import StoredPage
+from cadscout.search import topic_store
+from cadscout.search.indexing import index_products, unindex_products
+
+ROWS_AT_ONCE = 2000
+
+
+class SiteData:
+    """A site's rows within one transaction."""
+
+    def __init__(self, connection: Connection, site_id: int) -> None:
+        self._connection = connection
+        self._site_id = site_id
+
+    def pages(self) -> Iterator[StoredPage]:
+        query = select(pages.c.content).where(pages.c.site_id == self._site_id, pages.c.state == "page")
+        for content in self._connection.scalars(
+            query.order_by(pages.c.url), execution_options={"yield_per": 200}
+        ):
+            yield unpack(content, StoredPage)
+
+    def addresses(self, state: PageState) -> dict[str, str]:
+        """Those in a state, each with where it leads, if anywhere."""
+        query = select(pages.c.url, pages.c.target).where(
+            pages.c.site_id == self._site_id, pages.c.state == state
+        )
+        return {url: target or "" for url, target in self._connection.execute(query.order_by(pages.c.url))}
+
+    def files(self) -> dict[str, File]:
+        query = select(files.c.url, files.c.content).where(files.c.site_id == self._site_id)
+        rows = self._connection.execute(query.order_by(files.c.url))
+        return {url: unpack(content, File) for url, content in rows}
+
+    def products(self, ids: Iterable[str] | None = None) -> dict[str, StoredProduct]:
+        query = products.select().where(products.c.site_id == self._site_id).order_by(products.c.id)
+        rows = (
+            self._connection.execute(query)
+            if ids is None
+            else among(self._connection, query, products.c.id, ids)
+        )
+        return {
+            row.id: StoredProduct(product_of(row), from_json(row.places, list[str]), row.delivery)
+            for row in rows
+        }
+
+    def write_products(self, stored: Sequence[StoredProduct]) -> None:
+        rows = [
+            {
+                "id": entry.product.id,
+                "site_id": self._site_id,
+                "status": entry.product.status,
+                "delivery": entry.delivery,
+                "has_cad": bool(entry.product.cad_files),
+                "needs_review": entry.product.needs_review,
+                "places": to_json(entry.places),
+                "body": to_json(entry.product),
+            }
+            for entry in stored
+        ]
+        if rows:
+            self._connection.execute(upsert(products), rows)
+            index_products(self._connection, [entry.product for entry in stored])
+            self._note_edit()
+        topic_store.update(self._connection, self._site_id, [entry.product for entry in stored])
+
+    def forget_products(self, ids: Sequence[str]) -> None:
+        if ids:
+            rows = [{"gone": product_id} for product_id in ids]
+            self._connection.execute(products.delete().where(products.c.id == bindparam("gone")), rows)
+            self._connection.execute(changes.delete().where(changes.c.product_id == bindparam("gone")), rows)
+            unindex_products(self._connection, ids)
+            self._note_edit()
+            topic_store.update(self._connection, self._site_id, gone=ids)
+
+    def forget_site(self) -> None:
+        """Its decisions stay, and so does the record of what a search engine has yet to delete."""
+        self.forget_products(list(self.products()))
+        for table in (crawls, frontier, pages, files, open_files, sheets):
+            self._connection.execute(table.delete().where(table.c.site_id == self._site_id))
+        asked = (questions.c.site_id == self._site_id) & (questions.c.state == "open")
+        self._connection.execute(questions.update().where(asked).values(state="retired"))
+        self.mark_settled(None)
+
+    def add_changes(self, entries: Sequence[Change]) -> None:
+        rows = [
+            {
+                "site_id": self._site_id,
+                "product_id": change.product,
+                "time": change.time,
+                "body": to_json(change),
+            }
+            for change in entries
+        ]
+        if rows:
+            self._connection.execute(changes.insert(), rows)
+
+    def replace_open_files(self, unlinked: Iterable[object], close_calls: Iterable[object]) -> None:
+        self._connection.execute(open_files.delete().where(open_files.c.site_id == self._site_id))
+        entries = [(False, entry) for entry in unlinked] + [(True, entry) for entry in close_calls]
+        rows = (
+            {"site_id": self._site_id, "number": number, "linked": linked, "body": to_json(entry)}
+            for number, (linked, entry) in enumerate(entries)
+        )
+        while batch := list(islice(rows, ROWS_AT_ONCE)):
+            self._connection.execute(open_files.insert(), batch)
+
+    def mark_settled(self, settled_with: str | None) -> None:
+        self._connection.execute(
+            sites.update().where(sites.c.id == self._site_id).values(settled_with=settled_with)
+        )
+
+    def _note_edit(self) -> None:
+        """Every search engine's index is now behind."""
+        own = indexed.c.site_id == self._site_id
+        self._connection.execute(indexed.update().where(own).values(edits=indexed.c.edits + 1))

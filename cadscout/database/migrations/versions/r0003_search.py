@@ -1,0 +1,39 @@
+"""The search index, filled from the products that are there."""
+
+import sqlalchemy as sa
+from alembic import op
+
+from cadscout.database import fulltext
+from cadscout.database.rows import product_of
+from cadscout.search.indexing import BATCH, index_products
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    op.create_table(
+        "search_entries",
+        sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("product_id", sa.Text, nullable=False, unique=True),
+        sa.Column("revision", sa.Integer, nullable=False, index=True),
+        sa.Column("appeal", sa.Integer, nullable=False),
+        sa.Column("length", sa.Integer, nullable=False),
+        sa.Column("facets", sa.Text),
+    )
+    op.create_table(
+        "search_terms",
+        sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("terms", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "search_words",
+        sa.Column("term", sa.Text, primary_key=True),
+        sa.Column("revision", sa.Integer, nullable=False),
+        sa.Index("search_words_by_revision", "revision", "term"),
+        sqlite_with_rowid=False,
+    )
+    connection = op.get_bind()
+    fulltext.create(connection)
+    for rows in connection.exec_driver_sql("SELECT status, body FROM products ORDER BY id").partitions(BATCH):
+        index_products(connection, list(map(product_of, rows)))

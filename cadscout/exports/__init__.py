@@ -1,1 +1,0 @@
-"""The item in other people's terms: JSON Schema, Parquet and schema.org."""

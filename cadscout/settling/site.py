@@ -1,0 +1,128 @@
+"""Settles one site: reads its stored pages and files, and writes its products. No network."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+
+from cadscout.catalog.catalog import Catalog
+from cadscout.catalog.changes import Proof, compare
+from cadscout.catalog.crawl_log import CrawlLog
+from cadscout.catalog.health import diagnose
+from cadscout.catalog.identity import assign_ids
+from cadscout.catalog.site_data import SiteData
+from cadscout.classifiers.names import characters
+from cadscout.config import Config
+from cadscout.database.connection import SiteBusyError
+from cadscout.database.records import Report, Site, now
+from cadscout.pipelines.cad.records import Downloads, FileLink
+from cadscout.pipelines.linking.site import link_site
+from cadscout.pipelines.settle.products import find_products
+from cadscout.pipelines.settle.records import StoredPage
+from cadscout.review.site_review import SiteReview
+
+
+def settle(catalog: Catalog, site: str | None = None) -> list[Report]:
+    """Settle one site, or all, again. Gives each one's last crawl with the new figures."""
+    reports = []
+    for one in [catalog.site(site)] if site else catalog.sites():
+        with catalog.database.site_lock(one.id):
+            if report := catalog.last_report(one):
+                settle_crawl(catalog, one, report)
+                reports.append(report)
+    return reports
+
+
+def settle_crawl(
+    catalog: Catalog, site: Site, report: Report, models: str | None = None, config: Config | None = None
+) -> None:
+    """Hold the site's lock. Given the `models` of a crawl, a site in which nothing has changed is skipped."""
+    log = CrawlLog(catalog.database, site)
+    previous, _ = log.previous(report)
+    state = models and repr((models, site.language, site.brand))
+    if state is None or state != site.settled_with:
+        confirms_last = previous is not None and previous.complete and previous.held > 0
+        report.held = _settle(
+            catalog, site, report.complete, not confirms_last, state, config or Config.load()
+        )
+    catalog.count_into(report, site)
+    report.problem = diagnose(report, previous) if report.finished else None
+    log.save(report)
+
+
+def settle_aside(catalog: Catalog, name: str) -> bool:
+    """Settle a site again without keeping a crawl from starting meanwhile. False if a crawl has it."""
+    site = catalog.site(name)
+    report = catalog.last_report(site)
+
+    @contextmanager
+    def unless_crawled() -> Iterator[None]:
+        with catalog.database.site_lock(site.id):
+            if catalog.last_report(site) != report:
+                raise SiteBusyError("the site was crawled meanwhile")
+            yield
+
+    if report and not catalog.database.is_locked(site.id):
+        with suppress(SiteBusyError):
+            # Products that the crawl held back stay until another crawl confirms that they are gone.
+            is_complete = report.complete and not report.held
+            _settle(catalog, site, is_complete, False, None, Config.load(), unless_crawled)
+            return True
+    return False
+
+
+def _settle(
+    catalog: Catalog,
+    site: Site,
+    complete: bool,
+    doubt_masses: bool,
+    state: str | None,
+    config: Config,
+    guard: Callable[[], AbstractContextManager[None]] = nullcontext,
+) -> int:
+    naming = catalog.model(site.name, characters.KIND)
+    with catalog.database.reading() as connection:
+        data = SiteData(connection, site.id)
+        dead, files = set(data.addresses("dead")), data.files()
+        offers = _Offers({}, {url for url in data.addresses("file") if url in files and files[url].members})
+        redirects = data.addresses("moved")
+        review = SiteReview(connection, site, redirects)
+        found = find_products(
+            lambda: map(offers.note, data.pages()),
+            dead=dead,
+            redirects=redirects,
+            language=site.language,
+            brand=site.brand,
+            style=characters.CharacterModel.from_bytes(naming) if naming else None,
+            review=review.see,
+            category_model=config.category_model,
+        )
+        known = data.products()
+    assign_ids(site.name, found, known)
+    linked = link_site(found, offers.by_page, files)
+    review.finish(found, known, linked)
+    outcome = compare(found, known, Proof(dead | review.rejected, complete, doubt_masses), now())
+    with guard(), catalog.database.writing() as connection:
+        data = SiteData(connection, site.id)
+        data.write_products(outcome.writes)
+        data.forget_products(outcome.forgotten)
+        data.add_changes(outcome.changes)
+        data.replace_open_files(linked.unlinked, linked.close_calls)
+        data.mark_settled(None if outcome.held else state)
+        review.save(connection)
+    return outcome.held
+
+
+@dataclass
+class _Offers:
+    """Gathers each page's downloads while the pages stream past."""
+
+    by_page: dict[str, Downloads]
+    disguised: set[str]
+    """Links that looked like pages and led to CAD data."""
+
+    def note(self, page: StoredPage) -> StoredPage:
+        if self.disguised:
+            page.downloads.files += [FileLink(url, text) for url, text in page.links if url in self.disguised]
+        if page.downloads.files or page.downloads.portals:
+            self.by_page[page.reading.url] = page.downloads
+        return page

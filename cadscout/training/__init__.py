@@ -1,0 +1,1 @@
+"""Fits and measures models on a user's own data, and rebuilds the shipped ones."""

@@ -1,0 +1,1 @@
+"""What the models share: tokens, the lexicon, networks, trees and model files."""

@@ -1,0 +1,1 @@
+"""Which address comes next: the queue, its order, the scope, traps and sitemaps."""

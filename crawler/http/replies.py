@@ -1,0 +1,52 @@
+"""What a reply's headers say about its body."""
+
+import re
+from email.message import Message
+
+from cadscout.crawler.http.exchange import FetchError, Reply
+from cadscout.pipelines.cad.formats import archive_by_signature, format_by_signature
+from cadscout.pipelines.page.records import PageRefusedError
+
+_HTML_TYPE = re.compile(r"\s*($|text/html|application/xhtml)", re.IGNORECASE)
+_NEVER_CAD_TYPE = re.compile(
+    r"\s*(video|audio|font)/|.*[/+](jpeg|png|gif|webp|avif|svg\+xml|pdf|css|javascript|calendar|rss\+xml|atom\+xml)"
+    r"|application/json",
+    re.IGNORECASE,
+)
+
+
+def check_whole(reply: Reply, limit: int) -> None:
+    if len(reply.body) > limit:
+        raise PageRefusedError(f"it is larger than {limit >> 20} MB")
+    if not reply.complete:
+        raise FetchError("the server broke off")
+
+
+def is_html(reply: Reply) -> bool:
+    attached = reply.headers.get("content-disposition", "").lower().startswith("attachment")
+    return not attached and bool(_HTML_TYPE.match(reply.headers.get("content-type", "")))
+
+
+def is_signed(body: bytes) -> bool:
+    """Download scripts send archives and models as HTML, or with no type."""
+    return b"<" not in body[:16] and bool(archive_by_signature(body) or format_by_signature(body))
+
+
+def charset(reply: Reply) -> str | None:
+    message = Message()
+    message["content-type"] = reply.headers.get("content-type", "")
+    return message.get_content_charset()
+
+
+def robots_directives(reply: Reply) -> frozenset[str]:
+    """Those of `X-Robots-Tag` that are for all robots or for us."""
+    directives: set[str] = set()
+    for line in reply.headers.get("x-robots-tag", "").lower().splitlines():
+        addressee = re.match(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:", line)
+        if not addressee or addressee[1] == "cadscout":
+            directives.update(re.findall(r"(?:^|,|cadscout\s*:)\s*(noindex|nofollow|none)\b", line))
+    return frozenset(directives)
+
+
+def may_be_cad(reply: Reply) -> bool:
+    return not _NEVER_CAD_TYPE.match(reply.headers.get("content-type", "").partition(";")[0])

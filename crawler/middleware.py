@@ -1,0 +1,165 @@
+"""A spider middleware that reads the pages of a user's own spider, and adds Products to its items."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, NotConfigured
+from scrapy.http import Response
+from scrapy.utils.asyncio import is_asyncio_available
+
+from cadscout.catalog.catalog import Catalog
+from cadscout.catalog.crawl_log import CrawlLog
+from cadscout.catalog.outbox import Outbox
+from cadscout.config import Config
+from cadscout.crawler import item_processor
+from cadscout.crawler.frontier.scope import SiteScope
+from cadscout.crawler.http.fetcher import SiteFetcher, Web, opened_by
+from cadscout.crawler.http.handler import CALL, ClosingError, reply_of, send_through
+from cadscout.crawler.jobs import SiteJob
+from cadscout.crawler.page_pipelines import PageChain
+from cadscout.crawler.site.visits import GONE, Visitor
+from cadscout.database.connection import SiteBusyError
+from cadscout.database.records import PageRow, Report, Task, now
+from cadscout.errors import CadscoutError, InputError
+from cadscout.pipelines.items import Product
+from cadscout.pipelines.urls import resolve_page, site_of
+from cadscout.settling.site import settle_crawl
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Site:
+    visitor: Visitor
+    fetcher: SiteFetcher
+    report: Report
+    files: set[str] = field(default_factory=set)
+
+
+class ProductMiddleware:
+    """The spider decides which pages are fetched. Only the CAD files that they offer are asked for here."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._sites: dict[str, _Site | None] = {}
+        self._held = ExitStack()
+        self._outbox: Outbox | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if isinstance(crawler.spider, item_processor.HasLeftovers):
+            raise NotConfigured
+        middleware = cls(crawler)
+        crawler.signals.connect(middleware._open, signals.spider_opened)
+        crawler.signals.connect(middleware._note_gone, signals.response_received)
+        crawler.signals.connect(middleware._engine_stopped, signals.engine_stopped)
+        return middleware
+
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        try:
+            async for entry in result:
+                yield entry
+        finally:
+            with suppress(ClosingError):
+                await self._read(response)
+
+    async def leftovers(self) -> AsyncIterator[Product]:
+        if self._outbox is None:
+            return
+        await self._chain.close_spider_async()
+        for site in filter(None, self._sites.values()):
+            site.report.finished = now()
+            site.visitor.log.save_site()
+            settle_crawl(
+                self._catalog, site.visitor.log.site, site.report, self._chain.models, self._web.config
+            )
+            item_processor.count_site(self._crawler, site.report)
+            self._outbox.add(site.report)
+        for product in self._outbox:
+            yield product
+
+    async def _open(self) -> None:
+        try:
+            if not is_asyncio_available():
+                raise InputError("cadscout needs Scrapy's default asyncio reactor; remove TWISTED_REACTOR")
+            config = Config.load(self._crawler.settings)
+            self._chain = await PageChain.open(self._crawler, config)
+            self._catalog = self._held.enter_context(Catalog(config.catalog, create=True))
+        except CadscoutError as error:
+            logger.error("%s", error)
+            raise CloseSpider("cadscout_error", error=True) from error
+        self._outbox = Outbox(self._catalog)
+        self._web = Web(partial(send_through, self._crawler), config, self._crawler.settings["USER_AGENT"])
+
+    async def _read(self, response: Response) -> None:
+        url = resolve_page(response.url, response.url)
+        if url is None or response.status != 200 or (site := self._site(url)) is None:
+            return
+        first = response.meta.get("redirect_urls", [url])[0]
+        if response.meta.get("is_start_request"):
+            site.fetcher.opened |= await opened_by([first])
+            site.visitor.log.site.opened = sorted(site.fetcher.opened)
+        task = Task("page", resolve_page(first, first) or url)
+        visit = await site.visitor.visit(task, reply=reply_of(response))
+        site.visitor.record(visit)
+        site.report.pages += 1
+        site.report.outcomes[visit.outcome] = site.report.outcomes.get(visit.outcome, 0) + 1
+        for file in visit.files(task.url):
+            if file not in site.files:
+                site.files.add(file)
+                site.visitor.record(await site.visitor.visit(Task("file", file)))
+                site.report.files += 1
+
+    def _note_gone(self, response: Response) -> None:
+        """Such responses never reach a spider middleware's output, and only they prove a removal here."""
+        if (
+            response.status in GONE
+            and CALL not in response.meta
+            and (url := resolve_page(response.url, response.url))
+        ):
+            site = self._sites.get(self._site_name(url))
+            if site and url in site.visitor.stored:
+                site.visitor.log.record([], [PageRow(url, "dead")], changed=True)
+
+    def _site_name(self, url: str) -> str:
+        """A site is one of the spider's `allowed_domains`, else one host."""
+        host = site_of(url)
+        domains = (
+            domain.removeprefix("www.")
+            for domain in getattr(self._crawler.spider, "allowed_domains", None) or ()
+        )
+        return min((domain for domain in domains if f".{host}".endswith(f".{domain}")), key=len, default=host)
+
+    def _site(self, url: str) -> _Site | None:
+        name = self._site_name(url)
+        if name not in self._sites and self._outbox is not None:
+            try:
+                self._sites[name] = self._begin(name, url)
+            except SiteBusyError as error:
+                logger.error("%s: %s", name, error)
+                self._sites[name] = None
+        return self._sites.get(name)
+
+    def _begin(self, name: str, url: str) -> _Site:
+        self._held.enter_context(self._catalog.database.site_lock(self._catalog.add_site(name).id))
+        log = CrawlLog(self._catalog.database, self._catalog.site(name))
+        log.site.language = self._web.config.language
+        report, _ = log.begin(url, f"the spider {self._crawler.spidercls.name}")
+        report.pages, report.files, report.outcomes = 0, 0, {}
+        fetcher = SiteFetcher(self._web)
+        return _Site(
+            Visitor(fetcher, log, SiteScope(SiteJob(start_urls=(url,)), [name]), self._chain), fetcher, report
+        )
+
+    def _engine_stopped(self) -> None:
+        with self._held:
+            if self._outbox is not None:
+                item_processor.confirm_if_stored(self._crawler, self._outbox)

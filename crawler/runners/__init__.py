@@ -1,0 +1,1 @@
+"""Runs the spider without a Scrapy project, in this process or in several."""

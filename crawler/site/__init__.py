@@ -1,0 +1,1 @@
+"""One site's crawl, and the pool that runs many of them side by side."""

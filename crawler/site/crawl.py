@@ -1,0 +1,226 @@
+"""One site from its start URLs to its settled products. Each step is in the catalogue before the next."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Iterable
+
+from cadscout.catalog.crawl_log import CrawlLog
+from cadscout.crawler.frontier.priority import priority
+from cadscout.crawler.frontier.queue import Frontier
+from cadscout.crawler.frontier.scope import SiteScope
+from cadscout.crawler.frontier.sitemaps import Sitemap
+from cadscout.crawler.frontier.traps import Traps
+from cadscout.crawler.http.browser import Browser
+from cadscout.crawler.http.fetcher import SiteFetcher, Web, opened_by
+from cadscout.crawler.jobs import SiteJob
+from cadscout.crawler.page_pipelines import PageChain
+from cadscout.crawler.site.visits import LIKELY, Visit, Visitor
+from cadscout.database.records import TROUBLE, Outcome, Report, Task, unpack
+from cadscout.pipelines.settle.records import StoredPage
+from cadscout.pipelines.urls import normalise, origin, resolve
+
+logger = logging.getLogger(__name__)
+
+TROUBLE_IN_A_ROW = 100
+"""So many blocked or failed pages in a row end the site's crawl."""
+SITEMAP_DEPTH = 2
+"""A page that a sitemap lists ranks as if it lay this many links from the start."""
+START_FAILURES: dict[Outcome, str] = {
+    "disallowed": "robots.txt forbids the start URL",
+    "login": "the site asks for a login ({note})",
+    "blocked": "the site blocks us ({note})",
+    "dead": "the start URL is dead ({note})",
+    "other": "the start URL is not a page ({note})",
+    "refused": "{note}",
+    "failed": "the site is unreachable: {note}",
+}
+
+
+class SiteCrawl:
+    """Fills `report` as it goes, and leaves the catalogue ready for settling."""
+
+    def __init__(
+        self, job: SiteJob, report: Report, log: CrawlLog, web: Web, chain: PageChain, browser: Browser | None
+    ) -> None:
+        self._job, self._report, self._log = job, report, log
+        self._budget = job.budget or web.config.budget
+        self._window = 2 * web.config.concurrency
+        self._scope = SiteScope(job, log.site.hosts)
+        self._fetcher = SiteFetcher(web, (), job.start_urls, job.headers)
+        self._visitor = Visitor(self._fetcher, log, self._scope, chain, browser)
+        self._traps = Traps()
+        self._pages_begun = 0
+        self._trouble_in_a_row = 0
+        self._troubled = False
+        tasks = log.tasks()
+        self._frontier = Frontier(tasks, self._budget)
+        self._replay(task for task in tasks if task.outcome)
+
+    async def run(self, same_job_as_last: bool) -> None:
+        report = self._report
+        if not await self._begin():
+            return
+        await self._drain()
+        report.budget_spent = self._frontier.overflowed or (not report.failure and self._frontier.has_pages)
+        if report.failure or report.budget_spent:
+            return
+        report.complete = same_job_as_last and not self._troubled
+        unreached = self._log.unreached_pages()
+        if report.complete:
+            self._log.forget_unreached(keep=[url for url in unreached if not self._scope.wants(url)])
+        else:
+            # Absence proves nothing this time, but a 404 still does.
+            self._log.record(self._queue_pages(((url, "") for url in unreached), SITEMAP_DEPTH))
+            await self._drain()
+
+    async def _begin(self) -> bool:
+        """Visit the start URLs, which decide the site's hosts, and look for its sitemaps."""
+        site, failures, reached = self._log.site, [], []
+        self._fetcher.opened = await opened_by(self._job.start_urls)
+        for typed in self._job.start_urls:
+            url = await self._fetcher.with_scheme(typed) if self._job.bare else typed
+            if self._frontier.has_finished(url) and (row := self._visitor.last_seen(url)):
+                self._scope.add_host_of(row.url)
+                reached.append(row.url)
+                continue
+            self._pages_begun += 1
+            visit = await self._work(Task("page", url), is_start=True)
+            if visit.outcome == "other" and (await self._work(Task("sitemap", url))).sitemap:
+                reached.append(url)
+            elif visit.outcome in START_FAILURES:
+                failures.append(START_FAILURES[visit.outcome].format(note=visit.note))
+            else:
+                reached.append(visit.url or url)
+        if not reached:
+            self._report.failure = failures[0]
+            return False
+        site.opened, site.hosts = sorted(self._fetcher.opened), sorted(self._scope.hosts)
+        self._log.save_site()
+        for root in dict.fromkeys(map(origin, reached)):
+            rules = await self._fetcher.robots(f"{root}/")
+            listed = (resolve(f"{root}/", href) for href in [*rules.sitemaps, "/sitemap.xml"])
+            self._log.record(self._queue(Task("sitemap", url) for url in listed if url))
+        return True
+
+    async def _drain(self) -> None:
+        running: set[asyncio.Task[Visit]] = set()
+        try:
+            while True:
+                while len(running) < self._window and (task := self._next(idle=not running)):
+                    running.add(asyncio.create_task(self._work(task)))
+                if not running:
+                    return
+                done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                if errors := list(filter(None, (work.exception() for work in done))):
+                    raise errors[0]
+        finally:
+            for work in running:
+                work.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+
+    def _next(self, idle: bool) -> Task | None:
+        if self._report.failure:
+            return None
+        if task := self._frontier.next_other():
+            return task
+        if self._pages_begun >= self._budget:
+            return None
+        task = self._frontier.next_page(self._worth_fetching)
+        if task is None and idle:
+            self._frontier.reconsider()
+            task = self._frontier.next_page(self._worth_fetching)
+        self._pages_begun += task is not None
+        return task
+
+    def _worth_fetching(self, url: str) -> bool:
+        return url in self._visitor.stored or self._traps.worth_fetching(url)
+
+    async def _work(self, task: Task, is_start: bool = False) -> Visit:
+        visit = await self._visitor.visit(task, is_start)
+        if visit.outcome in (*TROUBLE, "disallowed", "refused"):
+            self._recall(task, visit)
+        again = task.kind == "page" and self._frontier.has_finished(task.url)
+        ended = [task]
+        if visit.url and visit.url != task.url:
+            self._frontier.finish(task, "moved", None)
+            again = self._frontier.has_finished(visit.url)
+            ended.append(Task("page", visit.url, task.priority, task.depth))
+        self._frontier.finish(ended[-1], visit.outcome, visit.note)
+        if again:
+            self._traps.observe_nothing(task.url)
+        else:
+            self._account(ended[-1], visit.page)
+        self._visitor.record(visit, ended + self._follow(task, visit))
+        return visit
+
+    def _recall(self, task: Task, visit: Visit) -> None:
+        """Go on from what the address held last time, so that what lies behind it is still reached."""
+        row = None if task.kind == "file" else self._visitor.last_seen(task.url)
+        if row and row.content and row.state == "page":
+            visit.page = unpack(row.content, StoredPage)
+        elif row and row.content:
+            visit.sitemap = unpack(row.content, Sitemap)
+
+    def _follow(self, task: Task, visit: Visit) -> list[Task]:
+        files = visit.files(task.url)
+        links: list[tuple[str, str]] = []
+        depth, found = task.depth + 1, []
+        if visit.page:
+            links = visit.page.links
+        elif visit.sitemap:
+            listed = (self._scope.page_at(url, url) for url in visit.sitemap.pages)
+            links, depth = [(url, "") for url in listed if url], SITEMAP_DEPTH
+            found = self._queue(Task("sitemap", url) for url in visit.sitemap.sitemaps)
+        elif visit.file and visit.file.is_page and self._scope.owns(task.url):
+            links, depth = [(normalise(task.url), "")], task.depth
+        found += self._queue(Task("file", url, depth=depth) for url in files if not self._scope.excludes(url))
+        return found + self._queue_pages(links, depth)
+
+    def _queue_pages(self, links: Iterable[tuple[str, str]], depth: int) -> list[Task]:
+        knows, wants = self._frontier.knows, self._scope.wants
+        new = ((url, text) for url, text in links if not knows("page", url) and wants(url))
+        return self._queue(Task("page", url, priority(url, text, depth), depth) for url, text in new)
+
+    def _queue(self, tasks: Iterable[Task]) -> list[Task]:
+        return [task for task in tasks if self._frontier.add(task)]
+
+    def _account(self, task: Task, page: StoredPage | None) -> None:
+        report, outcome = self._report, task.outcome or "failed"
+        if task.kind == "file":
+            report.files += 1
+        elif task.kind == "sitemap":
+            # Many servers answer the guess at /sitemap.xml with an error.
+            self._troubled |= outcome in TROUBLE and task.url in self._visitor.stored
+        else:
+            self._account_page(task, outcome, page)
+        if outcome in TROUBLE and task.kind != "sitemap":
+            logger.info("%s: %s (%s)", task.url, outcome, task.note)
+
+    def _account_page(self, task: Task, outcome: Outcome, page: StoredPage | None) -> None:
+        report = self._report
+        report.pages += outcome != "disallowed"
+        self._pages_begun -= outcome == "disallowed"
+        report.outcomes[outcome] += 1
+        if task.note:
+            report.examples.setdefault(outcome, task.note)
+        if page:
+            self._traps.observe(page)
+            report.products += page.reading.product_probability >= LIKELY
+        # Most sites link a page that is closed to everyone. It hides nothing that we knew.
+        self._troubled |= outcome == "failed" or (outcome in TROUBLE and task.url in self._visitor.stored)
+        self._trouble_in_a_row = self._trouble_in_a_row + 1 if outcome in ("blocked", "failed") else 0
+        if self._trouble_in_a_row >= TROUBLE_IN_A_ROW:
+            report.failure = f"gave up after {TROUBLE_IN_A_ROW} {outcome} pages in a row ({task.note})"
+
+    def _replay(self, finished: Iterable[Task]) -> None:
+        report = self._report
+        report.pages, report.files, report.products, report.outcomes = 0, 0, 0, Counter()
+        for task in finished:
+            visit = Visit("unchanged")
+            if task.kind == "page":
+                self._pages_begun += 1
+                self._recall(task, visit)
+            if task.outcome != "moved":
+                self._account(task, visit.page)
+        self._trouble_in_a_row = 0

@@ -1,0 +1,63 @@
+"""Pages that stand in the way with status 200: notices, sign-in forms, and doors without a plain link."""
+
+import re
+from functools import cache
+
+from cadscout.crawler.http.exchange import Reply
+from cadscout.pipelines.cad.embedded import quoted_addresses
+from cadscout.pipelines.page.records import Page
+from cadscout.pipelines.wordlists import load_words
+
+NOTICE_TEXT = 1500
+"""A page with more characters has something else to say."""
+GATEWAY_LINKS = 50
+"""A page with more, even if all lead to other sites, is no mere door."""
+_MOUNTS = "#root, #app, #__next, #__nuxt, #content, app-root, main"
+_LOGIN_ADDRESS = re.compile(r"log-?[io]n|sign[-_]?in|auth|account", re.IGNORECASE)
+_SCRIPTED_MOVE = re.compile(r"""location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"'\s]+)["']""")
+_REFRESH = re.compile(r"""url\s*=\s*["']?([^"'\s]+)""", re.IGNORECASE)
+
+
+def is_login_address(url: str) -> bool:
+    return bool(_LOGIN_ADDRESS.search(url))
+
+
+def needs_scripts(page: Page) -> bool:
+    """An empty shell, be it with a menu around it or with a link for those who have no scripts."""
+    if page.text_size > NOTICE_TEXT or not page.tree.css_first("script"):
+        return False
+    mounts = page.tree.css(_MOUNTS)
+    is_empty = any(not (node.text(strip=True) or node.css_first("a, img")) for node in mounts)
+    return page.is_shell or (is_empty and not page.headings)
+
+
+def notice_on(page: Page) -> str | None:
+    """The headline of a challenge, a refusal or a maintenance notice."""
+    return _headline(page, "notices.txt")
+
+
+def says_not_found(page: Page) -> bool:
+    return _headline(page, "not_found.txt") is not None
+
+
+def _headline(page: Page, phrases: str) -> str | None:
+    if page.text_size > NOTICE_TEXT:
+        return None
+    lines = [text for _, level, text in page.headings if level == 1][:1] or [page.title]
+    return lines[0][:80] if _pattern(phrases).search(lines[0].lower().replace("’", "'")) else None
+
+
+@cache
+def _pattern(phrases: str) -> re.Pattern[str]:
+    return re.compile("|".join(load_words("cadscout.crawler", phrases)))
+
+
+def ways_on(page: Page, reply: Reply) -> list[str]:
+    """Where a page without links sends its visitor: by a header, a script, or a choice of countries."""
+    found = _REFRESH.findall(reply.headers.get("refresh", ""))
+    for node in page.tree.css("script, option[value*='/'], [onclick]"):
+        if node.tag == "script":
+            found += _SCRIPTED_MOVE.findall(node.text())
+        else:
+            found += quoted_addresses(node.attrs.get("onclick") or "") or [node.attrs.get("value") or ""]
+    return list(filter(None, found))

@@ -1,0 +1,269 @@
+"""Fetches one address and says what it holds now, compared with what the catalogue has."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+
+from cadscout.catalog.crawl_log import CrawlLog
+from cadscout.crawler.archives.probing import inspect_file
+from cadscout.crawler.frontier import sitemaps
+from cadscout.crawler.frontier.scope import SiteScope
+from cadscout.crawler.http.browser import Browser
+from cadscout.crawler.http.exchange import DisallowedError, Fetcher, FetchError, Limit, RefusedError, Reply
+from cadscout.crawler.http.handler import ClosingError
+from cadscout.crawler.http.replies import (
+    charset,
+    check_whole,
+    is_html,
+    is_signed,
+    may_be_cad,
+    robots_directives,
+)
+from cadscout.crawler.page_pipelines import PageChain
+from cadscout.crawler.site import interstitials
+from cadscout.database.connection import CatalogError
+from cadscout.database.records import Outcome, PageRow, Task, pack, unpack
+from cadscout.pipelines.cad.records import File
+from cadscout.pipelines.extract.records import Reading
+from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
+from cadscout.pipelines.page.records import Page, PageRefusedError
+from cadscout.pipelines.settle.records import StoredPage
+from cadscout.pipelines.stages import PageItem
+from cadscout.pipelines.urls import normalise
+
+logger = logging.getLogger(__name__)
+
+ACCEPT = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"}
+STATUS_OUTCOMES: dict[int, Outcome] = {
+    **dict.fromkeys([400, 404, 410, 414], "dead"),
+    **dict.fromkeys([401, 407], "login"),
+    **dict.fromkeys([402, 403, 406, 429, 451], "blocked"),
+}
+GONE = (404, 410)
+LIKELY = 0.5
+
+
+@dataclass(slots=True)
+class Visit:
+    outcome: Outcome
+    note: str | None = None
+    url: str | None = None
+    """Where the address led, if to a page of the site."""
+    page: StoredPage | None = None
+    sitemap: sitemaps.Sitemap | None = None
+    file: File | None = None
+    is_file: bool = False
+    """What was taken for a page may be CAD data."""
+    hides_links: bool = False
+    """The page has links, and forbids following them."""
+    rows: list[PageRow] = field(default_factory=list)
+    changed: bool = False
+
+    def files(self, own_url: str) -> list[str]:
+        """The addresses to look at as files."""
+        return [link.url for link in self.page.downloads.files] if self.page else [own_url] * self.is_file
+
+
+@dataclass
+class Visitor:
+    fetcher: Fetcher
+    log: CrawlLog
+    scope: SiteScope
+    chain: PageChain
+    browser: Browser | None = None
+
+    def __post_init__(self) -> None:
+        self.models = self.chain.models + (" browser" if self.browser else "")
+        self.stored = self.log.stored_urls()
+        """The addresses that have a row, which spares a first crawl all look-ups."""
+
+    def known(self, url: str) -> PageRow | None:
+        return self.log.page(url) if url in self.stored else None
+
+    def last_seen(self, url: str) -> PageRow | None:
+        """The row of the page that the address showed last time, through a redirect or not."""
+        row = self.known(url)
+        row = self.known(row.target) if row and row.target else row
+        return row if row and row.content else None
+
+    async def visit(self, task: Task, is_start: bool = False, reply: Reply | None = None) -> Visit:
+        """No fault of one address gets past this. `reply` is a page that someone else has fetched."""
+        try:
+            if task.kind == "page":
+                return await self._page(task.url, is_start, reply)
+            return await (self._file if task.kind == "file" else self._sitemap)(task.url)
+        except DisallowedError:
+            return Visit("disallowed")
+        except RefusedError as error:
+            return Visit("refused", str(error))
+        except (FetchError, PageRefusedError) as error:
+            return Visit("failed", str(error))
+        except (CatalogError, ClosingError):
+            raise
+        except Exception as error:
+            logger.exception("Could not read %s", task.url)
+            return Visit("failed", f"{type(error).__name__} while reading it")
+
+    def record(self, visit: Visit, tasks: Sequence[Task] = ()) -> None:
+        self.stored.update(row.url for row in visit.rows)
+        self.log.record(tasks, visit.rows, visit.file if visit.changed else None, visit.changed)
+
+    async def _page(self, url: str, is_start: bool, reply: Reply | None) -> Visit:
+        def limit(head: Reply) -> int:
+            return MAX_PAGE_BYTES if is_html(head) and (is_start or self.scope.owns(head.url)) else 0
+
+        last = self.last_seen(url)
+        last = last if last and last.state == "page" else None
+        reply = reply or await self._get(url, last, limit)
+        final = normalise(reply.url)
+        if reply.status >= 400 and last and final != last.url and interstitials.is_login_address(final):
+            return Visit("login", "it leads to a sign-in page")
+        if reply.status >= 300 and not (reply.status == 304 and last):
+            return self._unanswered(url, reply, last)
+        if reply.status != 304 and (not is_html(reply) or is_signed(reply.body)):
+            kind = reply.headers.get("content-type", "").partition(";")[0]
+            visit = Visit("other", f"it is {kind or 'a file'}", is_file=may_be_cad(reply))
+            return self._with_row(visit, PageRow(url, "file" if visit.is_file else "other"))
+        if is_start:
+            self.scope.add_host_of(final)
+        if not self.scope.owns(final):
+            if last and interstitials.is_login_address(final):
+                return Visit("login", "it leads to a sign-in page")
+            return self._with_row(Visit("moved", "it leads off the site"), PageRow(url, "moved", final))
+        try:
+            visit = await self._read(reply, final, last if last and last.url == final else self.known(final))
+        except PageRefusedError as error:
+            if last:
+                raise
+            return self._with_row(Visit("other", str(error)), PageRow(url, "other"))
+        if visit.outcome == "blocked":
+            return visit
+        if last and visit.outcome != "unchanged" and (wall := _wall(visit, last)):
+            return wall
+        return visit if final == url else self._with_row(visit, PageRow(url, "moved", final))
+
+    async def _sitemap(self, url: str) -> Visit:
+        last = self.last_seen(url)
+        last = last if last and last.state == "sitemap" else None
+        reply = await self._get(url, last, sitemaps.MAX_BYTES)
+        if reply.status == 304 and last and last.content:
+            return Visit("unchanged", sitemap=unpack(last.content, sitemaps.Sitemap))
+        if reply.status >= 300:
+            return self._unanswered(url, reply, last)
+        check_whole(reply, sitemaps.MAX_BYTES)
+        sitemap = sitemaps.read_sitemap(reply.body, reply.url)
+        if not (sitemap.pages or sitemap.sitemaps):
+            return Visit("failed" if last else "other", "the sitemap lists nothing")
+        row = PageRow(url, "sitemap", models=self.models, content=pack(sitemap))
+        return Visit("read", sitemap=sitemap, rows=[_validated(row, reply)])
+
+    async def _file(self, url: str) -> Visit:
+        known = self.log.file(url)
+        file = await inspect_file(self.fetcher, url, known)
+        return Visit("unchanged" if file == known else "read", file.problem, file=file, changed=file != known)
+
+    async def _get(self, url: str, last: PageRow | None, limit: Limit) -> Reply:
+        conditions = {}
+        if last and last.models == self.models:
+            validators = {"If-None-Match": last.etag, "If-Modified-Since": last.last_modified}
+            conditions = {name: value for name, value in validators.items() if value}
+        reply = await self.fetcher.get(url, limit=limit, headers=ACCEPT | conditions)
+        if reply.status == 304 and last and last.state == "page" and normalise(reply.url) != last.url:
+            # The validators were another page's.
+            return await self.fetcher.get(url, limit=limit, headers=ACCEPT)
+        return reply
+
+    async def _read(self, reply: Reply, url: str, known: PageRow | None) -> Visit:
+        if reply.status == 304 and known and known.content:
+            return Visit(known.remark or "unchanged", url=url, page=unpack(known.content, StoredPage))
+        check_whole(reply, MAX_PAGE_BYTES)
+        directives = robots_directives(reply)
+        digest = sha256(reply.body).hexdigest()[:32] + ",".join(sorted(directives))
+        if known and known.content and (known.digest, known.models) == (digest, self.models):
+            row = _validated(known, reply)
+            rows = [] if row == known else [row]
+            return Visit(
+                known.remark or "unchanged", url=url, page=unpack(known.content, StoredPage), rows=rows
+            )
+        page = read_page(reply.body or b"<html>", url, charset(reply))
+        if notice := interstitials.notice_on(page):
+            return Visit("blocked", f"it says “{notice}”")
+        stored, remark = await self._digest(page, reply, directives)
+        models: str | None = self.models
+        if (
+            remark == "shell"
+            and self.browser
+            and (rendered := await self.browser.render(page, reply, self.fetcher))
+        ):
+            stored, remark = await self._digest(read_page(rendered, url), reply, directives)
+            # The shell may stay the same while what it shows changes, so it is never taken as read.
+            models = None
+        row = PageRow(url, "page", remark=remark, digest=digest, models=models, content=pack(stored))
+        changed = known is None or known.content != row.content
+        visit = Visit(remark or "read", url=url, page=stored, rows=[_validated(row, reply)], changed=changed)
+        visit.hides_links = known is not None and not stored.links and bool(self.scope.links(page))
+        return visit
+
+    async def _digest(
+        self, page: Page, reply: Reply, directives: frozenset[str]
+    ) -> tuple[StoredPage, Outcome | None]:
+        directives |= page.robots
+        indexed = directives.isdisjoint({"noindex", "none"})
+        item = await self.chain.process(PageItem(page))
+        reading = item.reading if item else Reading(url=page.url)
+        remark = _remark(page, reading, indexed)
+        is_read = indexed and remark != "shell" and not interstitials.says_not_found(page)
+        stored = StoredPage(reading if is_read else Reading(url=page.url))
+        if directives.isdisjoint({"nofollow", "none"}):
+            stored.downloads = item.downloads if item else stored.downloads
+            offered = {normalise(link.url) for link in stored.downloads.files + stored.downloads.portals}
+            stored.links = [link for link in self.scope.links(page) if link[0] not in offered]
+            if not stored.links and len(page.anchors) < interstitials.GATEWAY_LINKS:
+                ways = (self.scope.page_at(page.base, href) for href in interstitials.ways_on(page, reply))
+                stored.links = [(url, "") for url in dict.fromkeys(ways) if url and url != page.url]
+        return stored, remark
+
+    def _unanswered(self, url: str, reply: Reply, last: PageRow | None) -> Visit:
+        outcome = STATUS_OUTCOMES.get(reply.status, "failed")
+        if outcome == "dead" and last and reply.status not in GONE:
+            outcome = "failed"
+        visit = Visit(outcome, f"the server answers {reply.status}")
+        return self._with_row(visit, PageRow(url, "dead")) if outcome == "dead" else visit
+
+    def _with_row(self, visit: Visit, row: PageRow) -> Visit:
+        if row != self.known(row.url):
+            visit.rows.append(row)
+            visit.changed = True
+        return visit
+
+
+def _remark(page: Page, reading: Reading, indexed: bool) -> Outcome | None:
+    is_product = indexed and reading.product_probability >= LIKELY
+    # Some shells carry their product in markup or embedded state.
+    if interstitials.needs_scripts(page) and not (
+        is_product and any(part.probability >= LIKELY for part in reading.snippets)
+    ):
+        return "shell"
+    if page.has_password_field and not is_product:
+        return "form"
+    return None if indexed else "noindex"
+
+
+def _validated(row: PageRow, reply: Reply) -> PageRow:
+    return replace(row, etag=reply.headers.get("etag"), last_modified=reply.headers.get("last-modified"))
+
+
+def _wall(visit: Visit, last: PageRow) -> Visit | None:
+    """Sign-in forms, challenges and maintenance notices often come with status 200. They replace nothing."""
+    if not (visit.page and last.content):
+        return None
+    before, links = unpack(last.content, StoredPage), len(visit.page.links)
+    lost_product = visit.page.reading.product_probability < LIKELY <= before.reading.product_probability
+    led_to_login = visit.url != last.url and interstitials.is_login_address(visit.url or "")
+    if visit.outcome == "form" and (led_to_login or lost_product or links < len(before.links) / 2):
+        return Visit("login", "it asks for a password now")
+    if not links and not visit.hides_links and (before.links or lost_product):
+        cause = "it needs a browser now" if visit.outcome == "shell" else "it shows only a notice now"
+        return Visit("blocked", cause)
+    return None

@@ -1,0 +1,1 @@
+"""Lists and unpacks zip, 7z, rar and tar archives, within limits."""

@@ -1,0 +1,50 @@
+"""Measures each pair against its rivals: the file's other products, and the product's other files."""
+
+import numpy as np
+
+from cadscout.pipelines.linking.features import Column
+from cadscout.pipelines.linking.shortlist import Indices
+
+_CONTESTED = ("likeness", "usable_likeness", "shared", "coverage")
+USUAL_PRIOR = 3
+"""So many files with whole names are assumed beside the real ones."""
+_TOLERANCE = 1e-4
+
+
+def rivalry(measures: dict[str, Column], file: Indices, product: Indices) -> dict[str, Column]:
+    columns = {
+        f"{name}_lead": measures[name] - best_rival(measures[name], file, product) for name in _CONTESTED
+    }
+    shared, likeness = measures["shared"], measures["likeness"]
+    shares_most = shared >= _best(shared, file) - _TOLERANCE
+    is_first = likeness >= _best(likeness, file) - _TOLERANCE
+    is_whole = measures["coverage"] > 1 - _TOLERANCE
+    # Where files mostly carry whole names, a part of one is suspect; where they are terse, it is not.
+    weight = is_first / np.bincount(file, is_first)[file]
+    usual = {
+        name: (weight @ measures[name] + USUAL_PRIOR) / (weight.sum() + USUAL_PRIOR)
+        for name in ("coverage", "file_coverage")
+    }
+    columns |= {f"{name}_over_usual": measures[name] / value for name, value in usual.items()}
+    return columns | {
+        "usual_share": np.full(len(file), usual["coverage"]),
+        "sharing_as_much": np.bincount(file, shares_most)[file],
+        "rival_in_full": best_rival(shared * is_whole, file, product) / np.maximum(shared, _TOLERANCE),
+        "behind_best_file": _best(likeness, product) - likeness,
+        "behind_fullest_file": _best(shared, product) - shared,
+        "best_file_coverage": _best(measures["file_coverage"] * is_first, product),
+        "files_led": np.bincount(product, is_first)[product],
+    }
+
+
+def _best(values: Column, group: Indices) -> Column:
+    best = np.zeros(group.max(initial=0) + 1, values.dtype)
+    np.maximum.at(best, group, values)
+    return best[group]
+
+
+def best_rival(values: Column, file: Indices, product: Indices) -> Column:
+    """The file's highest value with any other product."""
+    best = _best(values, file)
+    leads = product == _best(np.where(values == best, product, 0), file)
+    return np.where(leads, _best(np.where(leads, 0, values), file), best)

@@ -1,0 +1,21 @@
+"""Reads and fills a user's own items, of any type that Scrapy supports."""
+
+from typing import Any
+
+from itemadapter import ItemAdapter
+
+
+def text_of(item: object) -> str | None:
+    """An item loader leaves a list of strings."""
+    text = ItemAdapter(item).get("text") if ItemAdapter.is_item(item) else None
+    if isinstance(text, list) and all(isinstance(part, str) for part in text):
+        return " ".join(text)
+    return text if isinstance(text, str) else None
+
+
+def fill(item: object, **values: Any) -> None:
+    """Sets the fields that the item can hold and that the spider left empty."""
+    adapter = ItemAdapter(item)
+    for name, value in values.items():
+        if (isinstance(item, dict) or name in adapter.field_names()) and not adapter.get(name):
+            adapter[name] = value

@@ -1,0 +1,217 @@
+import subprocess
+import sys
+import zipfile
+from itertools import count
+
+import pytest
+
+from cadscout.crawler.archives.probing import inspect_file
+from cadscout.crawler.http.exchange import FetchError
+from tests.archives import DWG, STEP, noise, packed, zip_bytes
+from tests.server import Resource, redirect
+
+BINARY = "application/octet-stream"
+LARGE = zip_bytes({"a.dwg": DWG + noise(3 << 20), "b.stp": STEP})
+LOGIN = '<html><title>Sign in</title><form><input type="password"></form></html>'
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
+
+
+@pytest.fixture
+def look(server, with_fetcher):
+    def run(path, answer=None, known=None):
+        if answer is not None:
+            server.routes[path] = Resource(answer, BINARY) if isinstance(answer, bytes) else answer
+        return with_fetcher(lambda fetcher: inspect_file(fetcher, server.url + path, known))
+
+    return run
+
+
+def paths(file):
+    return [member.path for member in file.members]
+
+
+@pytest.mark.parametrize("path", ["/a.zip", "/download?id=1"])
+def test_a_zip_takes_one_small_request(look, server, path):
+    file = look(path, LARGE)
+    assert (paths(file), file.size, file.access) == (["a.dwg", "b.stp"], len(LARGE), "open")
+    assert server.paths == ["/robots.txt", path]
+    assert server.bytes_sent < 70_000
+
+
+def test_a_long_directory_and_comment(look, server):
+    data = zip_bytes(
+        {"big.bin": noise(3 << 20)} | {f"{n}.dwg": DWG for n in range(4000)}, comment=b"c" * 65_535
+    )
+    assert len(look("/a.zip", data).members) == 4000
+    assert server.bytes_sent < 500_000
+
+
+@pytest.mark.parametrize("path", ["/a.zip", "/download?id=1"])
+@pytest.mark.parametrize("content_type", [BINARY, "text/html"])
+def test_without_ranges_or_a_true_type(look, server, path, content_type):
+    server.ranges = False
+    assert paths(look(path, Resource(LARGE, content_type))) == ["a.dwg", "b.stp"]
+
+
+def test_a_server_that_refuses_ranges_from_the_end(look):
+    def answer(hit):
+        return Resource(status=416) if "=-" in (hit.headers["Range"] or "") else Resource(LARGE, BINARY)
+
+    assert paths(look("/a.zip", answer)) == ["a.dwg", "b.stp"]
+
+
+def test_a_stored_inner_zip_is_listed_in_place(look, server):
+    file = look("/a.zip", zip_bytes({"1.zip": LARGE, "2.zip": LARGE}))
+    assert paths(file) == ["1.zip/a.dwg", "1.zip/b.stp", "2.zip/a.dwg", "2.zip/b.stp"]
+    assert server.bytes_sent < 1 << 20
+
+
+def test_many_inner_zips_share_requests(look, server):
+    inner = {f"{n}.zip": zip_bytes({"a.dwg": noise(5000, n)}) for n in range(300)}
+    assert len(look("/a.zip", zip_bytes(inner, zipfile.ZIP_DEFLATED)).members) == 300
+    assert len(server.hits) == 3
+
+
+def test_a_large_7z_is_listed_from_its_ends(look, server, monkeypatch):
+    monkeypatch.setattr("cadscout.pipelines.archives.streams.CHECKSUM_7Z_BYTES", 1000)
+    assert paths(look("/a.7z", packed({"a.dwg": noise(1 << 20), "b.stp": STEP}, "7zip"))) == [
+        "a.dwg",
+        "b.stp",
+    ]
+    assert server.bytes_sent < 300_000
+
+
+def test_a_tar_behind_an_opaque_address(look):
+    assert paths(look("/get?id=1", packed({"a.dwg": noise(200_000)}, "pax", "gzip"))) == ["a.dwg"]
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_a_file_replaced_between_two_reads(look, server, ranges):
+    old, new = (zip_bytes({f"{age}{n}.dwg": DWG for n in range(3000)}) for age in ("old", "new"))
+    calls = count()
+
+    def answer(hit):
+        server.ranges = ranges or not server.hits[2:]
+        return Resource(new if next(calls) else old, BINARY)
+
+    assert {path[:3] for path in paths(look("/a.zip", answer))} == {"new"}
+
+
+def test_an_unchanged_file_is_not_sent_again(look, server):
+    known = look("/a.zip", LARGE)
+    assert look("/a.zip", known=known) is known
+    assert server.hits[-1].status == 304
+
+
+def test_only_the_changed_member_gets_a_new_version(look):
+    known = look("/a.zip", zip_bytes({"a.dwg": DWG, "b.dwg": DWG}))
+    now = look("/a.zip", zip_bytes({"a.dwg": DWG, "b.dwg": DWG + b"x"}), known)
+    assert [old.version == new.version for old, new in zip(known.members, now.members, strict=True)] == [
+        True,
+        False,
+    ]
+
+
+@pytest.mark.parametrize("validators", [True, False])
+@pytest.mark.parametrize("size", [0, 100_000])
+def test_a_loose_file_keeps_its_version_behind_signed_redirects(look, server, validators, size):
+    server.validators, tokens = validators, count()
+    server.routes["/blob"] = Resource(DWG + noise(size), BINARY)
+    first = look("/get?id=1", lambda hit: redirect(f"/blob?signature={next(tokens)}"))
+    assert first.members[0].format == "dwg"
+    assert look("/get?id=1", known=first).members == first.members
+    server.routes["/blob"] = Resource(DWG + b"new" + noise(size), BINARY)
+    assert look("/get?id=1", known=first).members[0].version != first.members[0].version
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "attachment; filename=\"St_hle.rfa\"; filename*=UTF-8''St%C3%BChle.rfa",
+        'attachment; filename="../St\xc3\xbchle.rfa"',
+        "inline; filename=St%C3%BChle.rfa",
+    ],
+)
+def test_the_server_names_the_file(look, header):
+    file = look("/get?id=1", Resource(noise(500), BINARY, headers={"Content-Disposition": header}))
+    assert (file.name, file.members[0].format) == ("Stühle.rfa", "rfa")
+
+
+def test_a_model_that_is_a_zip_inside_stays_whole(look):
+    assert [(m.path, m.format) for m in look("/a.usdz", zip_bytes({"a.usdc": b"x"})).members] == [
+        (None, "usdz")
+    ]
+
+
+@pytest.mark.parametrize("content_type", ["application/pdf", BINARY])
+def test_a_pdf_is_no_cad_and_is_not_fetched(look, server, content_type):
+    file = look("/get?id=1", Resource(b"%PDF-1.7" + noise(3 << 20), content_type))
+    assert (file.access, file.members, file.is_page) == ("open", [], False)
+    assert server.bytes_sent < 100_000
+
+
+@pytest.mark.parametrize(
+    ("path", "answer", "access"),
+    [
+        ("/a.zip", LOGIN, "login"),
+        ("/a.dwg", Resource(LOGIN, BINARY), "login"),
+        ("/get?id=1", LOGIN, "login"),
+        ("/a.zip", redirect("/account/login?next=1"), "login"),
+        ("/a.zip", Resource(status=403), "login"),
+        ("/a.zip", Resource(status=404), "dead"),
+        ("/a.zip", "<html><h1>Nothing here</h1></html>", "dead"),
+        ("/a.zip", LARGE[:-300], "damaged"),
+        ("/a.zip", b"", "damaged"),
+        ("/a.dwg", b"", "damaged"),
+        ("/a.7z", packed({"a.dwg": noise(5000)}, "7zip")[:-200], "damaged"),
+        ("/private/a.zip", LARGE, "disallowed"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_access(look, server, path, answer, access):
+    server.routes |= {
+        "/robots.txt": Resource("User-agent: *\nDisallow: /private", "text/plain"),
+        "/account/login": "<p>Hello",
+    }
+    file = look(path, answer)
+    assert (file.access, paths(file), file.is_page) == (access, [None], False)
+
+
+def test_a_download_that_breaks_off(look, server):
+    server.ranges = False
+    known = look("/a.zip", LARGE)
+    assert look("/a.zip", Resource(LARGE[::-1], BINARY, cut_after=500_000)).access == "damaged"
+    with pytest.raises(FetchError):
+        look("/a.zip", known=known)
+
+
+def test_a_page_with_a_login_box_is_a_page(look):
+    assert look("/get?id=1", LOGIN.replace("Sign in", "Aero")).is_page
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_an_outage_is_no_verdict(look, status):
+    with pytest.raises(FetchError):
+        look("/a.zip", Resource(status=status))
+
+
+def test_encrypted_members_are_listed(look):
+    data = bytearray(zip_bytes({"a.dwg": DWG}))
+    data[data.index(b"PK\x01\x02") + 8] |= 1
+    assert look("/a.zip", bytes(data)).members[0].encrypted
+
+
+def test_zips_need_no_libarchive(tmp_path):
+    (tmp_path / "p.csv").write_text("name\nAero\n")
+    (tmp_path / "a.zip").write_bytes(zip_bytes({"Aero.dwg": DWG}))
+    (tmp_path / "a.7z").write_bytes(packed({"Aero.dwg": DWG}, "7zip"))
+    command, options = (
+        [sys.executable, "-m", "cadscout", "link", "p.csv"],
+        {"env": {"LIBARCHIVE": "absent.so"}, "cwd": tmp_path, "capture_output": True},
+    )
+    assert b"Aero.dwg" in subprocess.run([*command, "a.zip"], **options).stdout
+    assert b"needs the system library libarchive" in subprocess.run([*command, "a.7z"], **options).stderr

@@ -1,0 +1,160 @@
+import io
+import struct
+import zipfile
+import zlib
+from contextlib import suppress
+
+import inflate64
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cadscout.pipelines.archives.entries import decode_name
+from cadscout.pipelines.archives.limits import ArchiveError, UnreadableError
+from cadscout.pipelines.archives.listing import list_members
+from cadscout.pipelines.archives.saving import safe_path
+from cadscout.pipelines.archives.sparse import MissingBytesError, SparseFile
+from cadscout.pipelines.cad.formats import format_by_signature
+from tests.archives import DWG, STEP, packed, zip_bytes, zip_with_raw_name
+
+
+def members(data, kind="zip"):
+    return list_members(SparseFile.of(io.BytesIO(data)), kind)
+
+
+def paths(data, kind="zip"):
+    return [member.path for member in members(data, kind)]
+
+
+def test_only_cad_files_are_members():
+    names = ["a/b.DWG", "a\\c.stp", "read me.txt", "a/b.jpg", "__MACOSX/a/._b.DWG", "._c.stp", "d.prt.3"]
+    assert paths(zip_bytes(dict.fromkeys(names, DWG))) == ["a/b.DWG", "a/c.stp", "d.prt.3"]
+
+
+def test_compiled_objects_are_no_models():
+    assert paths(zip_bytes({"main.obj": b"x", "main.c": b"x"})) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Stühle/Größe.dwg", "cp437"),
+        ("Übersicht.dwg", "cp437"),
+        ("canapé.dwg", "cp437"),
+        ("Tür Öffnung.dwg", "cp437"),
+        ("Stühle.dwg", "utf-8"),
+        ("図面/ソファ表.dwg", "cp932"),
+        ("机.dwg", "cp932"),
+        ("办公椅.dwg", "gb2312"),
+    ],
+)
+def test_names_without_a_flag(name, encoding):
+    assert paths(zip_with_raw_name(name.encode(encoding))) == [name]
+
+
+def test_nesting_stops_at_its_limit():
+    data = zip_bytes({"a.dwg": DWG})
+    for _ in range(3):
+        data = zip_bytes({"n.zip": data}, zipfile.ZIP_DEFLATED)
+    assert paths(data) == ["n.zip/n.zip/n.zip/a.dwg"]
+    assert paths(zip_bytes({"n.zip": data})) == ["n.zip/n.zip/n.zip/n.zip"]
+
+
+def test_deflate64_is_unpacked_and_checked():
+    deflater, content = inflate64.Deflater(), zip_bytes({"a.dwg": DWG * 500})
+    stream = deflater.deflate(content) + deflater.flush()
+    data = bytearray(zip_bytes({"n.zip": stream}))
+    directory = data.rindex(b"PK\x01\x02")
+    struct.pack_into("<H4xIII", data, directory + 10, 9, zlib.crc32(content), len(stream), len(content))
+    assert paths(bytes(data)) == ["n.zip/a.dwg"]
+    data[directory + 16] ^= 1
+    assert paths(bytes(data)) == ["n.zip"]
+
+
+def test_zip64_with_many_members():
+    assert len(paths(zip_bytes({f"{number}.dwg": b"x" for number in range(66_000)}))) == 66_000
+
+
+def test_a_claim_of_too_many_members_is_refused():
+    end64 = b"PK\x06\x06" + bytes(28) + struct.pack("<QQQ", 10**7, 10, 0)
+    with pytest.raises(UnreadableError, match="500,000 members"):
+        members(end64 + b"PK\x06\x07" + bytes(16) + b"PK\x05\x06" + bytes(18))
+
+
+def test_an_inner_bomb_stays_packed():
+    assert paths(zip_bytes({"n.zip": bytes(70 << 20)}, zipfile.ZIP_BZIP2)) == ["n.zip"]
+
+
+@pytest.mark.parametrize(
+    ("format", "filter", "kind"), [("7zip", None, "7z"), ("pax", "gzip", "tar"), ("ustar", None, "tar")]
+)
+def test_other_archives_give_what_a_zip_gives(format, filter, kind):
+    content = {"a/b.dwg": DWG, "x.txt": b"x", "n.zip": zip_bytes({"c.stp": STEP})}
+    assert members(packed(content, format, filter), kind) == members(zip_bytes(content))
+
+
+@given(
+    st.sampled_from(["zip", "7z", "tar"]),
+    st.lists(st.tuples(st.integers(0, 999), st.integers(0, 255)), max_size=6),
+)
+def test_damage_is_an_archive_error(kind, changes):
+    content = {"a.dwg": DWG, "n.zip": zip_bytes({"b.dwg": DWG})}
+    data = bytearray(
+        zip_bytes(content) if kind == "zip" else packed(content, "7zip" if kind == "7z" else "ustar")
+    )
+    for at, byte in changes:
+        data[at % len(data)] = byte
+    with suppress(ArchiveError):
+        assert len(members(bytes(data), kind)) <= 2
+
+
+@given(st.lists(st.tuples(st.integers(0, 99), st.integers(1, 40))), st.integers(0, 99), st.integers(1, 40))
+def test_a_sparse_file_reads_right_or_asks_for_enough(pieces, start, count):
+    data, file = bytes(range(100)), SparseFile(100)
+    for first, length in pieces:
+        file.add(first, io.BytesIO(data[first : first + length]))
+    try:
+        file.require(start, start + count)
+    except MissingBytesError as error:
+        [(first, end)] = error.spans
+        file.add(first, io.BytesIO(data[first:end]))
+    assert file.at(start, count) == data[start : start + count]
+
+
+@pytest.mark.parametrize(
+    ("head", "format"),
+    [
+        (DWG, "dwg"),
+        (STEP, "step"),
+        (STEP.replace(b"AUTOMOTIVE_DESIGN", b"IFC4"), "ifc"),
+        (b"999\r\nmade by x\r\n  0\r\nSECTION\r\n", "dxf"),
+        (b"# box\nmtllib a.mtl\nv -1.0 0 0\n", "obj"),
+        (b"solid a\n facet normal 0 0 1", "stl"),
+        (b"glTF\x02\0\0\0", "glb"),
+        (b"solid oak, oiled", None),
+    ],
+)
+def test_signatures(head, format):
+    assert format_by_signature(head) == format
+
+
+@given(st.lists(st.sampled_from(["..", "/", "\\", "C:", ".", " ", "a", "\0", "CON", "é" * 200])).map("".join))
+def test_a_safe_path_stays_in_its_folder(name):
+    for part in safe_path(name).split("/"):
+        assert 0 < len(part.encode()) < 255
+        assert not part.startswith(".")
+        assert not set(part) & set("\\:\0")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Größe 90° ½ é.dwg", "cp437"),
+        ("Tisch ü.dwg", "cp437"),
+        ("Søren Ø40.dwg", "cp850"),
+        ("Brücke café.dwg", "cp1252"),
+        ("Стул офисный.dwg", "cp866"),
+    ],
+)
+def test_names_in_the_code_pages_of_europe(name, encoding):
+    assert decode_name(name.encode(encoding)) == name

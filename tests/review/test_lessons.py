@@ -1,0 +1,101 @@
+from cadscout.pipelines.extract.records import Candidate
+from cadscout.settling.background import Learner
+from tests.doubtful import HOME, NAMES, description, reading
+
+TERMS = "Prices include tax and may change without notice."
+
+
+def teach(site, kind, answer, value=None):
+    question = next(q for q in site.review.questions() if q.kind == kind and q.similar)
+    site.review.decide(question.id, answer, value and value(question))
+    site.review.learn()
+
+
+def test_two_rejected_pages_take_their_like_with_them_and_no_product(doubtful):
+    before = set(doubtful.products)
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, f"{HOME}/stories/{name[:4]}", 0.8, template=5)
+    teach(doubtful.crawl(), "page", "reject")
+    assert len(set(NAMES[10:]) - set(doubtful.products)) == 1
+    teach(doubtful, "page", "reject")
+    assert set(doubtful.products) == before
+
+
+def test_rejections_in_one_section_cost_another_no_product(doubtful):
+    for name in NAMES[:10]:
+        doubtful.pages[name].product_probability = 0.6
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, f"{HOME}/stories/{name[:4]}", 0.65)
+    before = set(doubtful.crawl().products)
+    for name in NAMES[10:13]:
+        doubtful.decide(name, "reject")
+    doubtful.review.learn()
+    assert set(doubtful.products) == before - set(NAMES[10:])
+
+
+def test_a_template_of_sure_names_gets_one_spot_check(doubtful):
+    for number in range(40):
+        doubtful.pages[number] = reading(f"Item {number}", template=6)
+
+    def checks():
+        return [q for q in doubtful.review.questions() if q.text.startswith("Item")]
+
+    doubtful.crawl()
+    assert [(question.kind, question.similar) for question in checks()] == [("name", 39)]
+    teach(doubtful, "name", "accept")
+    assert checks() == []
+
+
+def test_one_accepted_page_brings_in_its_doubtful_like(doubtful):
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, f"{HOME}/outdoor/{name[:4]}", 0.35, template=5)
+    teach(doubtful.crawl(), "page", "accept")
+    assert set(NAMES[10:]) <= set(doubtful.products)
+
+
+def test_a_chosen_name_teaches_where_names_stand(doubtful):
+    for number, name in enumerate(NAMES[10:]):
+        rivals = [Candidate(f"Offer {number}", 0.58, 60, 0), Candidate(name, 0.3, 61, 1)]
+        doubtful.pages[name] = reading(name, names=rivals)
+    teach(doubtful.crawl(), "name", "correct", lambda question: question.options[1].value)
+    assert set(NAMES[10:]) <= set(doubtful.products)
+
+
+def test_two_names_cut_alike_teach_the_cut(doubtful):
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, names=[Candidate(f"{name} - buy online", 0.5, 60, 1)])
+    questions = [q for q in doubtful.crawl().review.questions() if q.text.endswith("online")]
+    for question, taught in zip(questions, (False, True), strict=False):
+        doubtful.review.decide(question.id, "correct", question.text.partition(" - ")[0])
+        doubtful.review.learn()
+        assert (set(NAMES[10:]) <= set(doubtful.products)) == taught
+
+
+def test_a_rejected_snippet_teaches_its_place(doubtful):
+    for days, name in enumerate(NAMES[10:]):
+        doubtful.pages[name] = reading(name)
+        doubtful.pages[name].snippets.append(
+            Candidate(f"Delivery in {days} working days, or collect it.", 0.6, 62, 4)
+        )
+    teach(doubtful.crawl(), "snippet", "reject")
+    assert [doubtful.products[name].description for name in NAMES[10:]] == list(map(description, NAMES[10:]))
+
+
+def test_a_corrected_split_point_cuts_the_same_ending_elsewhere(doubtful):
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(
+            name, snippets=[Candidate(f"{description(name)} {TERMS}", 0.52, 62, 2)]
+        )
+    teach(doubtful.crawl(), "snippet", "correct", lambda question: question.text.removesuffix(TERMS))
+    assert [doubtful.products[name].description for name in NAMES[10:]] == list(map(description, NAMES[10:]))
+
+
+def test_the_learner_passes_decisions_on_before_it_closes(doubtful):
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, f"{HOME}/outdoor/{name[:4]}", 0.4, template=5)
+    doubtful.crawl().decide(NAMES[10], "accept")
+    assert NAMES[11] not in doubtful.products
+    learner = Learner(doubtful.catalog)
+    learner.notice("nord.example")
+    learner.close()
+    assert NAMES[11] in doubtful.products
