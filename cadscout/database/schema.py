@@ -19,7 +19,7 @@ from sqlalchemy import (
 
 from cadscout.database import fulltext
 
-REVISION = "0005"
+REVISION = "0006"
 metadata = MetaData()
 
 
