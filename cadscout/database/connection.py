@@ -133,7 +133,7 @@ def migrate(connection: Connection, revision: str = "head") -> None:
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "cadscout.catalog:migrations")
+    config.set_main_option("script_location", "cadscout.database:migrations")
     command.upgrade(config, revision)
 
 

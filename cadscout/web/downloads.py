@@ -46,7 +46,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 router = APIRouter(tags=["Products"], lifespan=_lifespan)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class OfferedFile(CadFile):
     download: str | None
     """Where this server gives it."""

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cadscout.errors import InputError
-from cadscout.formats.output import write_csv
+from cadscout.formats.output import csv_header, csv_line
 from cadscout.formats.tables import read_rows
 
 CLEAN = [{"id": "1", "name": "Stühle, hoch"}, {"id": "2", "name": "Tisch"}]
@@ -53,6 +53,6 @@ def test_a_list_keeps_its_commas(tmp_path, header):
 @given(st.lists(st.text("ab,;\"'=@\n é", min_size=1).map(str.strip).filter(bool), min_size=1))
 def test_what_is_written_reads_back(tmp_path_factory, names):
     path, file = tmp_path_factory.mktemp("t") / "t.csv", io.BytesIO()
-    write_csv(file, ["id", "name"], [{"id": number, "name": name} for number, name in enumerate(names)])
+    file.writelines([csv_header(["id", "name"]), *map(csv_line, enumerate(names))])
     path.write_bytes(file.getvalue())
     assert [row["name"] for row in read_rows(path, ["id", "name"])] == names
