@@ -3,6 +3,8 @@
 import re
 from unicodedata import normalize
 
+from cadscout.classifiers.core.folding import fold
+
 MAX_WORD_LENGTH = 40
 # Thai, Lao, Burmese, Khmer, kana, ideographs and Hangul.
 _UNSPACED = (
@@ -14,23 +16,20 @@ _INDIAN = "\u0900-\u0963\u0971-\u0dff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|\d+|[{_INDIAN}]+|[^\W\d_{_UNSPACED}{_INDIAN}]+")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _STARTS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-# Accents, Hebrew and Arabic vowel points, soft hyphens and joiners.
-_IGNORED = re.compile("[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u00ad\u200c\u200d\u2060]")
-_PLAIN = (
-    dict(zip("øłđðħı", "olddhi", strict=True))
-    | {"æ": "ae", "œ": "oe", "þ": "th"}
-    | {chr(katakana): chr(katakana - 0x60) for katakana in range(0x30A1, 0x30F7)}
-)
-_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
+_VOWEL_POINTS = [*range(0x5B0, 0x5BE), 0x5C1, 0x5C2, 0x640, *range(0x64B, 0x660)]
+_ALIKE = dict.fromkeys(_VOWEL_POINTS) | {katakana: katakana - 0x60 for katakana in range(0x30A1, 0x30F7)}
+"""Hebrew and Arabic are mostly written without vowel points, and a Japanese word in either kana."""
+_OTHER_SCRIPT = re.compile("[\u0590-\u06ff\u30a1-\u30f6]")
 
 
 def runs(text: str) -> list[str]:
     """Letters and digits apart, without case or accents: "TW-41", "tw41" and "TW 41" are alike."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    # "™" would decompose into letters, and join the word before it.
-    bare = _IGNORED.sub("", normalize("NFKD", text.replace("™", " ")).casefold())
-    return _WORD.findall(_NOT_PLAIN.sub(lambda letter: _PLAIN[letter[0]], normalize("NFC", bare)))
+    text = fold(text)
+    if _OTHER_SCRIPT.search(text):
+        text = normalize("NFC", normalize("NFD", text).translate(_ALIKE))
+    return _WORD.findall(text)
 
 
 def words(text: str) -> list[str]:
