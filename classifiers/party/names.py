@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from unicodedata import normalize
 
 import numpy as np
 
@@ -51,7 +52,9 @@ def _joined(letters: re.Match[str]) -> str:
 
 def name_words(name: str) -> list[str]:
     """As `normalise`, but the words of one letter are still there."""
-    text = _SPELT_OUT.sub(_joined, fold(name[:MAX_CHARACTERS]).translate(_FROM_CYRILLIC))
+    # Trained models hold n-grams of these letters, and of Korean and Japanese syllables taken apart.
+    folded = normalize("NFD", fold(name[:MAX_CHARACTERS], keep="þħ"))
+    text = _SPELT_OUT.sub(_joined, folded.translate(_FROM_CYRILLIC))
     text = f" {' '.join(NUMBER if word.isdecimal() else word for word in _WORD.findall(text))} "
     for form, short in _long_forms():
         if form in text:
