@@ -35,6 +35,10 @@ def create_app(catalog: Catalog, access: Access | None = None) -> FastAPI:
         title="cadscout",
         version=__version__,
         summary="Manufacturers' products, linked to their CAD files.",
+        description=(
+            "A long list comes a part at a time: follow its `next` until that is null. An error is"
+            ' `{"detail": "the cause"}`. If the server has a token, send `Authorization: Bearer TOKEN`.'
+        ),
         openapi_url="/api/openapi.json",
         # FastAPI's own reference pages load their scripts from the internet.
         docs_url=None,
@@ -48,5 +52,6 @@ def create_app(catalog: Catalog, access: Access | None = None) -> FastAPI:
     add_handlers(app)
     for module in ROUTERS:
         app.include_router(import_module(f"cadscout.web.{module}").router)
-    app.mount("/static", StaticFiles(packages=[("cadscout.web", "static")]))
+    # The second package has Swagger UI's script and style sheet.
+    app.mount("/static", StaticFiles(packages=[("cadscout.web", "static"), ("fastapi_offline", "static")]))
     return app

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Self, TypeVar
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from cadscout.api.extract import Extraction, extract
 from cadscout.classifiers.core.prediction import fault
@@ -22,7 +22,9 @@ router = APIRouter(tags=["Classify and extract"])
 
 
 class Texts(BaseModel):
-    text: Annotated[str | None, Field(description="One text, for one answer.", examples=[EXAMPLE])] = None
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": EXAMPLE}]})
+
+    text: Annotated[str | None, Field(description="One text, for one answer.")] = None
     texts: Annotated[
         list[str] | None, Field(max_length=MAX_TEXTS, description="Or several, for a list in their order.")
     ] = None

@@ -149,8 +149,8 @@ def test_half_a_character_is_no_server_error(web, path):
     assert web.post(f"/api/{path}", content=body, headers=JSON).status_code < 500
 
 
-def test_the_reference_lists_every_operation(web):
-    paths, page = web.get("/api/openapi.json").json()["paths"], web.get("/docs").text
+def test_the_description_lists_every_operation(web):
+    paths = web.get("/api/openapi.json").json()["paths"]
     assert {
         "/api/search",
         "/api/products",
@@ -158,7 +158,7 @@ def test_the_reference_lists_every_operation(web):
         "/api/classify/split",
         "/api/extract",
     } < paths.keys()
-    assert all(path.startswith("/api/") and f"<code>{path}</code>" in page for path in paths)
+    assert all(path.startswith("/api/") for path in paths)
     names = [operation["operationId"] for path in paths.values() for operation in path.values()]
     assert len(set(names)) == len(names)
 

@@ -73,14 +73,6 @@ def test_pictures_are_loaded_without_a_referrer_and_broken_ones_give_way(page, c
     assert {hit.headers["Referer"] for hit in maker.hits} == {None}
 
 
-def test_the_reference_sends_requests(page):
-    page.goto("/docs")
-    operation = page.locator("details", has_text="/api/classify/description")
-    operation.locator("summary").click()
-    operation.get_by_role("button", name="Send").click()
-    expect(operation.locator("pre")).to_contain_text('"label": "description"')
-
-
 def test_signing_in_and_a_post_from_another_site(page, start_web, serve):
     url = str(start_web(token="correct-horse-battery").base_url)
     page.goto(f"{url}/sites")
