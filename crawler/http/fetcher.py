@@ -11,6 +11,7 @@ from protego import Protego
 
 from cadscout import __version__
 from cadscout.config import Config
+from cadscout.crawler.http.cookies import Cookies
 from cadscout.crawler.http.exchange import (
     CertificateError,
     DisallowedError,
@@ -28,6 +29,7 @@ from cadscout.pipelines.urls import host_of, origin, resolve, site_of
 USER_AGENT = f"Mozilla/5.0 (compatible; {PRODUCT_TOKEN}/{__version__}; CAD search crawler)"
 MAX_REDIRECTS = 10
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+REDIRECTS_THAT_POST_AGAIN = frozenset({307, 308})
 SLOW_DOWN = frozenset({429, 503})
 HICCUPS = frozenset({408, 500, 502, 504})
 RETRIES_AFTER_HICCUP = 2
@@ -60,7 +62,8 @@ class SiteFetcher:
         self._web = web
         self.opened = frozenset(opened)
         self._secrets = secrets or {}
-        self._referer = next((f"{origin(url)}/" for url in start_urls), None)
+        self._cookies = Cookies()
+        self._home = next((f"{origin(url)}/" for url in start_urls), None)
         # The start URL's host, with or without "www."; never in the clear if it was typed as https.
         self._trusted = {
             (scheme, site_of(url)) for url in start_urls for scheme in ("https", url.split(":")[0])
@@ -73,8 +76,12 @@ class SiteFetcher:
         limit: Limit,
         headers: Mapping[str, str] | None = None,
         into: IO[bytes] | None = None,
+        referer: str | None = None,
+        form: bytes | None = None,
     ) -> Reply:
-        return await self._follow(url, limit, headers or {}, into, obey_robots=True)
+        # Many servers give a file only to a visitor of the site.
+        referer = referer or (self._home if into else None)
+        return await self._follow(url, limit, headers or {}, into, referer, form)
 
     async def robots(self, url: str) -> Protego:
         key = origin(url)
@@ -98,10 +105,17 @@ class SiteFetcher:
         return url
 
     async def _get_robots_file(self, url: str, limit: int) -> Reply:
-        return await self._follow(url, limit, {}, None, obey_robots=False)
+        return await self._follow(url, limit, {}, obey_robots=False)
 
     async def _follow(
-        self, href: str, limit: Limit, headers: Mapping[str, str], into: IO[bytes] | None, obey_robots: bool
+        self,
+        href: str,
+        limit: Limit,
+        headers: Mapping[str, str],
+        into: IO[bytes] | None = None,
+        referer: str | None = None,
+        form: bytes | None = None,
+        obey_robots: bool = True,
     ) -> Reply:
         def final_limit(head: Reply) -> int:
             return SKIPPED_BODY_BYTES if _redirects(head) else limit(head) if callable(limit) else limit
@@ -109,11 +123,6 @@ class SiteFetcher:
         sent = {"User-Agent": self._web.user_agent, **headers}
         if any(name.lower() == "range" for name in headers):
             sent["Accept-Encoding"] = "identity"
-        if into and self._referer:
-            # Many servers give a file only to a visitor of the site.
-            sent["Referer"] = self._referer
-        # Cookies last for one chain of redirects: a kept one would make a page depend on crawl order.
-        cookies: dict[str, dict[str, str]] = {}
         base = href
         for _ in range(MAX_REDIRECTS + 1):
             url = resolve(base, href)
@@ -121,17 +130,17 @@ class SiteFetcher:
                 raise RefusedError(f"{href[:100]!r} is not an http(s) address")
             if obey_robots and not (await self.robots(url)).can_fetch(url, PRODUCT_TOKEN):
                 raise DisallowedError(f"robots.txt forbids {url}")
-            jar = cookies.setdefault(origin(url), {})
             call = Call(
                 url=url, limit=final_limit, timeout=self._web.config.timeout, opened=self.opened, into=into
             )
-            call.headers, call.secrets = sent, self._secrets_for(url, jar)
+            call.headers, call.secrets = _provenance(url, referer, form) | sent, self._secrets_for(url)
+            call.form = form
             reply = await self._persist(call)
+            self._cookies.keep(reply)
             if not _redirects(reply):
                 return reply
-            for line in reply.headers.get("set-cookie", "").splitlines():
-                name, _, value = line.partition(";")[0].partition("=")
-                jar[name.strip()] = value.strip()
+            if form is not None and reply.status not in REDIRECTS_THAT_POST_AGAIN:
+                form, sent = None, {name: sent[name] for name in sent if name.lower() != "content-type"}
             base, href = url, quote_from_bytes(reply.headers["location"].encode("latin-1"), PRINTABLE_ASCII)
         raise RedirectLoopError(f"more than {MAX_REDIRECTS} redirects")
 
@@ -156,11 +165,11 @@ class SiteFetcher:
                 return reply
         return reply
 
-    def _secrets_for(self, url: str, jar: Mapping[str, str]) -> Mapping[str, str]:
+    def _secrets_for(self, url: str) -> Mapping[str, str]:
         trusted = self._secrets and (url.split(":")[0], site_of(url)) in self._trusted
         secrets = {name.title(): value for name, value in self._secrets.items()} if trusted else {}
-        if jar:
-            secrets["Cookie"] = "; ".join(filter(None, [secrets.get("Cookie"), *map("=".join, jar.items())]))
+        if cookies := self._cookies.header(url, secrets.get("Cookie", "")):
+            secrets["Cookie"] = cookies
         return secrets
 
     def _host(self, url: str) -> Host:
@@ -168,6 +177,16 @@ class SiteFetcher:
         if key not in self._web.hosts:
             self._web.hosts[key] = Host(self._web.config)
         return self._web.hosts[key]
+
+
+def _provenance(url: str, referer: str | None, form: bytes | None) -> dict[str, str]:
+    """Where a request comes from, told as a browser tells it: other origins learn the origin alone."""
+    headers = {} if form is None else {"Content-Type": "application/x-www-form-urlencoded"}
+    if referer and not (referer.startswith("https:") and url.startswith("http:")):
+        headers["Referer"] = referer if origin(referer) == origin(url) else f"{origin(referer)}/"
+        if form is not None:
+            headers["Origin"] = origin(referer)
+    return headers
 
 
 def _redirects(reply: Reply) -> bool:

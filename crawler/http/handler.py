@@ -31,7 +31,13 @@ class ClosingError(Exception):
 async def send_through(crawler: Crawler, call: Call) -> Reply:
     # Scrapy's cache knows a request by its address alone, and would take a part for the whole.
     partial = call.into is not None or any(name.lower().startswith(("range", "if-")) for name in call.headers)
-    request = Request(call.url, headers=call.headers, meta=META | {CALL: call, "dont_cache": partial})
+    request = Request(
+        call.url,
+        method="GET" if call.form is None else "POST",
+        body=call.form,
+        headers=call.headers,
+        meta=META | {CALL: call, "dont_cache": partial},
+    )
     try:
         _raise_if_closing(crawler)
         response = await crawler.engine.download_async(request)

@@ -41,6 +41,8 @@ class Call:
     headers: Mapping[str, str] = field(default_factory=dict)
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Headers that no middleware, cache or log gets to see."""
+    form: bytes | None = None
+    """The body of a POST; None for a GET."""
     into: IO[bytes] | None = None
     proxy: str | None = field(default=None, repr=False)
     """Overrides the environment's."""
@@ -72,8 +74,10 @@ class Transport:
             url = URL(call.url, encoded=True)
             session, proxy = await self._route(url, call)
             total = call.timeout * (FILE_TIMEOUT_FACTOR if call.into else 1)
-            async with session.get(
+            async with session.request(
+                "GET" if call.form is None else "POST",
                 url,
+                data=call.form,
                 headers={**call.headers, **call.secrets},
                 proxy=proxy,
                 proxy_headers=call.proxy_headers,
