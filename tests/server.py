@@ -28,6 +28,8 @@ class Hit:
     headers: Message
     time: float
     status: int = 0
+    form: bytes | None = None
+    """The body of a POST."""
 
 
 def redirect(location, status=302):
@@ -76,8 +78,11 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def do_GET(self):
-        hit = Hit(unquote(self.path), self.headers, time.monotonic())
+    def do_POST(self):
+        self.do_GET(self.rfile.read(int(self.headers["Content-Length"] or 0)))
+
+    def do_GET(self, form=None):
+        hit = Hit(unquote(self.path), self.headers, time.monotonic(), form=form)
         self.server.hits.append(hit)
         routes = self.server.routes
         found = routes.get(

@@ -47,9 +47,13 @@ class Fetcher(Protocol):
         limit: Limit,
         headers: Mapping[str, str] | None = None,
         into: IO[bytes] | None = None,
+        referer: str | None = None,
+        form: bytes | None = None,
     ) -> Reply:
         """GET with robots.txt, pauses, retries, redirects and the address guard applied.
 
         Any status is a reply; no answer is a `FetchError`. A body stopped at `limit` may run a
         little past it. With `into`, the body replaces that file's content and stays out of memory.
+        `referer` is the page that links to `url`. With `form`, the request is a POST of those bytes,
+        which are URL-encoded fields unless `headers` name another `Content-Type`.
         """
