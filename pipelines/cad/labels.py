@@ -1,0 +1,31 @@
+"""What a file is called: its own name, and the maker's words for it."""
+
+import re
+
+from cadscout.pipelines.cad.formats import formats, is_file_name
+from cadscout.pipelines.cad.records import FileLink
+
+MAX_LABEL = 200
+_SCRIPT = re.compile(r"\.(?:php\d?|as[hp]x?|jsp|cfm|cgi|pl|do|html?)$", re.IGNORECASE)
+
+
+def file_name(served_as: str, member: str | None, format_name: str | None) -> str | None:
+    """A member's name in its archive, else the name that the server or the address gives.
+
+    None where that is only a script's, such as "index.php". A bare name gets its format's extension.
+    """
+    if member is not None:
+        return member.rpartition("/")[2]
+    if is_file_name(served_as):
+        return served_as
+    if not served_as or _SCRIPT.search(served_as) or format_name not in formats():
+        return None
+    return f"{served_as}.{formats()[format_name].extensions[0]}"
+
+
+def label_of(link: FileLink) -> str | None:
+    """A link's row with its text, as in "Plan view: DWG". Its text alone where it has no row to itself."""
+    text, row = link.text.strip(), link.row.strip()
+    if text in row and len(row) <= MAX_LABEL:
+        return row or None
+    return (f"{row}: {text}" if row and text and len(row) + len(text) < MAX_LABEL else text) or None
