@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from sqlalchemy import ColumnElement, Select, Table, func, select, true
 
@@ -17,7 +17,8 @@ from cadscout.database.records import Change, Health, Report, Site, from_json, t
 from cadscout.database.rows import product_of
 from cadscout.database.schema import crawls, models, products, sites
 from cadscout.errors import InputError
-from cadscout.pipelines.items import Product
+from cadscout.pipelines.cad.availability import commonest_cause
+from cadscout.pipelines.items import CadStatus, Product
 from cadscout.pipelines.linking.records import OpenFile
 from cadscout.pipelines.urls import site_of, typed_url
 
@@ -115,7 +116,9 @@ class Catalog:
                 self.count_into(report, one)
                 report.pages = report.pages if report.finished else self._pages_done(one)
                 is_busy = not report.finished and self.database.is_locked(one.id)
-                lines.append(health(report, is_busy, self._open_questions(one)))
+                line = health(report, is_busy, self._open_questions(one))
+                line.cad_statuses, line.cad_cause = report.cad_statuses, commonest_cause(report.cad_causes)
+                lines.append(line)
         return lines
 
     def _pages_done(self, site: Site) -> int:
@@ -131,13 +134,27 @@ class Catalog:
 
     def count_into(self, report: Report, site: Site) -> None:
         """Bring the report's product figures up to date."""
-        groups = (products.c.status, products.c.delivery, products.c.has_cad, products.c.needs_review)
+        groups: tuple[Any, ...] = (
+            products.c.status,
+            products.c.delivery,
+            products.c.has_cad,
+            products.c.needs_review,
+        )
+        groups += (products.c.cad_status, products.c.cad_cause)
         query = select(*groups, func.count().label("size")).where(products.c.site_id == site.id)
         rows = list(self._rows(query.group_by(*groups)))
         live = [row for row in rows if row.status != "removed"]
         report.products = sum(row.size for row in live)
         report.with_cad = sum(row.size for row in live if row.has_cad)
         report.needs_review = sum(row.size for row in live if row.needs_review)
+        report.cad_statuses = {
+            status: sum(row.size for row in live if row.cad_status == status)
+            for status in get_args(CadStatus)
+        }
+        causes = sorted({row.cad_cause for row in live if row.cad_cause})
+        report.cad_causes = {
+            cause: sum(row.size for row in live if row.cad_cause == cause) for cause in causes
+        }
         report.statuses = {}
         for row in rows:
             if (row.status, row.delivery) != ("removed", "delivered"):

@@ -21,6 +21,7 @@ from cadscout.database.schema import (
     sheets,
     sites,
 )
+from cadscout.pipelines.cad.availability import cad_cause, has_cad
 from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.search import topic_store
@@ -74,7 +75,9 @@ class SiteData:
                 "site_id": self._site_id,
                 "status": entry.product.status,
                 "delivery": entry.delivery,
-                "has_cad": bool(entry.product.cad_files),
+                "has_cad": has_cad(entry.product),
+                "cad_status": entry.product.cad_status,
+                "cad_cause": cad_cause(entry.product),
                 "needs_review": entry.product.needs_review,
                 "places": to_json(entry.places),
                 "body": to_json(entry.product),

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from cadscout.pipelines.cad.availability import live_files
+
 if TYPE_CHECKING:
     from cadscout.pipelines.items import Product
 
@@ -17,7 +19,7 @@ PRODUCT_COLUMNS: "Columns[Product]" = {
     "Id": lambda product: product.id,
     "Name": lambda product: product.name,
     "Article": lambda product: product.sku,
-    "CAD files": lambda product: " ".join(sorted({file.format or "?" for file in product.cad_files})),
+    "CAD files": lambda product: " ".join(sorted({file.format or "?" for file in live_files(product)})),
     "Status": lambda product: product.status + (", to review" if product.needs_review else ""),
 }
 

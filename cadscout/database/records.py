@@ -94,6 +94,10 @@ class Report:
     files: int = 0
     products: int = 0
     with_cad: int = 0
+    cad_statuses: dict[str, int] = field(default_factory=dict)
+    """The number of products with each `cad_status`."""
+    cad_causes: dict[str, int] = field(default_factory=dict)
+    """The number of products whose CAD data cannot be fetched, by `availability.CAUSES`."""
     needs_review: int = 0
     statuses: dict[str, int] = field(default_factory=dict)
     outcomes: dict[str, int] = field(default_factory=Counter)
@@ -143,6 +147,10 @@ class Health:
     cad_share: float
     open_reviews: int
     problem: str | None
+    cad_statuses: dict[str, int] = field(default_factory=dict)
+    """The number of products with each `cad_status`."""
+    cad_cause: str | None = None
+    """The commonest reason why a product's CAD data cannot be fetched."""
 
 
 @dataclass(slots=True)

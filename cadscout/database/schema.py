@@ -98,6 +98,8 @@ products = Table(
     Column("needs_review", Boolean, nullable=False),
     Column("places", Text, nullable=False),
     Column("body", Text, nullable=False),
+    Column("cad_status", Text),
+    Column("cad_cause", Text),
     Index("products_by_site", "site_id", "id"),
 )
 

@@ -19,6 +19,7 @@ from cadscout.pipelines.linking.site import link_site
 from cadscout.pipelines.settle.products import find_products
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.review.site_review import SiteReview
+from cadscout.settling.cad_status import mark_cad_status
 
 
 def settle(catalog: Catalog, site: str | None = None) -> list[Report]:
@@ -100,6 +101,7 @@ def _settle(
     assign_ids(site.name, found, known)
     linked = link_site(found, offers.by_page, files)
     review.finish(found, known, linked)
+    mark_cad_status(found, offers.by_page, files)
     outcome = compare(found, known, Proof(dead | review.rejected, complete, doubt_masses), now())
     with guard(), catalog.database.writing() as connection:
         data = SiteData(connection, site.id)
@@ -123,6 +125,6 @@ class _Offers:
     def note(self, page: StoredPage) -> StoredPage:
         if self.disguised:
             page.downloads.files += [FileLink(url, text) for url, text in page.links if url in self.disguised]
-        if page.downloads.files or page.downloads.portals:
+        if page.downloads != Downloads():
             self.by_page[page.reading.url] = page.downloads
         return page

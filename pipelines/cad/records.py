@@ -1,8 +1,12 @@
 """A link to a file as a page shows it, and the file as the server gives it."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from cadscout.pipelines.items import Access
+
+Demand = Literal["nothing", "terms", "details"]
+"""What a form wants of a visitor before it gives a file."""
 
 
 @dataclass(slots=True)
@@ -19,6 +23,8 @@ class FileLink:
     block: int = -1
     titles: list[str] = field(default_factory=list)
     """What stands over it in a download area, the nearest first: its column, its group, a heading."""
+    demand: Demand | None = None
+    """Set for a form that its address alone cannot send. The address then ends in "#" and its choices."""
 
 
 @dataclass(slots=True)
@@ -27,6 +33,10 @@ class Downloads:
 
     files: list[FileLink] = field(default_factory=list)
     portals: list[FileLink] = field(default_factory=list)
+    documents: list[FileLink] = field(default_factory=list)
+    """Photometry and data sheets."""
+    promises: list[FileLink] = field(default_factory=list)
+    """Buttons, links and lines that offer CAD data and give no file. The address may be empty."""
 
 
 @dataclass(slots=True)
@@ -57,3 +67,7 @@ class File:
     is_page: bool = False
     """The address led to an ordinary page, which the spider should read as one."""
     problem: str | None = None
+    page: str | None = None
+    """A page that offers it, which is read again when the address stops working."""
+    links: list[FileLink] = field(default_factory=list)
+    """The files that it lists, if the address led to a shared folder, a landing page or JSON."""

@@ -1,8 +1,10 @@
 """What release 0.2 stores beyond 0.1."""
 
+from cadscout.database.migrations.cad_status import add_cad_status
+
 revision = "0006"
 down_revision = "0005"
 
 
 def upgrade() -> None:
-    pass
+    add_cad_status()
