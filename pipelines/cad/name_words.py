@@ -1,20 +1,15 @@
 """Cuts names into words, so that "AeroLoungeSessel_3D" and "Aero lounge armchair" come out alike."""
 
 import re
-import unicodedata
 from functools import cache, lru_cache
 
+from cadscout.classifiers.core.folding import fold, plain_letters
 from cadscout.pipelines.cad.formats import ARCHIVE_EXTENSIONS, cad_extensions, extension_of
 from cadscout.pipelines.wordlists import load_words
 
 GLUE = "\0"
 """Stands between the parts of a word that mixes letters and digits, such as "RX8"."""
-_LETTERS = str.maketrans(
-    {"ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
-    | {"Ø": "O", "Ł": "L", "Đ": "D"}
-)
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_DROPPED = re.compile(r"[™®©\xad]|(?<=\w)['’](?=s\b)")
+_DROPPED = re.compile(r"(?<=\w)'(?=s\b)")
 _CHUNK = re.compile(r"[^\W_]+(?:(?<=[vV]\d)(?:\.\d+)+)?|\+")
 _PART = re.compile(
     r"(?<![\d])[23][dD](?![a-z]|[A-Z]+\b|\d)|(?<![A-Z])[vV]\d{1,2}(?:\.\d+)*(?!\d)|\d+"
@@ -29,8 +24,8 @@ _SIZE = re.compile(r"\d[\d.,]*\s?(?:[kmg]i?[bo]|bytes)\b|\b\d{1,4}[./-]\d\d?[./-
 def words_of(text: str) -> list[str]:
     """Folded words and numbers, with `GLUE` where two were written as one."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _DROPPED.sub("", text))
-    elif "'" in text:
+        text = plain_letters(text)
+    if "'" in text:
         text = _DROPPED.sub("", text)
     return [word for chunk in _CHUNK.findall(text) for word in _parts(chunk)]
 
@@ -39,11 +34,9 @@ def words_of(text: str) -> list[str]:
 def _parts(chunk: str) -> tuple[str, ...]:
     if _HASH.fullmatch(chunk):
         return (chunk.lower(),)
-    if not chunk.isascii():
-        chunk = _plain_letters(chunk)
     words: list[str] = []
     for part in _PART.findall(chunk):
-        word = "plus" if part == "+" else fold(part)
+        word = "plus" if part == "+" else plain_word(part)
         if word in ("2d", "3d"):
             continue
         if words and word.isdigit() != words[-1].isdigit():
@@ -52,15 +45,10 @@ def _parts(chunk: str) -> tuple[str, ...]:
     return tuple(words)
 
 
-def fold(word: str) -> str:
-    word = word.lower() if word.isascii() else _plain_letters(word.lower())
+def plain_word(word: str) -> str:
+    """Folded, and a number without its leading zeros."""
+    word = fold(word)
     return (word.lstrip("0") or "0") if word.isdigit() else word
-
-
-def _plain_letters(text: str) -> str:
-    return unicodedata.normalize(
-        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.translate(_LETTERS)))
-    )
 
 
 def singular(word: str) -> str:

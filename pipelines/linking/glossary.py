@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from cadscout.pipelines.cad.name_words import fold
+from cadscout.classifiers.core.folding import fold
 from cadscout.pipelines.wordlists import load_words
 
 

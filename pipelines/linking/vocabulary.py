@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cadscout.pipelines.cad.name_words import (
     GLUE,
-    fold,
+    plain_word,
     singular,
     without_extension,
     without_umlaut_spelling,
@@ -78,9 +78,9 @@ class NameVocabulary:
         runs = [*sorted(_GROUPED.findall("\n".join(stems))), *sorted(_GROUPED.findall("\n".join(names)))]
         groups = (re.split(r"\D", run) for run in runs)
         self._groups = {
-            whole: tuple(map(fold, parts))
+            whole: tuple(map(plain_word, parts))
             for parts in groups
-            if len(whole := fold("".join(parts))) >= MIN_GROUPED
+            if len(whole := plain_word("".join(parts))) >= MIN_GROUPED
         }
 
     def name(self, text: str) -> tuple[int, ...]:

@@ -1,0 +1,1 @@
+"""Lengths and sizes as people write them, in millimetres."""
