@@ -26,6 +26,7 @@ from cadscout.database.connection import CatalogError
 from cadscout.database.records import Outcome, PageRow, Task, pack, unpack
 from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.extract.records import Reading
+from cadscout.pipelines.lines import pack_lines
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
 from cadscout.pipelines.page.records import Page, PageRefusedError
 from cadscout.pipelines.settle.records import StoredPage
@@ -215,6 +216,7 @@ class Visitor:
         remark = _remark(page, reading, indexed)
         is_read = indexed and remark != "shell" and not interstitials.says_not_found(page)
         stored = StoredPage(reading if is_read else Reading(url=page.url))
+        stored.lines = pack_lines(page) if is_read else b""
         if directives.isdisjoint({"nofollow", "none"}):
             stored.downloads = item.downloads if item else stored.downloads
             offered = {normalise(link.url) for link in stored.downloads.files + stored.downloads.portals}

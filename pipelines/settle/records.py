@@ -16,6 +16,8 @@ class StoredPage:
     downloads: Downloads = field(default_factory=Downloads)
     links: list[tuple[str, str]] = field(default_factory=list)
     """Distinct (normalised URL, link text) of its links within the site."""
+    lines: bytes = b""
+    """Its packed `Lines`."""
 
 
 @dataclass(slots=True, frozen=True)
