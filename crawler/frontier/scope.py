@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from cadscout.crawler.jobs import SiteJob
 from cadscout.pipelines.cad.formats import is_file_address
+from cadscout.pipelines.controls import is_cart_address
 from cadscout.pipelines.page.links import find_links
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import origin, resolve_page, site_of
@@ -46,7 +47,7 @@ class SiteScope:
     def page_at(self, base: str, href: str) -> str | None:
         """The page of this site that a link leads to, if any."""
         url = resolve_page(base, href)
-        return url if url and self.owns(url) and not is_file_address(url) else None
+        return url if url and self.owns(url) and not (is_file_address(url) or is_cart_address(url)) else None
 
     def links(self, page: Page) -> list[tuple[str, str]]:
         """The distinct (address, text) of the page's links to pages of this site."""

@@ -1,7 +1,6 @@
 """What a reply's headers say about its body."""
 
 import re
-from email.message import Message
 
 from cadscout.crawler.http.exchange import FetchError, Reply
 from cadscout.pipelines.cad.formats import archive_by_signature, format_by_signature
@@ -30,12 +29,6 @@ def is_html(reply: Reply) -> bool:
 def is_signed(body: bytes) -> bool:
     """Download scripts send archives and models as HTML, or with no type."""
     return b"<" not in body[:16] and bool(archive_by_signature(body) or format_by_signature(body))
-
-
-def charset(reply: Reply) -> str | None:
-    message = Message()
-    message["content-type"] = reply.headers.get("content-type", "")
-    return message.get_content_charset()
 
 
 def robots_directives(reply: Reply) -> frozenset[str]:

@@ -1,7 +1,5 @@
 """Fetches one page outside a crawl, by the same rules."""
 
-from email.message import Message
-
 from cadscout.crawler.http.exchange import FetchError, Reply
 from cadscout.crawler.http.fetcher import SiteFetcher, open_web, opened_by
 from cadscout.crawler.http.loops import run_to_end
@@ -16,9 +14,7 @@ def fetch_page(typed: str) -> Page:
         raise FetchError(f"{reply.url}: the server answered {reply.status}")
     if not reply.complete and len(reply.body) <= MAX_PAGE_BYTES:
         raise FetchError(f"{reply.url}: the server broke off")
-    message = Message()
-    message["content-type"] = reply.headers.get("content-type", "")
-    return read_page(reply.body, reply.url, message.get_content_charset())
+    return read_page(reply.body, reply.url, reply.headers.get("content-type"))
 
 
 async def _get(typed: str) -> Reply:

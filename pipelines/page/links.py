@@ -2,23 +2,45 @@
 
 import re
 from collections.abc import Callable, Iterator
+from urllib.parse import quote
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from cadscout.pipelines.controls import purpose_of
 from cadscout.pipelines.page.records import Page
 
 MAX_LINK_TEXT = 200
-_REFRESH = re.compile(r"""^[\s\d.]*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_REFRESH = re.compile(
+    r"""\s*(?:[\d.]*(?:\s*[;,]|\s)\s*(?:url\s*=)?|url\s*=)\s*(?:"([^"]*)|'([^']*)|(.*))""",
+    re.IGNORECASE | re.DOTALL,
+)
+_SCRIPTED_MOVE = re.compile(
+    r"""(?:location(?:\.href)?\s*=|(?:location\.(?:replace|assign)|\bopen|router\.push)\()"""
+    r"""\s*["'`]([^"'`\s$]+)["'`](?!\s*\+)"""
+)
+_QUOTED_ADDRESS = re.compile(r"""["']((?:https?://|\.{0,2}/|\?|[\w-]+\.\w{3,4}\?)[^"'\s]*)["'](?!\s*\+)""")
+_TILE_ADDRESSES = ("data-href", "data-link")
+_NEXT_PAGE_ADDRESSES = ("data-next-url", "data-next-page", "data-next")
+_OTHER_LINKS = ", ".join(
+    [
+        "area, frame, iframe, [onclick], button[data-url]",
+        *(f"[{name}]" for name in _TILE_ADDRESSES + _NEXT_PAGE_ADDRESSES),
+    ]
+)
+_IS_ADDRESS = re.compile(r"https?://|\.{0,2}/|\?")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def find_links(page: Page, target: Callable[[str], str | None]) -> list[tuple[str, str]]:
-    """(address, text) of anchors, image maps, frames, translations and refreshes.
+    """(address, text) of anchors, handlers, image maps, frames, translations and refreshes.
 
     `target` turns an address as written into the one to give, or into None to leave the link out.
+    A link that says it fills a cart is left out too.
     """
     anchors = zip(page.anchors, page.hrefs, strict=True)
     links = [(url, link_text(node)) for node, href in anchors if href and (url := target(href))]
-    return links + [(url, text) for href, text in _others(page) if href and (url := target(href))]
+    links += [(url, text) for href, text in _others(page) if href and (url := target(href))]
+    return [link for link in links if purpose_of(link[1]) != "cart"]
 
 
 def link_text(anchor: LexborNode) -> str:
@@ -30,12 +52,55 @@ def link_text(anchor: LexborNode) -> str:
     return " ".join(text.split())[:MAX_LINK_TEXT]
 
 
+def refresh_target(content: str) -> str | None:
+    """The address, as written, in the value of a `Refresh` header or meta tag, such as "0; url=/en/"."""
+    match = _REFRESH.match(content)
+    return (match and (match[1] or match[2] or match[3] or "").strip()) or None
+
+
+def scripted_moves(code: str) -> list[str]:
+    """The addresses that a script or a handler sends the browser to, where it spells them out."""
+    return _SCRIPTED_MOVE.findall(code)
+
+
+def encode_queries(tree: LexborHTMLParser, encoding: str) -> None:
+    """Spell the queries of links as a browser sends them: in the page's encoding, and not in UTF-8."""
+
+    def encode(match: re.Match[str]) -> str:
+        return quote(match[0], encoding=encoding, errors="xmlcharrefreplace")
+
+    for node in tree.css("a[href*='?'], area[href*='?']"):
+        path, _, query = (node.attrs["href"] or "").partition("?")
+        if not query.isascii():
+            node.attrs["href"] = f"{path}?{_BEYOND_ASCII.sub(encode, query)}"
+
+
 def _others(page: Page) -> Iterator[tuple[str | None, str]]:
-    for node in page.tree.css("area, frame, iframe"):
-        get = node.attributes.get
-        yield get("href" if node.tag == "area" else "src"), (get("alt") or "")[:MAX_LINK_TEXT]
+    for node in page.tree.css(_OTHER_LINKS):
+        attributes = node.attributes
+        if node.tag in ("area", "frame", "iframe"):
+            address = attributes.get("href" if node.tag == "area" else "src")
+            yield address, (attributes.get("alt") or "")[:MAX_LINK_TEXT]
+        else:
+            yield from _handled(node, attributes)
+    for node, href in zip(page.anchors, page.hrefs, strict=True):
+        if href.startswith("javascript:") and ("/" in href or "?" in href):
+            yield from _handled(node, {"onclick": href})
+    for menu in page.menus:
+        if "location" in (menu.attrs.get("onchange") or ""):
+            options = ((node.attrs.get("value") or "", link_text(node)) for node in menu.css("option"))
+            yield from (option for option in options if _IS_ADDRESS.match(option[0]))
     for link in page.relations:
         if "hreflang" in link or (link.get("rel") or "").lower() == "next":
             yield link.get("href"), ""
-    if refresh := _REFRESH.match(page.meta.get("refresh", "")):
-        yield refresh[1].strip(), ""
+    yield refresh_target(page.meta.get("refresh", "")), ""
+
+
+def _handled(node: LexborNode, attributes: dict[str, str | None]) -> list[tuple[str, str]]:
+    """Where a click leads. On a control that turns the page any address counts, else only a move."""
+    code, text = attributes.get("onclick") or "", link_text(node) or node.attrs.get("value") or ""
+    turns_page = purpose_of(text) in ("more", "next")
+    names = (*_TILE_ADDRESSES, *_NEXT_PAGE_ADDRESSES, *(["data-url"] if turns_page else []))
+    addresses = [value for name in names if _IS_ADDRESS.match(value := attributes.get(name) or "")]
+    addresses += scripted_moves(code) or (_QUOTED_ADDRESS.findall(code) if turns_page else [])
+    return [(address, text) for address in addresses]
