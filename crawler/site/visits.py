@@ -13,7 +13,6 @@ from cadscout.crawler.http.browser import Browser
 from cadscout.crawler.http.exchange import DisallowedError, Fetcher, FetchError, Limit, RefusedError, Reply
 from cadscout.crawler.http.handler import ClosingError
 from cadscout.crawler.http.replies import (
-    charset,
     check_whole,
     is_html,
     is_signed,
@@ -187,7 +186,7 @@ class Visitor:
             return Visit(
                 known.remark or "unchanged", url=url, page=unpack(known.content, StoredPage), rows=rows
             )
-        page = read_page(reply.body or b"<html>", url, charset(reply))
+        page = read_page(reply.body or b"<html>", url, reply.headers.get("content-type"))
         if notice := interstitials.notice_on(page):
             return Visit("blocked", f"it says “{notice}”")
         stored, remark = await self._digest(page, reply, directives)

@@ -1,15 +1,15 @@
 """Turns a response body into a Page."""
 
 import re
-from codecs import BOM_UTF8
 from contextlib import suppress
 from urllib.parse import urljoin
 
 import numpy as np
-from bs4.dammit import EncodingDetector, UnicodeDammit
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from w3lib.encoding import html_to_unicode
 
 from cadscout.pipelines.page.blocks import MAX_DEPTH, walk
+from cadscout.pipelines.page.links import encode_queries
 from cadscout.pipelines.page.records import Page, PageRefusedError
 
 MAX_PAGE_BYTES = 20 * 2**20
@@ -20,22 +20,19 @@ _NESTING_TAG = re.compile(
     re.IGNORECASE,
 )
 _ROBOTS = ("robots", "cadscout")
-# As the detector spells them. A Western page that declares nothing is windows-1252, as in a browser.
-_WRONG_GUESSES = {
-    *(f"cp{number}" for number in (437, 775, 850, 852, 857, 858, 860, 861, 863, 865, 1250, 1254, 1257, 1258)),
-    *(f"iso8859_{number}" for number in (2, 3, 4, 9, 10, 13, 14, 16)),
-    *("mac_roman", "mac_latin2", "mac_iceland", "mac_turkish", "hp_roman8"),
-}
 
 
-def read_page(body: bytes | str, url: str, charset: str | None = None) -> Page:
-    """Parse a page. `charset` is the one that the HTTP header gives, if any."""
+def read_page(body: bytes | str, url: str, content_type: str | None = None) -> Page:
+    """Parse a page. `content_type` is the HTTP header, which may name the charset."""
     if len(body) > MAX_PAGE_BYTES:
         raise PageRefusedError(f"the page is larger than {MAX_PAGE_BYTES >> 20} MB")
-    source = body.encode(errors="replace") if isinstance(body, str) else _as_utf8(body, charset)
+    encoding, text = ("utf-8", body) if isinstance(body, str) else html_to_unicode(content_type, body)
+    source = text.encode(errors="replace")
     _check_is_html(source)
     _check_nesting(source)
     tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+    if not encoding.startswith("utf"):
+        encode_queries(tree, encoding)
     root = tree.body or tree.root
     assert root is not None
     meta, robots = _read_meta(tree)
@@ -50,18 +47,6 @@ def read_page(body: bytes | str, url: str, charset: str | None = None) -> Page:
         meta=meta,
         robots=robots,
     )
-
-
-def _as_utf8(body: bytes, charset: str | None) -> bytes:
-    stated = [name for name in (charset, EncodingDetector.find_declared_encoding(body, is_html=True)) if name]
-    unlikely = _WRONG_GUESSES.difference(stated)
-    read = UnicodeDammit(body, user_encodings=["utf-8", *stated], exclude_encodings=unlikely)
-    # A browser does not give up on UTF-8 for one stray byte, such as a teaser cut within a character.
-    if read.original_encoding == "utf-8" or (
-        "utf-8" in stated and not body.decode(errors="ignore").isascii()
-    ):
-        return body.removeprefix(BOM_UTF8)
-    return (read.unicode_markup or "").encode(errors="replace")
 
 
 def _check_is_html(source: bytes) -> None:
@@ -91,7 +76,7 @@ def _read_meta(tree: LexborHTMLParser) -> tuple[dict[str, str], frozenset[str]]:
         if name and (content := get("content")):
             meta.setdefault(name, content.strip())
             if name in _ROBOTS:
-                robots.update(re.findall(r"[\w-]+", content.lower()))
+                robots.update(re.findall(r"[\w-]+(?:\s*:\s*[\w-]+)?", content.lower()))
     return meta, frozenset(robots)
 
 
