@@ -7,6 +7,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, exists, select
 
+from cadscout.catalog.identity.moves import note_departures
+from cadscout.catalog.site_data import SiteData
+from cadscout.catalog.unreached import worth_asking
 from cadscout.database.connection import Database, upsert
 from cadscout.database.records import (
     CrawlState,
@@ -23,6 +26,7 @@ from cadscout.database.records import (
 )
 from cadscout.database.schema import crawls, files, frontier, pages, products, sites
 from cadscout.pipelines.cad.records import File
+from cadscout.pipelines.settle.records import StoredPage
 
 RESUME_WITHIN = timedelta(days=7)
 """An unfinished crawl that began earlier is too stale to go on with."""
@@ -124,6 +128,7 @@ class CrawlLog:
         """One transaction for what an address gave and the tasks that it ended or added."""
         with self._database.writing(self.site.id) as connection:
             self._upsert(connection, frontier, tasks)
+            note_departures(connection, self.site.id, (row.url for row in rows if row.state != "page"))
             self._upsert(connection, pages, rows)
             if file:
                 connection.execute(
@@ -138,6 +143,31 @@ class CrawlLog:
         with self._database.reading() as connection:
             return list(connection.scalars(query.order_by(pages.c.url)))
 
+    def unconfirmed_pages(self) -> list[str]:
+        """The pages that this crawl has not asked for, and whose products or files would go with them."""
+        tasks = select(frontier.c.kind, frontier.c.url).where(
+            frontier.c.site_id == self.site.id, frontier.c.outcome.is_not(None)
+        )
+        unreached = set(self.unreached_pages())
+        with self._database.reading() as connection:
+            rows = connection.execute(tasks).all()
+            reached = {url for kind, url in rows if kind == "page"}
+            live = select(products.c.id, products.c.places).where(
+                products.c.site_id == self.site.id, products.c.status != "removed"
+            )
+            missed = [
+                product
+                for product, places in connection.execute(live)
+                if any(place.partition("#")[0] not in reached for place in from_json(places, list[str]))
+            ]
+            concerned = SiteData(connection, self.site.id).products(missed).values()
+        offered = (url for kind, url in rows if kind == "file")
+        return sorted(worth_asking(unreached, reached, offered, concerned, self._stored_page))
+
+    def _stored_page(self, url: str) -> StoredPage | None:
+        row = self.page(url)
+        return unpack(row.content, StoredPage) if row and row.content and row.state == "page" else None
+
     def forget_unreached(self, keep: Iterable[str]) -> None:
         with self._database.writing(self.site.id) as connection:
             for table in (pages, files):
@@ -145,6 +175,7 @@ class CrawlLog:
                     keep
                 )
                 if gone:
+                    note_departures(connection, self.site.id, gone if table is pages else ())
                     one = (table.c.site_id == self.site.id) & (table.c.url == bindparam("gone"))
                     connection.execute(table.delete().where(one), [{"gone": url} for url in gone])
                     self._unsettle(connection)

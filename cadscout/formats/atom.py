@@ -1,7 +1,7 @@
 """Changes as an Atom feed (RFC 4287)."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -10,7 +10,7 @@ from cadscout.database.records import Change, now, to_json
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def atom_feed(changes: Iterable[Change], identity: str) -> bytes:
+def atom_feed(changes: Iterable[Change], identity: str, describe: Callable[[Change], str]) -> bytes:
     """Newest first. `identity` tells this feed from others, and must stay the same between runs."""
     newest_first = list(changes)[::-1]
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
@@ -30,7 +30,7 @@ def atom_feed(changes: Iterable[Change], identity: str) -> bytes:
             title=f"{change.name}: {change.status}",
             updated=change.time,
         )
-        _add(entry, summary=change.summary() or change.status)
+        _add(entry, summary=describe(change) or change.status)
         _add(SubElement(entry, "author"), name=change.site)
         SubElement(entry, "link", href=change.url)
         SubElement(entry, "category", term=change.status)

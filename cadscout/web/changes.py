@@ -13,6 +13,8 @@ from cadscout.web.context import Limit, Offset, OnlySite, OpenCatalog, Paged, Pa
 from cadscout.web.rendering import render
 
 ROWS = 50
+LAST_CRAWL = "last-crawl"
+SINCE = f"2027-01-31, 2027-01-31T22:00Z, yesterday, 12h, 7d, 2w, or {LAST_CRAWL} for each site's last crawl."
 router = APIRouter(tags=["Changes"])
 
 
@@ -20,15 +22,23 @@ router = APIRouter(tags=["Changes"])
 class Selection:
     """A form sends an empty value for "any"."""
 
-    since: Annotated[str, Query(description="2027-01-31, 2027-01-31T22:00Z, yesterday, 12h, 7d or 2w.")] = ""
+    since: Annotated[str, Query(description=SINCE)] = ""
     site: OnlySite = None
     product: Annotated[str, Query(description="Only the product with this id.")] = ""
     status: Annotated[Literal["", "new", "changed", "removed"], Query(description="Only this kind.")] = ""
 
     def read(self, catalog: Catalog, limit: int, offset: int) -> tuple[list[Change], int]:
-        since = parse_moment(self.since) if self.since else None
+        last_crawl = self.since == LAST_CRAWL
+        since = parse_moment(self.since) if self.since and not last_crawl else None
         return list_changes(
-            catalog, limit, offset, since=since, site=self.site, product=self.product, status=self.status
+            catalog,
+            limit,
+            offset,
+            since=since,
+            site=self.site,
+            product=self.product,
+            status=self.status,
+            last_crawl=last_crawl,
         )
 
 

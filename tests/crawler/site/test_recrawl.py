@@ -72,10 +72,12 @@ def test_teasers_and_tokens_are_no_changes(maker, crawl):
     }
 
 
-@pytest.mark.parametrize("proof", ["404", "410", "absence", "sent home"])
+@pytest.mark.parametrize("proof", ["404", "410", "unlinked", "sent home"])
 def test_a_removed_product_is_emitted_once_and_may_return(maker, crawl, first, proof):
-    if proof == "absence":
+    if proof == "unlinked":
         maker.list(maker.names[1:])
+        assert crawl(maker.url).news == {}
+        del maker.routes[maker.path("Alva Armchair")]
     else:
         maker.routes[maker.path("Alva Armchair")] = (
             Resource(status=int(proof)) if proof.isdigit() else redirect("/")
@@ -139,7 +141,7 @@ def test_a_404_is_proof_even_in_a_troubled_crawl(maker, crawl, first):
 
 
 def test_a_site_that_loses_everything_is_believed_the_second_time(maker, crawl, first):
-    maker.list([])
+    maker.routes |= {maker.path(name): redirect("/") for name in maker.names}
     doubted = crawl(maker.url)
     assert (doubted.news, doubted.report.held) == ({}, 6)
     assert "no products" in doubted.report.problem
@@ -178,12 +180,10 @@ def test_a_page_that_says_not_found_is_no_product(maker, crawl, first):
     assert crawl(maker.url).news == {"Alva Armchair": "removed"}
 
 
-def test_a_page_that_was_always_closed_does_not_hold_up_removals(maker, crawl):
+def test_a_page_that_was_always_closed_leaves_the_crawl_complete(maker, crawl):
     maker.routes["/"] += '<a href="/dealers">Dealers</a>'
     maker.routes["/dealers"] = Resource(status=403)
-    crawl(maker.url)
-    maker.list(maker.names[1:])
-    assert crawl(maker.url).news == {"Alva Armchair": "removed"}
+    assert [crawl(maker.url).report.complete for _ in range(2)] == [True, True]
 
 
 def test_a_fresh_signature_in_every_address_is_neither_a_trap_nor_a_change(maker, crawl):
