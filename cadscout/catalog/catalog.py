@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from cadscout.search.searcher import Choice, Searcher
 
 BATCH = 500
+OF_LAST_CRAWL = schema.changes.c.crawl == (
+    select(func.max(crawls.c.number)).where(crawls.c.site_id == schema.changes.c.site_id).scalar_subquery()
+)
 
 
 class Catalog:
@@ -74,13 +77,19 @@ class Catalog:
         return Searcher(self.database)
 
     def changes(
-        self, since: datetime | None = None, *, site: str | None = None, product: str | None = None
+        self,
+        since: datetime | None = None,
+        *,
+        site: str | None = None,
+        product: str | None = None,
+        last_crawl: bool = False,
     ) -> Iterator[Change]:
-        """Oldest first."""
+        """Oldest first. With `last_crawl`, only what each site's last crawl found."""
         table = schema.changes
         query = select(table.c.body).where(self._of(table, site)).order_by(table.c.id)
         query = query.where(table.c.time >= timestamp(since)) if since else query
         query = query.where(table.c.product_id == product) if product else query
+        query = query.where(OF_LAST_CRAWL) if last_crawl else query
         return (from_json(row.body, Change) for row in self._rows(query))
 
     def sites(self) -> list[Site]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Select, func, select
 
-from cadscout.catalog.catalog import Catalog
+from cadscout.catalog.catalog import OF_LAST_CRAWL, Catalog
 from cadscout.database.records import Change, from_json, timestamp
 from cadscout.database.rows import product_of
 from cadscout.database.schema import changes, products
@@ -44,12 +44,14 @@ def list_changes(
     site: str | None = None,
     product: str | None = None,
     status: str | None = None,
+    last_crawl: bool = False,
 ) -> tuple[list[Change], int]:
     """Newest first."""
     query = select(changes.c.body).order_by(changes.c.id.desc())
     query = query.where(changes.c.time >= timestamp(since)) if since else query
     query = query.where(changes.c.site_id == catalog.site(site).id) if site else query
     query = query.where(changes.c.product_id == product) if product else query
+    query = query.where(OF_LAST_CRAWL) if last_crawl else query
     if status:
         # JSON escapes the quotes within a string, so crawled text cannot look like this.
         stated = '"product":"' + changes.c.product_id + f'","status":"{status}"'

@@ -64,7 +64,9 @@ class SiteData:
             else among(self._connection, query, products.c.id, ids)
         )
         return {
-            row.id: StoredProduct(product_of(row), from_json(row.places, list[str]), row.delivery)
+            row.id: StoredProduct(
+                product_of(row), from_json(row.places, list[str]), row.delivery, row.outdated
+            )
             for row in rows
         }
 
@@ -79,6 +81,7 @@ class SiteData:
                 "cad_status": entry.product.cad_status,
                 "cad_cause": cad_cause(entry.product),
                 "needs_review": entry.product.needs_review,
+                "outdated": entry.outdated,
                 "places": to_json(entry.places),
                 "body": to_json(entry.product),
             }
@@ -114,6 +117,7 @@ class SiteData:
                 "site_id": self._site_id,
                 "product_id": change.product,
                 "time": change.time,
+                "crawl": change.crawl,
                 "body": to_json(change),
             }
             for change in entries

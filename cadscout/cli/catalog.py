@@ -63,22 +63,26 @@ def changes(
     ] = None,
     output: OutputOption = None,
     site: SiteOption = None,
+    last_crawl: Annotated[
+        bool, typer.Option("--last-crawl", help="Only what each site's last crawl found.")
+    ] = False,
     catalog: CatalogOption = None,
 ) -> None:
     """Show what is new, changed or removed, with old and new values."""
     from cadscout.api.export import export
+    from cadscout.catalog import wording
     from cadscout.catalog.catalog import Catalog
     from cadscout.catalog.moments import parse_moment
     from cadscout.formats.atom import atom_feed
     from cadscout.formats.output import replacing
 
     with Catalog(catalog) as opened:
-        found = opened.changes(parse_moment(since) if since else None, site=site)
+        found = opened.changes(parse_moment(since) if since else None, site=site, last_crawl=last_crawl)
         if format is ChangeFormat.atom or (
             not format and output and output.suffix.lower() in (".atom", ".xml")
         ):
             with replacing(output) as file:
-                file.write(atom_feed(found, f"{opened.database.identity} {site}"))
+                file.write(atom_feed(found, f"{opened.database.identity} {site}", wording.in_full))
         elif (format is ChangeFormat.table and not output) or (not format and wants_table(output)):
             listed = list(found)
             print_table(
@@ -88,7 +92,8 @@ def changes(
                     "Site": lambda change: change.site,
                     "Product": lambda change: change.name,
                     "Status": lambda change: change.status,
-                    "What": lambda change: change.summary(),
+                    "By": wording.author,
+                    "What": lambda change: "\n".join(wording.describe(change)),
                 },
             )
             if not listed:

@@ -4,7 +4,6 @@ import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import zip_longest
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -34,7 +33,8 @@ CrawlState = Literal["running", "settled", "delivered"]
 Delivery = Literal["pending", "sent", "delivered"]
 """Whether a crawl's output has carried a product's status. It is "sent" until that output is closed."""
 NEWS: tuple[Status, ...] = ("new", "changed", "removed")
-BRIEF_LENGTH = 160
+Agent = Literal["crawl", "review", "settle"]
+"""What made a change: a crawl, a reviewer's decision, or the command `settle`."""
 TROUBLE: tuple[Outcome, ...] = ("login", "blocked", "failed")
 """Outcomes that say nothing about what is at the address."""
 
@@ -78,6 +78,8 @@ class PageRow:
     digest: str | None = None
     models: str | None = None
     content: bytes | None = None
+    doubted: str | None = None
+    """Since when the address has shown something else, which may be a passing fault."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -159,6 +161,8 @@ class StoredProduct:
     places: list[str]
     """The pages that show it, by which it is known again."""
     delivery: Delivery = "pending"
+    outdated: bool = False
+    """One of its pages was last read by release 0.1, which did not fill all of today's fields."""
 
 
 @dataclass(slots=True)
@@ -171,29 +175,13 @@ class Change:
     url: str
     fields: dict[str, dict[str, Any]] = field(default_factory=dict)
     """`old` and `new` of each field that changed; for `cad_files`, of the files that did."""
-
-    def summary(self) -> str:
-        return "\n".join(f"{name}: {_contrast(**values)}" for name, values in self.fields.items())
-
-
-def _contrast(old: object, new: object) -> str:
-    """Both values, long ones from shortly before they differ."""
-    texts = [_plain(old), _plain(new)]
-    shared = next((at for at, pair in enumerate(zip_longest(*texts)) if pair[0] != pair[1]), 0)
-    is_long = max(map(len, texts)) > BRIEF_LENGTH
-    start = max(0, shared - BRIEF_LENGTH // 4) if is_long else 0
-    end = start + BRIEF_LENGTH
-    return " → ".join(
-        "…" * (start > 0) + text[start:end] + "…" * (len(text) > end) or "none" for text in texts
-    )
-
-
-def _plain(value: object) -> str:
-    if isinstance(value, dict) and "member" in value:
-        return (
-            f"{(value['member'] or value['url']).rpartition('/')[2]} ({value['version'] or value['access']})"
-        )
-    return ", ".join(map(_plain, value)) if isinstance(value, list) else " ".join(str(value or "").split())
+    reason: str | None = None
+    """Why the product was removed, or that it is back."""
+    by: Agent | None = None
+    """None in changes that release 0.1 recorded."""
+    reviewer: str | None = None
+    crawl: int | None = None
+    """The number of the site's crawl that found the change."""
 
 
 def counted(number: int, noun: str) -> str:

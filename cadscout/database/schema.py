@@ -15,6 +15,7 @@ from sqlalchemy import (
     Table,
     Text,
     event,
+    false,
 )
 
 from cadscout.database import fulltext
@@ -77,6 +78,17 @@ pages = Table(
     Column("digest", Text),
     Column("models", Text),
     Column("content", LargeBinary),
+    Column("doubted", Text),
+)
+
+# Pages that have left their addresses: what each is recognised by, and where it went, once that is known.
+moves = Table(
+    "moves",
+    metadata,
+    _site(),
+    Column("url", Text, primary_key=True),
+    Column("target", Text),
+    Column("mark", Text, nullable=False),
 )
 
 files = Table(
@@ -100,6 +112,7 @@ products = Table(
     Column("body", Text, nullable=False),
     Column("cad_status", Text),
     Column("cad_cause", Text),
+    Column("outdated", Boolean, nullable=False, server_default=false()),
     Index("products_by_site", "site_id", "id"),
 )
 
@@ -111,6 +124,7 @@ changes = Table(
     Column("product_id", Text, nullable=False, index=True),
     Column("time", Text, nullable=False, index=True),
     Column("body", Text, nullable=False),
+    Column("crawl", Integer),
 )
 
 # Files that went to no product, or to one by a narrow margin.

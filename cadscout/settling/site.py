@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 
+from cadscout.catalog.absence import Whereabouts
 from cadscout.catalog.catalog import Catalog
-from cadscout.catalog.changes import Proof, compare
+from cadscout.catalog.changes import BY_REVIEW, REJECTED, Author, compare
 from cadscout.catalog.crawl_log import CrawlLog
 from cadscout.catalog.health import diagnose
 from cadscout.catalog.identity import assign_ids
@@ -41,10 +42,9 @@ def settle_crawl(
     previous, _ = log.previous(report)
     state = models and repr((models, site.language, site.brand))
     if state is None or state != site.settled_with:
-        confirms_last = previous is not None and previous.complete and previous.held > 0
-        report.held = _settle(
-            catalog, site, report.complete, not confirms_last, state, config or Config.load()
-        )
+        confirms_last = report.complete and previous is not None and previous.held > 0
+        author = Author("crawl", crawl=report.number) if models else Author("settle")
+        report.held = _settle(catalog, site, author, not confirms_last, state, config or Config.load())
     catalog.count_into(report, site)
     report.problem = diagnose(report, previous) if report.finished else None
     log.save(report)
@@ -65,8 +65,7 @@ def settle_aside(catalog: Catalog, name: str) -> bool:
     if report and not catalog.database.is_locked(site.id):
         with suppress(SiteBusyError):
             # Products that the crawl held back stay until another crawl confirms that they are gone.
-            is_complete = report.complete and not report.held
-            _settle(catalog, site, is_complete, False, None, Config.load(), unless_crawled)
+            _settle(catalog, site, BY_REVIEW, report.held > 0, None, Config.load(), unless_crawled)
             return True
     return False
 
@@ -74,7 +73,7 @@ def settle_aside(catalog: Catalog, name: str) -> bool:
 def _settle(
     catalog: Catalog,
     site: Site,
-    complete: bool,
+    author: Author,
     doubt_masses: bool,
     state: str | None,
     config: Config,
@@ -85,8 +84,9 @@ def _settle(
         data = SiteData(connection, site.id)
         dead, files = set(data.addresses("dead")), data.files()
         offers = _Offers({}, {url for url in data.addresses("file") if url in files and files[url].members})
-        redirects = data.addresses("moved")
-        review = SiteReview(connection, site, redirects)
+        redirects, known = data.addresses("moved"), data.products()
+        whereabouts = Whereabouts(connection, site.id, known, data.pages)
+        review = SiteReview(connection, site, whereabouts.moves.targets)
         found = find_products(
             lambda: map(offers.note, data.pages()),
             dead=dead,
@@ -97,12 +97,12 @@ def _settle(
             review=review.see,
             category_model=config.category_model,
         )
-        known = data.products()
-    assign_ids(site.name, found, known)
+    assign_ids(site.name, found, known, whereabouts.moves)
     linked = link_site(found, offers.by_page, files)
     review.finish(found, known, linked)
     mark_cad_status(found, offers.by_page, files)
-    outcome = compare(found, known, Proof(dead | review.rejected, complete, doubt_masses), now())
+    proof = whereabouts.proof(dict.fromkeys(review.rejected, REJECTED), doubt_masses)
+    outcome = compare(found, known, proof, now(), author)
     with guard(), catalog.database.writing() as connection:
         data = SiteData(connection, site.id)
         data.write_products(outcome.writes)
@@ -110,6 +110,7 @@ def _settle(
         data.add_changes(outcome.changes)
         data.replace_open_files(linked.unlinked, linked.close_calls)
         data.mark_settled(None if outcome.held else state)
+        whereabouts.save(connection)
         review.save(connection)
     return outcome.held
 

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cadscout import __version__
+from cadscout.catalog import wording
 from cadscout.crawler.http.guard import private_range
 from cadscout.database.records import counted
 from cadscout.pipelines.cad.formats import name_in
@@ -90,6 +91,8 @@ def _environment() -> Environment:
         "link": link,
         "picture": picture,
         "counted": counted,
+        "describe": wording.describe,
+        "author": wording.author,
         "moment": moment,
         "language": language_name,
         "category": category_name,

@@ -62,17 +62,24 @@ class SiteCrawl:
         if not await self._begin():
             return
         await self._drain()
-        report.budget_spent = self._frontier.overflowed or (not report.failure and self._frontier.has_pages)
-        if report.failure or report.budget_spent:
-            return
-        report.complete = same_job_as_last and not self._troubled
-        unreached = self._log.unreached_pages()
+        # That no link leads to a page proves nothing, so the page itself is asked.
+        if self._may_go_on():
+            await self._ask_for(self._log.unconfirmed_pages())
+        if self._may_go_on() and (self._troubled or not same_job_as_last):
+            await self._ask_for(self._log.unreached_pages())
+        report.complete = self._may_go_on() and same_job_as_last and not self._troubled
         if report.complete:
-            self._log.forget_unreached(keep=[url for url in unreached if not self._scope.wants(url)])
-        else:
-            # Absence proves nothing this time, but a 404 still does.
-            self._log.record(self._queue_pages(((url, "") for url in unreached), SITEMAP_DEPTH))
-            await self._drain()
+            excluded = [url for url in self._log.unreached_pages() if not self._scope.wants(url)]
+            self._log.forget_unreached(keep=excluded)
+
+    def _may_go_on(self) -> bool:
+        report = self._report
+        report.budget_spent = self._frontier.overflowed or (not report.failure and self._frontier.has_pages)
+        return not (report.failure or report.budget_spent)
+
+    async def _ask_for(self, pages: list[str]) -> None:
+        self._log.record(self._queue_pages(((url, "") for url in pages), SITEMAP_DEPTH))
+        await self._drain()
 
     async def _begin(self) -> bool:
         """Visit the start URLs, which decide the site's hosts, and look for its sitemaps."""
