@@ -97,7 +97,7 @@ def _add_headings(draft: Draft, found: _Gatherer) -> None:
     boxes = np.flatnonzero(outline.box_kinds <= Kind.H6)
     for box in boxes[outline.box_kinds[boxes].argsort(kind="stable")].tolist():
         level, start, end = outline.layout.kinds[box], outline.layout.starts[box], outline.layout.ends[box]
-        if not left[level] or (level > 1 and start < end and outline.link_shares[start] > 0.6):
+        if not left[level] or (level > 1 and start < end and outline.is_link[start]):
             continue
         left[level] -= 1
         lines = outline.texts[start:end]
@@ -117,16 +117,16 @@ def _add_lines(draft: Draft, found: _Gatherer) -> None:
     lines = "\n".join(outline.texts).lower().split("\n")
     echoes = [block for block, line in enumerate(lines) if line in title and len(line) > 2]
     is_clear = any(outline.kinds[block] == Kind.H1 for block in echoes)
-    echoes.sort(key=lambda block: (outline.link_shares[block] > 0.6, -len(lines[block])))
+    echoes.sort(key=lambda block: (outline.is_link[block], -len(lines[block])))
     chosen = echoes[:6]
     if not is_clear:
-        plain = (outline.link_shares < 0.6) & (outline.lengths > 2) & (outline.lengths < MAX_NAME // 2)
+        plain = ~outline.is_link & (outline.lengths > 2) & (outline.lengths < MAX_NAME // 2)
         chosen += np.flatnonzero(plain & (outline.strong_shares > 0.8))[:3].tolist()
         chosen += np.flatnonzero(plain & (outline.cues == 0))[:3].tolist()
-        longest = int((outline.sizes * (outline.link_shares < 0.6)).argmax())
+        longest = int((outline.sizes * ~outline.is_link).argmax())
         chosen += np.flatnonzero(plain[:longest])[-2:].tolist()
     for block in dict.fromkeys(chosen):
-        is_link = outline.link_shares[block] > 0.6
+        is_link = outline.is_link[block]
         found.add(outline.texts[block], NameSource.LINK if is_link else NameSource.LINE, block)
 
 

@@ -18,6 +18,8 @@ SHORT = 60
 """A heading, a label or a button has at most this many characters."""
 PROSE = 80
 """A block of this size, unless it is a link, is running text."""
+LINK_SHARE = 0.6
+"""A block is a link if at least this share of its characters is link text."""
 PLACE_DEPTH = 4
 MAX_CLASSES = 5
 _LANDMARKS = (Kind.NAVIGATION, Kind.HEADER, Kind.FOOTER, Kind.ASIDE, Kind.FORM, Kind.MAIN, Kind.ARTICLE)
@@ -79,7 +81,8 @@ class Outline:
         self._read_boxes()
         self.kinds = self.box_kinds[self.boxes]
         self.is_heading = self.kinds <= Kind.H6
-        is_plain = self.link_shares < 0.6
+        self.is_link = self.link_shares >= LINK_SHARE
+        is_plain = ~self.is_link
         self.cues = np.zeros(count, np.intp)
         labels = np.flatnonzero((self.lengths <= SHORT) & (is_plain | self.is_heading))
         self.cues[labels] = [cues(texts[block]) for block in labels.tolist()]
@@ -89,7 +92,7 @@ class Outline:
             self.sizes * self.link_shares,
             self.sizes * is_prose,
             self.is_heading,
-            ~is_plain,
+            self.is_link,
         ]
         self.sums = np.zeros((count + 1, len(measures)), np.float32)
         """Before each block: all text, link text, prose, headings and links."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.extract.galleries import scripted_pictures
 from cadscout.pipelines.extract.region import Region
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve
@@ -41,8 +42,12 @@ def find_pictures(draft: Draft, region: Region) -> list[str]:
     is_own = "product" in page.meta.get("og:type", "") or (best and max(best.words, key=len) in _name(social))
     if is_own and social and not stated and not _DECORATION.search(_name(social)):
         stated = [social]
+    shown = list(_shown(draft, region))
+    if len(stated) < 2 and len(shown) < 2:
+        known = [_file(address) for address in (*stated, *shown) if _FILE.search(address)]
+        shown += [url for url in scripted_pictures(draft, known) if not _DECORATION.search(_name(url))]
     found: dict[str, str] = {}
-    for address in (*stated[:MAX_PICTURES], *_shown(draft, region)):
+    for address in (*stated[:MAX_PICTURES], *shown[: 5 * MAX_PICTURES]):
         if url := resolve(page.base, address):
             found.setdefault(_identity(url), url)
     return list(found.values())[:MAX_PICTURES]
@@ -53,7 +58,7 @@ def pictures_by_heading(page: Page) -> dict[int, str]:
     found: dict[int, str] = {}
     starts = {heading[0] for heading in page.headings}
     for node in page.tree.tags("img")[: 10 * MAX_INSPECTED]:
-        if (address := _address(node)) and (url := resolve(page.base, address)):
+        if (address := picture_address(node)) and (url := resolve(page.base, address)):
             block, box = page.block_of(node), page.box_of(node)
             # A picture just before a heading is that heading's only if it opens their common box.
             while box > 0 and page.layout.starts[box] == page.layout.ends[box]:
@@ -99,10 +104,11 @@ def _own_address(draft: Draft, region: Region, node: LexborNode) -> str | None:
         return None
     if not region.holds_box(draft.page.box_of(node)):
         return None
-    return href if is_zoom else _address(node)
+    return href if is_zoom else picture_address(node)
 
 
-def _address(node: LexborNode) -> str | None:
+def picture_address(node: LexborNode) -> str | None:
+    """The largest version that an `img` element offers, as written. None for an icon or a logo."""
     get = node.attributes.get
     sources = node.parent.css("source") if node.parent and node.parent.tag == "picture" else []
     offered = next(
@@ -126,8 +132,12 @@ def _largest(offered: str) -> str | None:
     return max(entries, key=lambda entry: float(entry[1] or 1))[0] if entries else None
 
 
+def _file(address: str) -> str:
+    return address.partition("?")[0].rpartition("/")[2]
+
+
 def _name(address: str) -> str:
-    return address.partition("?")[0].rpartition("/")[2].lower()
+    return _file(address).lower()
 
 
 def _identity(url: str) -> str:

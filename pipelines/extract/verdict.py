@@ -75,7 +75,7 @@ def _content_features(draft: Draft) -> list[float]:
     likely = np.array([s.probability for s in snippets] or [0.0])
     judged = np.array([s.text_probability for s in snippets] or [0.0])
     sizes = np.array([outline.sizes[s.block] for s in snippets] or [1.0])
-    linked_headings = outline.is_heading & (outline.link_shares > 0.6)
+    linked_headings = outline.is_heading & outline.is_link
     top = "\n".join(text for text in outline.texts[max(anchor - 3, 0) : anchor + 8] if len(text) <= SHORT)
     return [
         likely.max(),
@@ -132,7 +132,7 @@ def _tile_features(draft: Draft) -> list[float]:
 def _link_features(draft: Draft) -> list[float]:
     """An overview pages and sorts, and its links repeat its name; a product offers papers and pictures."""
     outline, start, hrefs = draft.outline, draft.anchor + 1, "\n".join(draft.page.hrefs)
-    blocks = (outline.link_shares[start : start + 4 * NEAR_NAME] > 0.6).nonzero()[0] + start
+    blocks = outline.is_link[start : start + 4 * NEAR_NAME].nonzero()[0] + start
     texts = "\n".join([outline.texts[block] for block in blocks.tolist()]).lower()
     best = draft.best_name
     own = [word for word in (best.words if best else ()) if len(word) > 2] or ["\0"]

@@ -11,6 +11,7 @@ import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from cadscout.pipelines.page.blocks import walk
+from cadscout.pipelines.page.properties import STANDARD, VALUE_KEYS, stated_properties
 from cadscout.pipelines.page.records import Page, PageRefusedError
 
 Source = Literal["json-ld", "microdata", "state", "open graph"]
@@ -32,6 +33,8 @@ _JSON_NOISE = re.compile(
     r'("(?:[^"\\]|\\.)*+"?)|/\*.*?(?:\*/|\Z)|//[^\n]*|<!--|-->|<!\[CDATA\[|\]\]>|,(?=\s*+[]}])', re.DOTALL
 )
 _BAD_ESCAPE = re.compile(r'(\\["\\/bfnrtu])|\\')
+_ESCAPED_START = re.compile(r"[\s\[]*\{\s*&#?\w+;")
+_MICRODATA = frozenset({*_IDENTIFIERS, *STANDARD, "name", "description", "brand", "manufacturer", "image"})
 _LENIENT = json.JSONDecoder(strict=False)
 
 
@@ -47,6 +50,8 @@ class Claim:
     """The article number first, if there is one."""
     has_sku: bool = False
     variant_skus: list[str] = field(default_factory=list)
+    variants: list[dict[str, Any]] = field(default_factory=list)
+    """The objects that describe its variants and offers, as the markup has them."""
     brand: str = ""
     images: list[str] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)
@@ -109,6 +114,9 @@ def plain_lines(text: str) -> list[str]:
 
 
 def _load(text: str) -> Any:
+    # A template may have escaped the whole script, even twice.
+    for _ in range(2):
+        text = html.unescape(text) if _ESCAPED_START.match(text) else text
     try:
         return msgspec.json.decode(text)
     except (ValueError, RecursionError):
@@ -178,33 +186,30 @@ def _note(markup: Markup, item: dict[str, Any], source: Source) -> None:
 
 
 def _claim(item: dict[str, Any], source: Source, identifiers: tuple[str, ...]) -> Claim:
-    variants = [v for key in ("hasVariant", "variants", "offers", "model") for v in _many(item.get(key))]
+    listed = (v for key in ("hasVariant", "variants", "offers", "model") for v in _many(item.get(key)))
+    variants = [variant for variant in listed if isinstance(variant, dict)]
     pictures = _many(item.get("image") or item.get("images"))
-    properties = [p for p in _many(item.get("additionalProperty")) if isinstance(p, dict)]
     return Claim(
         source,
         _text(item.get("name") or item.get("title") or item.get("productName")),
         _string(next(filter(None, map(item.get, _DESCRIPTIONS)), None), ("html", "@value")),
         [text for key in identifiers if key in item and (text := _text(item[key]).removeprefix("sku:"))],
         bool(item.get("sku")),
-        [sku for v in variants if isinstance(v, dict) and (sku := _text(v.get("sku")))],
+        [sku for variant in variants if (sku := _text(variant.get("sku")))],
+        variants,
         _text(item.get("brand") or item.get("manufacturer") or item.get("vendor")),
         [url for picture in pictures if (url := _string(picture, ("url", "contentUrl", "src")))],
-        {
-            name: text
-            for p in properties
-            if (name := _text(p.get("name"))) and (text := _text(p.get("value")))
-        },
+        stated_properties(item, _text),
     )
 
 
 def _properties(scope: LexborNode) -> dict[str, Any]:
-    """A microdata item as JSON-LD would have it. An item within it gives only its name."""
-    found: dict[str, list[str]] = {}
+    """A microdata item as JSON-LD would have it. An item within it gives only its name, or its value."""
+    found: dict[str, list[Any]] = {}
     for node in scope.css("[itemprop]")[:200]:
         get = node.attrs.get
         name = get("itemprop") or ""
-        if name not in (*_IDENTIFIERS, "name", "description", "brand", "manufacturer", "image"):
+        if name not in _MICRODATA and name != "additionalProperty":
             continue
         owner = node.parent
         while owner is not None and owner.mem_id != scope.mem_id and "itemtype" not in owner.attrs:
@@ -213,8 +218,19 @@ def _properties(scope: LexborNode) -> dict[str, Any]:
             node = node.css_first("[itemprop=name]") or node if name == "brand" else node
             address = get("src") or get("href") if name == "image" else None
             value = node.attrs.get("content") or address or node.text(separator=" ")
-            found.setdefault(name, []).append(value)
+            is_measure = name in STANDARD or name == "additionalProperty"
+            found.setdefault(name, []).append((is_measure and _measure(node)) or value)
     return found
+
+
+def _measure(node: LexborNode) -> dict[str, str]:
+    """The parts of a `PropertyValue` or a `QuantitativeValue`; empty for plain text."""
+    parts = {
+        name: part.attrs.get("content") or part.text(separator=" ")
+        for part in node.css("[itemprop]")[:20]
+        if (name := part.attrs.get("itemprop") or "") in (*VALUE_KEYS, "name")
+    }
+    return parts if parts.keys() - {"name"} else {}
 
 
 def _state_claims(page: Page, scripts: list[tuple[LexborNode, bool]]) -> list[Claim]:

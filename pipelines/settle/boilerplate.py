@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
 from cadscout.pipelines.extract.records import Candidate
 from cadscout.pipelines.settle.columns import (
     Bags,
@@ -12,7 +13,7 @@ from cadscout.pipelines.settle.columns import (
     distinct,
     expit,
     highest,
-    logit,
+    log_odds,
     numbered,
     paired,
     plain,
@@ -47,7 +48,7 @@ TAIL = SHORTEST_SENTENCE
 class Repeats:
     def __init__(self, survey: Survey, names: NameScores, products: Reals) -> None:
         self._survey, self._names = survey, names
-        self._is_product = products >= 0.5
+        self._is_product = products >= PRODUCT_THRESHOLD
         self._languages = survey.language_numbers
         self._products_in_language = distinct(self._languages, names.numbers, self._is_product)
         self._probabilities = np.round(expit(self._snippet_scores()), 4)
@@ -132,7 +133,7 @@ class Repeats:
     def _snippet_scores(self) -> Reals:
         snippets = self._survey.snippets
         places, scores = snippets.places, snippets.logits
-        ruled_out = scores <= logit(0)
+        ruled_out = scores <= log_odds(0)
         counted = self._is_product[snippets.pages] & ~self._is_common(snippets) & ~ruled_out
         weights = counted * np.sqrt(np.asarray(self._survey.snippet_lengths))
         weight = np.maximum(total(places, weights), 1e-9)

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cadscout.classifiers.core.tokens import logit
 from cadscout.pipelines.extract.records import Candidate
 
 Ints = NDArray[np.int64]
@@ -23,10 +24,9 @@ def plain(text: str) -> str:
     return _NO_WORD.sub(" ", text.casefold().replace("+", " plus ")).strip()
 
 
-def logit(probabilities: ArrayLike) -> Reals:
-    bounded: Reals = np.asarray(probabilities, dtype=np.float64).clip(1 - SUREST, SUREST)
-    logits: Reals = np.log(bounded / (1 - bounded))
-    return logits
+def log_odds(probabilities: ArrayLike) -> Reals:
+    """Bounded, so that what a site shows can outweigh even the surest score of one page."""
+    return logit(np.asarray(probabilities, dtype=np.float64), SUREST)
 
 
 def expit(logits: Reals) -> Reals:
@@ -114,4 +114,4 @@ class Candidates(Bags):
 
     @cached_property
     def logits(self) -> Reals:
-        return logit(self._probabilities)
+        return log_odds(self._probabilities)

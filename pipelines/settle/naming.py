@@ -14,7 +14,7 @@ from cadscout.pipelines.settle.columns import (
     doublings,
     expit,
     highest,
-    logit,
+    log_odds,
     numbered,
     paired,
     plain,
@@ -156,5 +156,5 @@ class NameScores:
                 )
         if len(judged) and style is not None:
             for batch in np.array_split(judged, 1 + len(judged) // STYLE_SAMPLE[1]):
-                votes[batch] = logit(style.probabilities([texts[at] for at in batch]))
+                votes[batch] = log_odds(style.probabilities([texts[at] for at in batch]))
         return STYLE * np.clip(votes, -SUREST_STYLE, SUREST_STYLE)

@@ -15,7 +15,7 @@ from cadscout.pipelines.settle.columns import (
     doublings,
     expit,
     highest,
-    logit,
+    log_odds,
     paired,
     plain,
     total,
@@ -71,7 +71,7 @@ def product_probabilities(survey: Survey, names: NameScores, tabs: Collection[in
     graph = Graph.of(survey, names)
     traits = _traits(survey, graph)
     filed = section_evidence(survey, names, graph)
-    own = logit(survey.priors) + filed + _file_evidence(survey, names) + _name_evidence(survey, names)
+    own = log_odds(survey.priors) + filed + _file_evidence(survey, names) + _name_evidence(survey, names)
     first = expit(_calibrated(_pooled(own, [*traits, _roles(filed < 0, graph.in_menu)]), filed > 0))
 
     menu = _menu_evidence(graph, first)

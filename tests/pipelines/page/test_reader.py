@@ -11,7 +11,7 @@ URL = "https://maker.example/range/stool"
 
 
 def texts(html, charset=None):
-    return read_page(html, URL, charset).layout.texts
+    return read_page(html, URL, charset and f"text/html; charset={charset}").layout.texts
 
 
 def test_boxes_and_breaks_end_blocks_but_inline_elements_do_not():
@@ -46,7 +46,9 @@ def test_a_large_menu_is_no_text_but_its_links_count():
     ("text", "encoding", "declaration", "charset"),
     [
         ("Größe", "utf-8", "", None),
-        ("Größe", "utf-8", "", "iso-8859-1"),
+        ("„Œuvre™“", "cp1252", "", "iso-8859-1"),
+        ("椅子Ⅱ型", "cp932", "", "Windows-31J"),
+        ("丸スツール", "iso2022_jp", "", "iso-2022-jp"),
         ("Größe", "utf-8-sig", "", None),
         ("Größe", "utf-16", "", None),
         ("Größe", "cp1252", "", "iso-8859-1"),
@@ -160,4 +162,4 @@ def test_blocks_hold_all_text_once_and_boxes_nest(pieces):
 def test_an_encoding_that_is_never_guessed_is_believed_when_declared(label):
     text = "Křeslo Łódź"
     assert read_page(f'<meta charset="{label}"><p>{text}'.encode(label), "").layout.texts == [text]
-    assert read_page(f"<p>{text}".encode(label), "", label).layout.texts == [text]
+    assert read_page(f"<p>{text}".encode(label), "", f"text/html; charset={label}").layout.texts == [text]
