@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -208,7 +209,8 @@ def sigmoid(scores: NDArray[np.floating]) -> Floats:
     return (0.5 + 0.5 * np.tanh(0.5 * scores)).astype(np.float32, copy=False)
 
 
-def logit(probabilities: Floats) -> Floats:
-    held = probabilities.clip(1e-6, 1 - 1e-6)
-    odds: Floats = np.log(held / (1 - held))
+def logit(probabilities: NDArray[Any] | float, surest: float = 1 - 1e-6) -> NDArray[Any]:
+    """The log odds. No probability counts as nearer to 0 or 1 than `surest`."""
+    held = np.clip(probabilities, 1 - surest, surest)
+    odds: NDArray[Any] = np.log(held / (1 - held))
     return odds

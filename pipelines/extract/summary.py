@@ -132,7 +132,7 @@ def _headings(draft: Draft) -> list[Heading]:
     return [
         Heading(text[:200], level, outline.place(block), block)
         for block, level, text in draft.page.headings[:MAX_HEADINGS]
-        if block < outline.count and level <= 4 and outline.link_shares[block] < 0.6
+        if block < outline.count and level <= 4 and not outline.is_link[block]
     ]
 
 

@@ -11,6 +11,7 @@ from w3lib.encoding import html_to_unicode
 from cadscout.pipelines.page.blocks import MAX_DEPTH, walk
 from cadscout.pipelines.page.links import encode_queries
 from cadscout.pipelines.page.records import Page, PageRefusedError
+from cadscout.pipelines.wordlists import load_words
 
 MAX_PAGE_BYTES = 20 * 2**20
 _PARSER_DEPTH = 15_000
@@ -19,6 +20,10 @@ _NESTING_TAG = re.compile(
     rb"<(/?)(?!(?:p|li|t[dhr]|d[dt]|[bh]r|img|input|meta|link|option|source|area|col|wbr|path|use)[\s/>])[a-z]",
     re.IGNORECASE,
 )
+_UNSHOWN = {
+    sign.encode(): ", ".join(f"body .{name}" for name in classes.split())
+    for sign, classes in (line.split(":") for line in load_words("cadscout.pipelines.page", "unshown.txt"))
+}
 _ROBOTS = ("robots", "cadscout")
 
 
@@ -33,6 +38,7 @@ def read_page(body: bytes | str, url: str, content_type: str | None = None) -> P
     tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
     if not encoding.startswith("utf"):
         encode_queries(tree, encoding)
+    _remove_unshown(tree, source)
     root = tree.body or tree.root
     assert root is not None
     meta, robots = _read_meta(tree)
@@ -65,6 +71,14 @@ def _check_nesting(source: bytes) -> None:
         depths = np.cumsum(1 - 2 * closes)
         if (depths - np.minimum.accumulate(depths)).max(initial=0) > _PARSER_DEPTH:
             raise PageRefusedError(f"elements are nested more than {MAX_DEPTH} deep")
+
+
+def _remove_unshown(tree: LexborHTMLParser, source: bytes) -> None:
+    """Searching the bytes first spares most pages a pass over their tree."""
+    for selector in (selector for sign, selector in _UNSHOWN.items() if sign in source):
+        # An element with two of the classes is found twice, and one within another must go first.
+        for node in reversed({node.mem_id: node for node in tree.css(selector)}.values()):
+            node.decompose()
 
 
 def _read_meta(tree: LexborHTMLParser) -> tuple[dict[str, str], frozenset[str]]:
