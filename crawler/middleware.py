@@ -4,7 +4,6 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, Self
 
 from scrapy import signals
@@ -16,11 +15,13 @@ from scrapy.utils.asyncio import is_asyncio_available
 from cadscout.catalog.catalog import Catalog
 from cadscout.catalog.crawl_log import CrawlLog
 from cadscout.catalog.outbox import Outbox
-from cadscout.config import Config
-from cadscout.crawler import item_processor
+from cadscout.crawler import item_processor, project
 from cadscout.crawler.frontier.scope import SiteScope
-from cadscout.crawler.http.fetcher import SiteFetcher, Web, opened_by
-from cadscout.crawler.http.handler import CALL, ClosingError, reply_of, send_through
+from cadscout.crawler.http.closing import unless_closing
+from cadscout.crawler.http.downloader import reply_of
+from cadscout.crawler.http.exchange import ClosingError
+from cadscout.crawler.http.fetcher import SiteFetcher, opened_by
+from cadscout.crawler.http.handler import CALL
 from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.page_pipelines import PageChain
 from cadscout.crawler.site.visits import GONE, Visitor
@@ -90,14 +91,14 @@ class ProductMiddleware:
         try:
             if not is_asyncio_available():
                 raise InputError("cadscout needs Scrapy's default asyncio reactor; remove TWISTED_REACTOR")
-            config = Config.load(self._crawler.settings)
+            config = project.project_config(self._crawler.settings)
             self._chain = await PageChain.open(self._crawler, config)
             self._catalog = self._held.enter_context(Catalog(config.catalog, create=True))
         except CadscoutError as error:
             logger.error("%s", error)
             raise CloseSpider("cadscout_error", error=True) from error
         self._outbox = Outbox(self._catalog)
-        self._web = Web(partial(send_through, self._crawler), config, self._crawler.settings["USER_AGENT"])
+        self._web = project.project_web(self._crawler, config, scrapy_cookies=True)
 
     async def _read(self, response: Response) -> None:
         url = resolve_page(response.url, response.url)
@@ -115,7 +116,9 @@ class ProductMiddleware:
         for file in visit.files(task.url):
             if file not in site.files:
                 site.files.add(file)
-                site.visitor.record(await site.visitor.visit(Task("file", file)))
+                site.visitor.record(
+                    await unless_closing(self._crawler, site.visitor.visit(Task("file", file)))
+                )
                 site.report.files += 1
 
     def _note_gone(self, response: Response) -> None:

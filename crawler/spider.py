@@ -10,10 +10,9 @@ from scrapy.settings import BaseSettings
 
 from cadscout.catalog.catalog import Catalog
 from cadscout.catalog.outbox import Outbox
-from cadscout.config import Config
-from cadscout.crawler import item_processor
-from cadscout.crawler.http.fetcher import USER_AGENT, Web
-from cadscout.crawler.http.handler import HANDLER_NAME, DownloadHandler, send_through
+from cadscout.crawler import item_processor, project
+from cadscout.crawler.http.handler import HANDLER_NAME, DownloadHandler
+from cadscout.crawler.http.headers import USER_AGENT
 from cadscout.crawler.jobs import SiteJob, job_for, merge_jobs, read_sites
 from cadscout.crawler.page_pipelines import PageChain
 from cadscout.crawler.site.pool import Run
@@ -21,16 +20,16 @@ from cadscout.database.records import Report
 from cadscout.errors import CadscoutError, InputError
 from cadscout.pipelines.items import Product
 
-SETTINGS = {
-    "TELNETCONSOLE_ENABLED": False,
-    "REMOTE_CONTROL_ENABLED": False,
-    # The fetcher does these jobs, for crawls and for single downloads alike.
-    **dict.fromkeys(["ROBOTSTXT_OBEY", "RETRY_ENABLED", "REDIRECT_ENABLED", "METAREFRESH_ENABLED"], False),
-    **dict.fromkeys(["COOKIES_ENABLED", "COMPRESSION_ENABLED", "HTTPPROXY_ENABLED"], False),
+SETTINGS = {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}
+DEFAULTS = {
+    "USER_AGENT": USER_AGENT,
+    "DEFAULT_REQUEST_HEADERS": {},
+    # The fetcher keeps the pace of each host, and has few requests open at a time.
     "CONCURRENT_REQUESTS_PER_DOMAIN": 1000,
     "RESPONSE_MAX_ACTIVE_SIZE": 0,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
 }
+"""They replace Scrapy's defaults, and yield to whatever a project sets."""
 
 
 class ManufacturerSpider(Spider):
@@ -62,10 +61,8 @@ class ManufacturerSpider(Spider):
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
         settings.setdict(SETTINGS, "spider")
-        settings.set("USER_AGENT", USER_AGENT, "addon")
+        settings.setdict(DEFAULTS, project.OWN_PRIORITY)
         item_processor.install(settings)
-        schemes = [*settings["DOWNLOAD_HANDLERS_BASE"], "ftps"]
-        item_processor.override(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(schemes))
         item_processor.override(settings, "DOWNLOAD_HANDLERS_BY_NAME", {HANDLER_NAME: DownloadHandler})
         if "csv" not in settings.getdict("FEED_EXPORTERS"):
             item_processor.override(settings, "FEED_EXPORTERS", {"csv": "cadscout.crawler.feeds.CsvExporter"})
@@ -100,12 +97,14 @@ class ManufacturerSpider(Spider):
             yield product
 
     async def _open(self) -> Run:
-        jobs, config = self._jobs or self._typed(), Config.load(self.settings)
+        jobs, config = self._jobs or self._typed(), project.project_config(self.settings)
+        for name, reason in project.without_effect(self.settings).items():
+            self.logger.warning("%s has no effect on this spider: %s.", name, reason)
         self._chain = await PageChain.open(self.crawler, config)
         self._catalog = Catalog(config.catalog, create=True)
         self._outbox = Outbox(self._catalog)
         self.crawler.signals.connect(self._engine_stopped, signals.engine_stopped)
-        web = Web(partial(send_through, self.crawler), config, self.settings["USER_AGENT"])
+        web = project.project_web(self.crawler, config, scrapy_cookies=False)
         self.run = Run(jobs, self._catalog, web, self._chain)
         return self.run
 

@@ -21,5 +21,5 @@ def priority(url: str, link_text: str, depth: int) -> int:
     if query:
         named |= sections(query)
     parameters = query.count("=")
-    worth = sum(SECTION_WORTH[section] for section in named)
+    worth = sum(SECTION_WORTH.get(section, 0) for section in named)
     return worth - PARAMETER_COST * parameters - min(depth, DEEPEST_COUNTED)

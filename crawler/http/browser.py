@@ -14,8 +14,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Self
 
 from cadscout.config import Config
-from cadscout.crawler.http.exchange import Fetcher, FetchError, Reply
-from cadscout.crawler.http.handler import ClosingError
+from cadscout.crawler.http.exchange import ClosingError, Fetcher, FetchError, Reply
 from cadscout.errors import InputError
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES
 from cadscout.pipelines.page.records import Page

@@ -8,6 +8,8 @@ from cadscout.crawler.http.exchange import Reply
 
 class Cookies:
     def __init__(self) -> None:
+        self.changes = 0
+        """How many replies have set a cookie."""
         self._jar: CookieJar | None = None
 
     def keep(self, reply: Reply) -> None:
@@ -18,12 +20,14 @@ class Cookies:
             # Headers are read as Latin-1 and sent as UTF-8.
             text = lines.encode("latin-1").decode("utf-8", "ignore")
             self._jar.update_cookies_from_headers(text.split("\n"), URL(reply.url, encoded=True))
+            self.changes += 1
 
-    def header(self, url: str, given: str = "") -> str:
-        """The `Cookie` header for `url`. A cookie that the user has `given` outranks the site's own."""
-        if not self._jar:
-            return given
-        taken = {pair.partition("=")[0].strip() for pair in given.split(";")}
-        kept = self._jar.filter_cookies(URL(url, encoded=True))
-        pairs = [f"{name}={cookie.coded_value}" for name, cookie in kept.items() if name not in taken]
-        return "; ".join(filter(None, [given, *pairs]))
+    def header(self, url: str, *given: str) -> str:
+        """The `Cookie` header for `url`. The `given` headers outrank the jar, and each the later ones."""
+        kept = self._jar.filter_cookies(URL(url, encoded=True)) if self._jar else {}
+        pairs = [pair.strip() for header in given for pair in header.split(";")]
+        pairs += [f"{name}={cookie.coded_value}" for name, cookie in kept.items()]
+        first: dict[str, str] = {}
+        for pair in filter(None, pairs):
+            first.setdefault(pair.partition("=")[0], pair)
+        return "; ".join(first.values())

@@ -1,15 +1,14 @@
-"""A GET that obeys robots.txt, keeps its pace, tries again and follows redirects."""
+"""A request that obeys robots.txt, keeps its pace and its cookies, tries again and follows redirects."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field, replace
 from typing import IO
 from urllib.parse import quote_from_bytes
 
 from protego import Protego
 
-from cadscout import __version__
 from cadscout.config import Config
 from cadscout.crawler.http.cookies import Cookies
 from cadscout.crawler.http.exchange import (
@@ -21,20 +20,23 @@ from cadscout.crawler.http.exchange import (
     Reply,
 )
 from cadscout.crawler.http.guard import look_up, ranges_opened
+from cadscout.crawler.http.headers import USER_AGENT, after_redirect, provenance, visitor_headers
 from cadscout.crawler.http.pace import FIRST_PENALTY, Host
 from cadscout.crawler.http.robots import PRODUCT_TOKEN, RedirectLoopError, Robots
 from cadscout.crawler.http.transport import Call, PassingError, Transport
+from cadscout.pipelines.controls import is_cart_address
 from cadscout.pipelines.urls import host_of, origin, resolve, site_of
 
-USER_AGENT = f"Mozilla/5.0 (compatible; {PRODUCT_TOKEN}/{__version__}; CAD search crawler)"
 MAX_REDIRECTS = 10
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 REDIRECTS_THAT_POST_AGAIN = frozenset({307, 308})
 SLOW_DOWN = frozenset({429, 503})
-HICCUPS = frozenset({408, 500, 502, 504})
-RETRIES_AFTER_HICCUP = 2
+HICCUPS = frozenset({408, 500, 502, 504, 522, 524})
+TURNED_AWAY = frozenset({401, 403})
+MAX_VAIN_RETURNS = 3
+"""So often a site may turn us away although we went back for its cookies. After that we do not go back."""
 SKIPPED_BODY_BYTES = 65_536
-"""Read of a redirect's body, so that its connection can serve again."""
+"""Read of a body that is not needed, so that its connection can serve again."""
 PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
 
 
@@ -45,12 +47,16 @@ class Web:
     send: Callable[[Call], Awaitable[Reply]]
     config: Config
     user_agent: str = USER_AGENT
+    keeps_cookies: bool = True
+    retried_statuses: frozenset[int] = SLOW_DOWN | HICCUPS
+    retries_after_hiccup: int = 2
+    """The most further tries after a fault, as opposed to a server's plea to slow down."""
     hosts: dict[str, Host] = field(default_factory=dict)
     robots: dict[str, Robots] = field(default_factory=dict)
 
 
 class SiteFetcher:
-    """A `Fetcher` with the rights of one site: the ranges it opened, and its user's own headers."""
+    """A `Fetcher` with the rights of one site: the ranges it opened, its cookies and its user's headers."""
 
     def __init__(
         self,
@@ -58,16 +64,20 @@ class SiteFetcher:
         opened: Collection[str] = (),
         start_urls: Collection[str] = (),
         secrets: Mapping[str, str] | None = None,
+        language: str | None = None,
     ) -> None:
         self._web = web
         self.opened = frozenset(opened)
-        self._secrets = secrets or {}
+        self._defaults = visitor_headers(web.user_agent, language or web.config.language)
+        self._secrets = {name.title(): value for name, value in (secrets or {}).items()}
         self._cookies = Cookies()
-        self._home = next((f"{origin(url)}/" for url in start_urls), None)
+        self._start = next(iter(start_urls), None)
         # The start URL's host, with or without "www."; never in the clear if it was typed as https.
         self._trusted = {
             (scheme, site_of(url)) for url in start_urls for scheme in ("https", url.split(":")[0])
         }
+        self._loaded: set[int] = set()
+        self._returning, self._vain_returns = asyncio.Lock(), 0
 
     async def get(
         self,
@@ -79,9 +89,22 @@ class SiteFetcher:
         referer: str | None = None,
         form: bytes | None = None,
     ) -> Reply:
-        # Many servers give a file only to a visitor of the site.
-        referer = referer or (self._home if into else None)
-        return await self._follow(url, limit, headers or {}, into, referer, form)
+        if into and self._start and not referer:
+            # Many servers give a file only to a visitor of the site.
+            referer = f"{origin(self._start)}/"
+        call = self._call(url, limit)
+        call.headers = {name.title(): value for name, value in (headers or {}).items()}
+        call.into, call.form = into, form
+        if "Range" in call.headers:
+            call.headers["Accept-Encoding"] = "identity"
+        changes = self._cookies.changes
+        reply = await self._follow(call, referer)
+        if reply.status in TURNED_AWAY and self._start and self._vain_returns < MAX_VAIN_RETURNS:
+            went_back = await self._go_back([page for page in (self._start, referer) if page and page != url])
+            if self._cookies.changes != changes:
+                reply, went_back = await self._follow(call, referer), True
+            self._vain_returns += went_back and reply.status in TURNED_AWAY
+        return reply
 
     async def robots(self, url: str) -> Protego:
         key = origin(url)
@@ -105,70 +128,87 @@ class SiteFetcher:
         return url
 
     async def _get_robots_file(self, url: str, limit: int) -> Reply:
-        return await self._follow(url, limit, {}, obey_robots=False)
+        return await self._follow(self._call(url, limit), obey_robots=False)
 
-    async def _follow(
-        self,
-        href: str,
-        limit: Limit,
-        headers: Mapping[str, str],
-        into: IO[bytes] | None = None,
-        referer: str | None = None,
-        form: bytes | None = None,
-        obey_robots: bool = True,
-    ) -> Reply:
+    async def _go_back(self, pages: list[str]) -> bool:
+        """Load those of the `pages` whose cookies we may lack, and say whether there were any.
+
+        A resumed crawl has not seen them, and a recrawl only got "not modified".
+        """
+        async with self._returning:
+            missed = [page for page in dict.fromkeys(pages) if hash(page) not in self._loaded]
+            for page in missed:
+                self._loaded.add(hash(page))
+                with suppress(FetchError):
+                    await self._follow(self._call(page, SKIPPED_BODY_BYTES))
+        return bool(missed)
+
+    def _call(self, url: str, limit: Limit) -> Call:
         def final_limit(head: Reply) -> int:
             return SKIPPED_BODY_BYTES if _redirects(head) else limit(head) if callable(limit) else limit
 
-        sent = {"User-Agent": self._web.user_agent, **headers}
-        if any(name.lower() == "range" for name in headers):
-            sent["Accept-Encoding"] = "identity"
-        base = href
+        timeout = self._web.config.timeout
+        return Call(url=url, limit=final_limit, timeout=timeout, opened=self.opened, defaults=self._defaults)
+
+    async def _follow(self, first: Call, referer: str | None = None, obey_robots: bool = True) -> Reply:
+        headers, form, url = first.headers, first.form, self._checked(first.url, first.url)
         for _ in range(MAX_REDIRECTS + 1):
-            url = resolve(base, href)
-            if url is None:
-                raise RefusedError(f"{href[:100]!r} is not an http(s) address")
             if obey_robots and not (await self.robots(url)).can_fetch(url, PRODUCT_TOKEN):
                 raise DisallowedError(f"robots.txt forbids {url}")
-            call = Call(
-                url=url, limit=final_limit, timeout=self._web.config.timeout, opened=self.opened, into=into
-            )
-            call.headers, call.secrets = _provenance(url, referer, form) | sent, self._secrets_for(url)
-            call.form = form
-            reply = await self._persist(call)
-            self._cookies.keep(reply)
+            sent, secrets = {**provenance(url, referer, form), **headers}, self._secrets_for(url, headers)
+            sent.pop("Cookie", None)
+            reply = await self._persist(replace(first, url=url, headers=sent, secrets=secrets, form=form))
+            if self._web.keeps_cookies:
+                self._cookies.keep(reply)
             if not _redirects(reply):
+                if reply.status == 200:
+                    self._loaded.update((hash(first.url), hash(url)))
                 return reply
-            if form is not None and reply.status not in REDIRECTS_THAT_POST_AGAIN:
-                form, sent = None, {name: sent[name] for name in sent if name.lower() != "content-type"}
-            base, href = url, quote_from_bytes(reply.headers["location"].encode("latin-1"), PRINTABLE_ASCII)
+            location = quote_from_bytes(reply.headers["location"].encode("latin-1"), PRINTABLE_ASCII)
+            target, form = (
+                self._checked(url, location),
+                form if reply.status in REDIRECTS_THAT_POST_AGAIN else None,
+            )
+            headers, url = after_redirect(headers, url, target, form), target
         raise RedirectLoopError(f"more than {MAX_REDIRECTS} redirects")
 
+    @staticmethod
+    def _checked(base: str, href: str) -> str:
+        url = resolve(base, href)
+        if url is None:
+            raise RefusedError(f"{href[:100]!r} is not an http(s) address")
+        if is_cart_address(url):
+            raise RefusedError(f"{url} would change a cart or a login")
+        return url
+
     async def _persist(self, call: Call) -> Reply:
-        host, retries = self._host(call.url), self._web.config.retries
-        for attempt in range(retries + 1):
-            last_after_hiccup = attempt >= min(retries, RETRIES_AFTER_HICCUP)
+        web, host = self._web, self._host(call.url)
+        for attempt in range(web.config.retries + 1):
+            last_after_hiccup = attempt >= min(web.config.retries, web.retries_after_hiccup)
             try:
                 async with host.turn():
-                    reply = await self._web.send(call)
+                    reply = await web.send(call)
             except PassingError as error:
                 host.back_off(str(error))
                 if last_after_hiccup:
                     raise
                 continue
+            is_retried = reply.status in web.retried_statuses
             if reply.status in SLOW_DOWN:
                 host.back_off(f"the server answers {reply.status}", reply.headers.get("retry-after"))
-            elif reply.status in HICCUPS and not last_after_hiccup:
+                if not is_retried:
+                    break
+            elif is_retried and not last_after_hiccup:
                 await asyncio.sleep(FIRST_PENALTY * 2**attempt)
             else:
                 host.answered()
-                return reply
+                break
         return reply
 
-    def _secrets_for(self, url: str) -> Mapping[str, str]:
-        trusted = self._secrets and (url.split(":")[0], site_of(url)) in self._trusted
-        secrets = {name.title(): value for name, value in self._secrets.items()} if trusted else {}
-        if cookies := self._cookies.header(url, secrets.get("Cookie", "")):
+    def _secrets_for(self, url: str, headers: Mapping[str, str]) -> Mapping[str, str]:
+        is_trusted = self._secrets and (url.split(":")[0], site_of(url)) in self._trusted
+        secrets = dict(self._secrets) if is_trusted else {}
+        if cookies := self._cookies.header(url, secrets.get("Cookie", ""), headers.get("Cookie", "")):
             secrets["Cookie"] = cookies
         return secrets
 
@@ -177,16 +217,6 @@ class SiteFetcher:
         if key not in self._web.hosts:
             self._web.hosts[key] = Host(self._web.config)
         return self._web.hosts[key]
-
-
-def _provenance(url: str, referer: str | None, form: bytes | None) -> dict[str, str]:
-    """Where a request comes from, told as a browser tells it: other origins learn the origin alone."""
-    headers = {} if form is None else {"Content-Type": "application/x-www-form-urlencoded"}
-    if referer and not (referer.startswith("https:") and url.startswith("http:")):
-        headers["Referer"] = referer if origin(referer) == origin(url) else f"{origin(referer)}/"
-        if form is not None:
-            headers["Origin"] = origin(referer)
-    return headers
 
 
 def _redirects(reply: Reply) -> bool:

@@ -25,7 +25,7 @@ class Robots:
         self._url = f"{origin}/robots.txt"
         self._lock = asyncio.Lock()
         self._rules = Protego.parse("")
-        self._outage: str | None = None
+        self._outage: FetchError | None = None
         self._fresh_until = 0.0
 
     async def rules(self, get: Callable[[str, int], Awaitable[Reply]]) -> Protego:
@@ -39,10 +39,10 @@ class Robots:
                 except RefusedError:
                     raise
                 except FetchError as error:
-                    self._outage = str(error)
+                    self._outage = error
                 self._fresh_until = time.monotonic() + (OUTAGE_SECONDS if self._outage else RULES_SECONDS)
         if self._outage:
-            raise FetchError(self._outage)
+            raise type(self._outage)(str(self._outage))
         return self._rules
 
 

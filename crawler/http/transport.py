@@ -4,13 +4,15 @@ Scrapy's own handlers cannot vet the very DNS answer that they connect to, nor s
 by its status, so this speaks through aiohttp, as Scrapy does without a reactor.
 """
 
-import io
+import asyncio
 import os
 import socket
 import ssl
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import IO
 from urllib.request import getproxies, proxy_bypass
 
@@ -18,18 +20,26 @@ import aiohttp
 from aiohttp.abc import ResolveResult
 from yarl import URL
 
-from cadscout.crawler.http import guard
+from cadscout.crawler.http import guard, tls
+from cadscout.crawler.http.bodies import Body, join_headers
 from cadscout.crawler.http.exchange import CertificateError, FetchError, Limit, Reply
+from cadscout.crawler.http.sloppy import STATED_LENGTH, SloppyConnector
+from cadscout.pipelines.urls import resolve
 
 FILE_TIMEOUT_FACTOR = 60
 """A download to disk may take this many times a page's timeout, as long as bytes keep coming."""
 MAX_HEADER_BYTES = 65_536
+MAX_HEADERS = 1000
+MAX_CERTIFICATE_BYTES = 1 << 20
 ROUTE_SECONDS = 60
-DECODED = ("gzip", "deflate", "br", "zstd")
 
 
 class PassingError(FetchError):
     """A timeout or a lost connection: another try may work."""
+
+
+class TooSlowError(PassingError):
+    """No answer came within the timeout."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -38,15 +48,25 @@ class Call:
     limit: Limit
     timeout: float
     opened: frozenset[str] = frozenset()
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    """Headers that are sent unless `headers` has them. All names are in title case."""
     headers: Mapping[str, str] = field(default_factory=dict)
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Headers that no middleware, cache or log gets to see."""
-    form: bytes | None = None
+    form: bytes | None = field(default=None, repr=False)
     """The body of a POST; None for a GET."""
     into: IO[bytes] | None = None
     proxy: str | None = field(default=None, repr=False)
     """Overrides the environment's."""
     proxy_headers: Mapping[str, str] | None = field(default=None, repr=False)
+    max_size: int = 0
+    """Scrapy's `DOWNLOAD_MAXSIZE`, past which the request fails; 0 for none."""
+    latency: float = 0.0
+    """Set by the transport: the seconds until the answer's headers came."""
+
+    @property
+    def total_timeout(self) -> float:
+        return self.timeout * (FILE_TIMEOUT_FACTOR if self.into else 1)
 
 
 class GuardedResolver(aiohttp.ThreadedResolver):
@@ -63,49 +83,98 @@ class GuardedResolver(aiohttp.ThreadedResolver):
 
 
 class Transport:
-    def __init__(self) -> None:
-        self._proxies = getproxies()
-        self._sessions: dict[frozenset[str] | None, aiohttp.ClientSession] = {}
+    def __init__(self, *, use_proxies: bool = True, local_address: str | None = None) -> None:
+        self._proxies = getproxies() if use_proxies else {}
+        self._local_address = (local_address, 0) if local_address else None
+        self._sessions: dict[tuple[frozenset[str] | None, bool], aiohttp.ClientSession] = {}
         self._bypassed: dict[str, bool] = {}
         self._addresses: dict[str, tuple[float, list[str]]] = {}
+        self._sloppy: set[str] = set()
+        self._chains: dict[str, asyncio.Lock] = {}
 
     async def send(self, call: Call) -> Reply:
         try:
-            url = URL(call.url, encoded=True)
-            session, proxy = await self._route(url, call)
-            total = call.timeout * (FILE_TIMEOUT_FACTOR if call.into else 1)
-            async with session.request(
-                "GET" if call.form is None else "POST",
-                url,
-                data=call.form,
-                headers={**call.headers, **call.secrets},
-                proxy=proxy,
-                proxy_headers=call.proxy_headers,
-                timeout=aiohttp.ClientTimeout(total, sock_connect=call.timeout, sock_read=call.timeout),
-                allow_redirects=False,
-            ) as response:
-                return await _read(response, call)
+            return await self._send_leniently(URL(call.url, encoded=True), call)
         except TimeoutError:
-            raise PassingError(f"no answer within {call.timeout:g} s") from None
+            raise TooSlowError(f"no answer within {call.timeout:g} s") from None
         except (aiohttp.ClientError, ValueError) as error:
             # Not chained: aiohttp's errors quote the request's headers and the proxy's password.
             raise _explain(error) from None
+
+    async def vet(self, host: str, opened: frozenset[str]) -> None:
+        """The address guard, for a request that a proxy or another client will make.
+
+        That party resolves the name again. Where we cannot resolve it at all, that party decides.
+        """
+        guard.check(host, [host], opened)
+        if self._addresses.get(host, (0, []))[0] < time.monotonic():
+            self._addresses[host] = (time.monotonic() + ROUTE_SECONDS, await guard.look_up(host))
+        guard.check(host, self._addresses[host][1], opened)
 
     async def close(self) -> None:
         for session in self._sessions.values():
             await session.close()
 
-    async def _route(self, url: URL, call: Call) -> tuple[aiohttp.ClientSession, str | None]:
-        host = url.raw_host or ""
-        guard.check(host, [host], call.opened)
-        proxy = call.proxy or self._environment_proxy(url)
-        if proxy is None:
-            return self._session(call.opened), None
-        # The proxy resolves the name again; where we cannot resolve it at all, the proxy decides.
-        if self._addresses.get(host, (0, []))[0] < time.monotonic():
-            self._addresses[host] = (time.monotonic() + ROUTE_SECONDS, await guard.look_up(host))
-        guard.check(host, self._addresses[host][1], call.opened)
-        return self._session(None), proxy if "://" in proxy else f"http://{proxy}"
+    @cached_property
+    def _context(self) -> ssl.SSLContext:
+        return tls.new_context()
+
+    async def _send_leniently(self, url: URL, call: Call) -> Reply:
+        """Try once more where a browser would have got through."""
+        try:
+            try:
+                return await self._exchange(url, call)
+            except aiohttp.ClientConnectorCertificateError as error:
+                if getattr(error.certificate_error, "verify_code", None) not in tls.ISSUER_UNKNOWN:
+                    raise
+                await self._complete_chain(url, call)
+                return await self._exchange(url, call)
+        except aiohttp.ClientHttpProxyError:
+            raise
+        except aiohttp.ClientResponseError:
+            self._sloppy.add(url.raw_authority)
+            return await self._exchange(url, call)
+
+    async def _complete_chain(self, url: URL, call: Call) -> None:
+        async def get(address: str) -> bytes:
+            if (place := resolve(call.url, address)) is None or not address:
+                return b""
+            asked = Call(url=place, limit=MAX_CERTIFICATE_BYTES, timeout=call.timeout, opened=call.opened)
+            asked.defaults, asked.proxy = call.defaults, call.proxy
+            return (await self._exchange(URL(place, encoded=True), asked)).body
+
+        is_first = url.raw_authority not in self._chains
+        async with self._chains.setdefault(url.raw_authority, asyncio.Lock()):
+            if is_first:
+                taker = tls.CertificateTaker()
+                with suppress(aiohttp.ServerFingerprintMismatch):
+                    await self._exchange(url, call, taker)
+                with suppress(aiohttp.ClientError, FetchError, TimeoutError):
+                    await tls.complete_chain(self._context, taker.certificate, get)
+
+    async def _exchange(self, url: URL, call: Call, taker: tls.CertificateTaker | None = None) -> Reply:
+        host, proxy = url.raw_host or "", call.proxy or self._environment_proxy(url)
+        if proxy:
+            await self.vet(host, call.opened)
+        else:
+            guard.check(host, [host], call.opened)
+        session = self._session(None if proxy else call.opened, url.raw_authority in self._sloppy)
+        began = time.monotonic()
+        async with session.request(
+            "GET" if call.form is None else "POST",
+            url,
+            data=call.form,
+            headers={**call.defaults, **call.headers, **call.secrets},
+            proxy=proxy and (proxy if "://" in proxy else f"http://{proxy}"),
+            proxy_headers=call.proxy_headers,
+            ssl=taker or (self._context if url.scheme == "https" else True),
+            timeout=aiohttp.ClientTimeout(
+                call.total_timeout, sock_connect=call.timeout, sock_read=call.timeout
+            ),
+            allow_redirects=False,
+        ) as response:
+            call.latency = time.monotonic() - began
+            return await _read(response, call)
 
     def _environment_proxy(self, url: URL) -> str | None:
         proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
@@ -113,54 +182,50 @@ class Transport:
             self._bypassed[url.raw_authority] = bool(proxy_bypass(url.raw_authority))
         return proxy if proxy and not self._bypassed[url.raw_authority] else None
 
-    def _session(self, opened: frozenset[str] | None) -> aiohttp.ClientSession:
+    def _session(self, opened: frozenset[str] | None, is_sloppy: bool) -> aiohttp.ClientSession:
         """Connections are shared only among calls with the same rights. None is for proxies."""
-        if opened not in self._sessions:
+        if (opened, is_sloppy) not in self._sessions:
             resolver = aiohttp.ThreadedResolver() if opened is None else GuardedResolver(opened)
-            self._sessions[opened] = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(resolver=resolver, limit=0, ttl_dns_cache=ROUTE_SECONDS),
+            self._sessions[opened, is_sloppy] = aiohttp.ClientSession(
+                connector=(SloppyConnector if is_sloppy else aiohttp.TCPConnector)(
+                    resolver=resolver, limit=0, ttl_dns_cache=ROUTE_SECONDS, local_addr=self._local_address
+                ),
                 cookie_jar=aiohttp.DummyCookieJar(),
+                auto_decompress=False,
                 max_line_size=MAX_HEADER_BYTES,
                 max_field_size=MAX_HEADER_BYTES,
+                max_headers=MAX_HEADERS,
             )
-        return self._sessions[opened]
-
-
-def join_headers(pairs: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
-    """A `Reply`'s headers. The values of a repeated one stand on a line each."""
-    headers: dict[str, str] = {}
-    for raw_name, raw_value in pairs:
-        name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
-        repeats = name in headers and name in ("set-cookie", "x-robots-tag")
-        headers[name] = f"{headers[name]}\n{value}" if repeats else value
-    return headers
+        return self._sessions[opened, is_sloppy]
 
 
 async def _read(response: aiohttp.ClientResponse, call: Call) -> Reply:
-    headers = join_headers(response.raw_headers)
-    if headers.pop("content-encoding", "").lower() in DECODED:
-        # They count the encoded bytes. Some stores keep a file gzipped, whatever is asked for.
-        headers = {name: headers[name] for name in headers if name not in ("content-length", "content-range")}
-    reply = Reply(call.url, response.status, headers)
-    limit = call.limit(reply) if callable(call.limit) else call.limit
-    sink = call.into or io.BytesIO()
-    sink.seek(0)
-    sink.truncate()
-    size = 0
+    headers, content = join_headers(response.raw_headers), response.content
+    is_chunked, stated = "transfer-encoding" in headers, headers.pop(STATED_LENGTH, "")
+    if stated.isdecimal() and not is_chunked:
+        headers["content-length"] = stated
+    body, missing = Body(Reply(call.url, response.status, headers), call.limit, call.into), 0
+    if stated.isdecimal() and not is_chunked and response.status not in (204, 304):
+        missing = int(stated)
     try:
-        # Chunks arrive decompressed, so the limit bounds expansion too.
+        # Chunks are read to their end, which keeps the connection usable. A stated length may never come.
         while (
-            size <= limit
-            and (limit or response.content.is_eof())
-            and (chunk := await response.content.readany())
+            body.wants_more
+            and (body.limit or content.is_eof())
+            and (is_chunked or not body.has_ended)
+            and (chunk := await content.readany())
         ):
-            size += sink.write(chunk)
-        reply.complete = response.content.at_eof()
-    except aiohttp.ClientPayloadError:
-        reply.complete = False
-    if call.into is None and isinstance(sink, io.BytesIO):
-        reply.body = sink.getvalue()
-    return reply
+            missing -= len(chunk)
+            body.add(chunk)
+            if 0 < call.max_size < min(body.size, body.limit):
+                raise FetchError(f"it is larger than DOWNLOAD_MAXSIZE ({call.max_size} bytes)")
+    except (aiohttp.ClientPayloadError, aiohttp.http.HttpProcessingError):
+        return body.finish(transfer_ended=False)
+    except TimeoutError:
+        if not (reply := body.finish(transfer_ended=False)).complete:
+            raise
+        return reply
+    return body.finish(transfer_ended=content.at_eof() and missing <= 0)
 
 
 def _explain(error: Exception) -> FetchError:

@@ -46,3 +46,30 @@ def test_a_form_is_posted_and_redirected_as_a_browser_does(serve, with_fetcher):
     assert [hit.form for hit in hits] == [b"id=7", b"id=7", None]
     assert [hit.headers["Referer"] for hit in hits] == [page, page, server.url + "/"]
     assert [hit.headers["Content-Type"] for hit in hits[1:]] == ["application/x-www-form-urlencoded", None]
+
+
+def test_when_turned_away_it_goes_back_for_the_cookie_but_not_for_ever(serve, with_fetcher):
+    def guarded(hit):
+        return "open" if hit.headers["Cookie"] == "region=eu" else Resource(status=403)
+
+    server = serve({"/": setting("region=eu"), "/a": guarded, "/closed": Resource(status=403)})
+
+    async def walk(fetcher):
+        for number in range(9):
+            await fetcher.get(server.url + "/closed", limit=99, referer=f"{server.url}/list/{number}")
+
+    start = {"start_urls": [server.url + "/"]}
+    assert with_fetcher(lambda fetcher: fetcher.get(server.url + "/a", limit=99), **start).body == b"open"
+    with_fetcher(walk, **start)
+    assert sum(path.startswith("/list/") for path in server.paths) == 3
+
+
+def test_a_callers_credentials_do_not_follow_a_redirect_to_another_host(serve, with_fetcher):
+    other = serve({"/b": "B"}, "127.0.0.2")
+    server = serve({"/a": redirect(other.url + "/b")})
+    headers = {"authorization": "Bearer 1", "cookie": "a=1"}
+    with_fetcher(lambda fetcher: fetcher.get(server.url + "/a", limit=99, headers=headers))
+    sent = [
+        (hit.headers["Authorization"], hit.headers["Cookie"]) for hit in (server.hits[-1], other.hits[-1])
+    ]
+    assert sent == [("Bearer 1", "a=1"), (None, None)]

@@ -191,3 +191,17 @@ def test_a_body_goes_to_a_file_and_a_cut_one_says_so(serve, get):
     assert not get(server.url + "/a").complete
     reply = get(server.url + "/b", into=file)
     assert (reply.body, reply.complete, file.getvalue()) == (b"", True, b"B")
+
+
+@pytest.mark.parametrize(("language", "sent"), [(None, "en"), ("de-ch", "de-ch,de;q=0.9,en;q=0.8")])
+def test_it_names_a_language(serve, get, language, sent):
+    server = serve({"/a": "A"})
+    get(server.url + "/a", language=language)
+    assert server.hits[-1].headers["Accept-Language"] == sent
+
+
+def test_not_even_a_redirect_leads_into_a_cart(serve, get):
+    server = serve({"/a": redirect("/?add-to-cart=7")})
+    with pytest.raises(RefusedError, match="cart"):
+        get(server.url + "/a")
+    assert server.paths == ["/robots.txt", "/a"]
