@@ -22,6 +22,7 @@ class Config:
     catalog: str = field(default="cadscout.db", repr=False)
     language: str | None = None
     budget: Count = 50_000
+    depth_limit: Annotated[int, msgspec.Meta(ge=0)] = 0
     delay: Seconds = 0.5
     concurrency: Count = 2
     sites_at_once: Count = 50

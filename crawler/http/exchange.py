@@ -23,6 +23,10 @@ class RefusedError(FetchError):
     """The address is not http(s), or lies in a private range that no start URL opened."""
 
 
+class ClosingError(Exception):
+    """The spider is closing. What was asked stays in the frontier."""
+
+
 @dataclass(slots=True)
 class Reply:
     url: str

@@ -45,11 +45,14 @@ class SiteCrawl:
     ) -> None:
         self._job, self._report, self._log = job, report, log
         self._budget = job.budget or web.config.budget
+        self._depth_limit = web.config.depth_limit
         self._window = 2 * web.config.concurrency
         self._scope = SiteScope(job, log.site.hosts)
-        self._fetcher = SiteFetcher(web, (), job.start_urls, job.headers)
+        self._fetcher = SiteFetcher(web, (), job.start_urls, job.headers, job.language)
         self._visitor = Visitor(self._fetcher, log, self._scope, chain, browser)
         self._traps = Traps()
+        self._referers: dict[str, str] = {}
+        """For each waiting page, the page that linked to it first."""
         self._pages_begun = 0
         self._trouble_in_a_row = 0
         self._troubled = False
@@ -75,7 +78,7 @@ class SiteCrawl:
     def _may_go_on(self) -> bool:
         report = self._report
         report.budget_spent = self._frontier.overflowed or (not report.failure and self._frontier.has_pages)
-        return not (report.failure or report.budget_spent)
+        return not (report.failure or report.budget_spent or self._depth_limit)
 
     async def _ask_for(self, pages: list[str]) -> None:
         self._log.record(self._queue_pages(((url, "") for url in pages), SITEMAP_DEPTH))
@@ -144,7 +147,7 @@ class SiteCrawl:
         return url in self._visitor.stored or self._traps.worth_fetching(url)
 
     async def _work(self, task: Task, is_start: bool = False) -> Visit:
-        visit = await self._visitor.visit(task, is_start)
+        visit = await self._visitor.visit(task, is_start, referer=self._referers.pop(task.url, None))
         if visit.outcome in (*TROUBLE, "disallowed", "refused"):
             self._recall(task, visit)
         again = task.kind == "page" and self._frontier.has_finished(task.url)
@@ -182,7 +185,10 @@ class SiteCrawl:
         elif visit.file and visit.file.is_page and self._scope.owns(task.url):
             links, depth = [(normalise(task.url), "")], task.depth
         found += self._queue(Task("file", url, depth=depth) for url in files if not self._scope.excludes(url))
-        return found + self._queue_pages(links, depth)
+        pages = [] if 0 < self._depth_limit < depth else self._queue_pages(links, depth)
+        if visit.page:
+            self._referers.update((page.url, visit.url or task.url) for page in pages)
+        return found + pages
 
     def _queue_pages(self, links: Iterable[tuple[str, str]], depth: int) -> list[Task]:
         knows, wants = self._frontier.knows, self._scope.wants

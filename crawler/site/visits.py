@@ -10,8 +10,15 @@ from cadscout.crawler.archives.probing import inspect_file
 from cadscout.crawler.frontier import sitemaps
 from cadscout.crawler.frontier.scope import SiteScope
 from cadscout.crawler.http.browser import Browser
-from cadscout.crawler.http.exchange import DisallowedError, Fetcher, FetchError, Limit, RefusedError, Reply
-from cadscout.crawler.http.handler import ClosingError
+from cadscout.crawler.http.exchange import (
+    ClosingError,
+    DisallowedError,
+    Fetcher,
+    FetchError,
+    Limit,
+    RefusedError,
+    Reply,
+)
 from cadscout.crawler.http.replies import (
     check_whole,
     is_html,
@@ -34,7 +41,6 @@ from cadscout.pipelines.urls import normalise
 
 logger = logging.getLogger(__name__)
 
-ACCEPT = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"}
 STATUS_OUTCOMES: dict[int, Outcome] = {
     **dict.fromkeys([400, 404, 410, 414], "dead"),
     **dict.fromkeys([401, 407], "login"),
@@ -87,11 +93,13 @@ class Visitor:
         row = self.known(row.target) if row and row.target else row
         return row if row and row.content else None
 
-    async def visit(self, task: Task, is_start: bool = False, reply: Reply | None = None) -> Visit:
+    async def visit(
+        self, task: Task, is_start: bool = False, reply: Reply | None = None, referer: str | None = None
+    ) -> Visit:
         """No fault of one address gets past this. `reply` is a page that someone else has fetched."""
         try:
             if task.kind == "page":
-                return await self._page(task.url, is_start, reply)
+                return await self._page(task.url, is_start, reply, referer)
             return await (self._file if task.kind == "file" else self._sitemap)(task.url)
         except DisallowedError:
             return Visit("disallowed")
@@ -109,13 +117,13 @@ class Visitor:
         self.stored.update(row.url for row in visit.rows)
         self.log.record(tasks, visit.rows, visit.file if visit.changed else None, visit.changed)
 
-    async def _page(self, url: str, is_start: bool, reply: Reply | None) -> Visit:
+    async def _page(self, url: str, is_start: bool, reply: Reply | None, referer: str | None) -> Visit:
         def limit(head: Reply) -> int:
             return MAX_PAGE_BYTES if is_html(head) and (is_start or self.scope.owns(head.url)) else 0
 
         last = self.last_seen(url)
         last = last if last and last.state == "page" else None
-        reply = reply or await self._get(url, last, limit)
+        reply = reply or await self._get(url, last, limit, referer)
         final = normalise(reply.url)
         if reply.status >= 400 and last and final != last.url and interstitials.is_login_address(final):
             return Visit("login", "it leads to a sign-in page")
@@ -163,15 +171,15 @@ class Visitor:
         file = await inspect_file(self.fetcher, url, known)
         return Visit("unchanged" if file == known else "read", file.problem, file=file, changed=file != known)
 
-    async def _get(self, url: str, last: PageRow | None, limit: Limit) -> Reply:
+    async def _get(self, url: str, last: PageRow | None, limit: Limit, referer: str | None = None) -> Reply:
         conditions = {}
         if last and last.models == self.models:
             validators = {"If-None-Match": last.etag, "If-Modified-Since": last.last_modified}
             conditions = {name: value for name, value in validators.items() if value}
-        reply = await self.fetcher.get(url, limit=limit, headers=ACCEPT | conditions)
+        reply = await self.fetcher.get(url, limit=limit, headers=conditions, referer=referer)
         if reply.status == 304 and last and last.state == "page" and normalise(reply.url) != last.url:
             # The validators were another page's.
-            return await self.fetcher.get(url, limit=limit, headers=ACCEPT)
+            return await self.fetcher.get(url, limit=limit, referer=referer)
         return reply
 
     async def _read(self, reply: Reply, url: str, known: PageRow | None) -> Visit:
