@@ -16,9 +16,17 @@ SHARED_WITH_SOFTWARE = frozenset({"obj", "asm", "par"})
 """Formats whose extension compilers use too."""
 
 _NEVER_ZIPPED = frozenset(["3ds", "dwg", "dxf", "fbx", "iges", "obj", "rfa", "rvt", "sat", "step", "stl"])
+_STARTS_LIKE = {
+    "catdrawing": "catpart",
+    "catproduct": "catpart",
+    "cgr": "catpart",
+    "ifc": "step",
+    "sxf": "step",
+}
+"""Formats whose first bytes may be those of another, so that only the name tells them apart."""
 _KINDS: dict[str, Kind] = {"2d": "2d", "3d": "3d", "bim": "bim"}
 # "x.stp.gz" is a STEP file, and Creo numbers its saves "x.prt.3".
-_EXTENSION = re.compile(r"\.(\w{1,10}?)(?:\.(?:gz|bz2|xz|zst)|(?<=prt|asm)\.\d+)?$", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.(\w{1,10}?)(?:\.(?:gz|bz2|xz|zst)|(?<=prt|asm|drw)\.\d+)?$", re.IGNORECASE)
 _ARCHIVE_SIGNATURE = re.compile(
     rb"(?P<zip>PK(\x03\x04|\x05\x06|\x07\x08|00PK))|(?P<rar>Rar!\x1a\x07)|(?P<sevenzip>7z\xbc\xaf\x27\x1c)"
     rb"|(?P<tar>.{257}ustar)",
@@ -79,7 +87,9 @@ def archive_of(name: str) -> str | None:
 @lru_cache(maxsize=256)
 def name_in(url: str) -> str:
     """The file name that an address shows: a parameter's, as in `get.php?f=a.zip`, or its last segment."""
-    path, _, query = url.partition("#")[0].partition("?")
+    address, _, choices = url.partition("#")
+    path, _, query = address.partition("?")
+    query = f"{query}&{choices}" if "=" in choices else query
     names = [
         unquote(path.rstrip("/").rpartition("/")[2].partition(";")[0])
         if path.rstrip("/").count("/") != 2 or "://" not in path
@@ -104,6 +114,14 @@ def is_file_address(url: str) -> bool:
 def format_by_signature(head: bytes) -> str | None:
     head = head[:SIGNATURE_BYTES]
     return next((name for name, signature in _signatures() if signature.match(head)), None)
+
+
+def format_by_content(name: str, head: bytes, size: int | None) -> str | None:
+    """The format of a loose file. Its first bytes count for more than its name."""
+    named, signed = format_of(name), "stl" if is_binary_stl(head, size) else format_by_signature(head)
+    if is_other_file(head):
+        return None
+    return named if signed in (None, _STARTS_LIKE.get(named or "")) else signed
 
 
 @cache

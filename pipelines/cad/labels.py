@@ -5,7 +5,7 @@ import re
 from cadscout.pipelines.cad.formats import formats, is_file_name
 from cadscout.pipelines.cad.records import FileLink
 
-MAX_LABEL = 200
+MAX_LENGTH = 200
 _SCRIPT = re.compile(r"\.(?:php\d?|as[hp]x?|jsp|cfm|cgi|pl|do|html?)$", re.IGNORECASE)
 
 
@@ -26,6 +26,6 @@ def file_name(served_as: str, member: str | None, format_name: str | None) -> st
 def label_of(link: FileLink) -> str | None:
     """A link's row with its text, as in "Plan view: DWG". Its text alone where it has no row to itself."""
     text, row = link.text.strip(), link.row.strip()
-    if text in row and len(row) <= MAX_LABEL:
+    if text in row and len(row) <= MAX_LENGTH:
         return row or None
-    return (f"{row}: {text}" if row and text and len(row) + len(text) < MAX_LABEL else text) or None
+    return (f"{row}: {text}" if row and text and len(row) + len(text) < MAX_LENGTH else text) or None

@@ -14,30 +14,21 @@ from cadscout.pipelines.cad.formats import (
 )
 from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import FileLink
+from cadscout.pipelines.cad.share_hosts import is_share
+from cadscout.pipelines.controls import is_cart_address
 from cadscout.pipelines.wordlists import load_words
 
 # Extensions that are everyday words or abbreviations too; they count in capitals only, or not at all.
 _EVERYDAY = frozenset(
-    [
-        "asm",
-        "blend",
-        "dae",
-        "gsm",
-        "iam",
-        "jt",
-        "max",
-        "mcd",
-        "par",
-        "pln",
-        "ply",
-        "sab",
-        "sat",
-        "step",
-        "usda",
-        "usdc",
-    ]
+    "asm blend cgr dae dft drw gsm iam jt max mcd par pln ply psm sab sat sfc step usd usda usdc".split()  # noqa: SIM905
 )
+MAX_LABEL = 80
+"""A longer text is a teaser that mentions CAD, not the label of a download."""
+_WHOLE_WORDS = ("cad_words", "photometry_words")
+_SEPARATORS = str.maketrans("-_", "  ")
+_DIMENSIONS = re.compile(r"(?<![a-z0-9])[23]d(?![a-z])", re.IGNORECASE)
 _FORMAT_IN_CAPITALS = re.compile(r"\b(STEP|SAT|DAE)\b(?! ?\d)")
+_DOLLARS = re.compile(r"CAD\W{0,2}\$|\$[\d.,\s(]*CAD|\d[.,]\d\d\s*CAD\b|\bCAD\s*\d+[.,]\d\d\b(?!\s*[kKMG])")
 _WORDS = re.compile(r"x_[tb]|[a-z0-9]+")
 
 
@@ -52,12 +43,21 @@ def cad_words() -> tuple[str, ...]:
 
 @cache
 def _pattern(name: str) -> re.Pattern[str]:
-    listed, end = (cad_words(), "(?![a-z])") if name == "cad_words" else (words(name), "")
-    return re.compile(f"(?<![a-z0-9])(?:{'|'.join(map(re.escape, listed))}){end}")
+    listed = cad_words() if name == "cad_words" else words(name)
+    end = "(?![a-z])" if name in _WHOLE_WORDS else ""
+    # Chinese and Japanese put no space before a word, as in "CADダウンロード".
+    start = "(?:(?<![a-z0-9])|(?=[\u3040-\u9fff]))"
+    return re.compile(f"{start}(?:{'|'.join(map(re.escape, listed))}){end}")
+
+
+def says(name: str, text: str) -> bool:
+    """Whether a word of the text begins with an entry of the word list `name`."""
+    return bool(_pattern(name).search(text.lower().translate(_SEPARATORS)))
 
 
 @lru_cache(maxsize=4096)
 def says_cad(text: str) -> bool:
+    text = _DOLLARS.sub(" ", text) if "CAD" in text else text
     return bool(_pattern("cad_words").search(text.lower()) or _FORMAT_IN_CAPITALS.search(text))
 
 
@@ -70,6 +70,34 @@ def says_download(text: str) -> bool:
 def says_other(text: str) -> bool:
     """Photos, papers or software."""
     return bool(_pattern("other_words").search(text.lower()))
+
+
+@lru_cache(maxsize=4096)
+def offers_cad(text: str) -> bool:
+    """Stricter than `says_cad`. "DWG" and "3D models" offer data; "3D knit" and "Rhino chair" do not."""
+    if not says_cad(text):
+        return False
+    if says_download(text) or says("offer_words", text):
+        return True
+    is_bare = format_named(text) or not says_something(text)
+    return says_cad(_DIMENSIONS.sub(" ", text)) and bool(
+        is_bare or says("request_words", text) or says_login(text)
+    )
+
+
+def says_photometry(text: str) -> bool:
+    return says("photometry_words", text)
+
+
+def is_other_service(url: str) -> bool:
+    """Whether an address belongs to a cart, a login, a newsletter or a contact page."""
+    path = url.lower().split("/", 3)[-1].partition("?")[0]
+    # Only the last two segments count, since a range may well be called "basket".
+    parts = [segment.partition(".")[0] for segment in path.strip("/").split("/")[-2:]]
+    is_action = parts[-1] in words("service_paths") or (
+        parts[0] in words("service_paths") and parts[-1] in ("add", "post", "send", "submit", "update")
+    )
+    return is_action or is_cart_address(url)
 
 
 def says_login(text: str) -> bool:
@@ -121,9 +149,13 @@ def is_cad_link(link: FileLink, *, was_refused: bool = False) -> bool:
     name = name_in(link.url)
     if format_of(name) or archive_of(name):
         return bool(promises_cad(link))
+    if link.demand or is_share(link.url):
+        return bool(promises_cad(link))
     is_download = (
         was_refused
         or says_download(link.url)
         or bool(format_named(link.text) and not says_something(link.text))
     )
-    return is_download and (says_cad(link.text) or (says_download(link.url) and bool(promises_cad(link))))
+    return is_download and (
+        says_cad(link.text) or (says_download(f"{link.url} {link.text}") and bool(promises_cad(link)))
+    )
