@@ -23,6 +23,8 @@ class FileLink:
     block: int = -1
     titles: list[str] = field(default_factory=list)
     """What stands over it in a download area, the nearest first: its column, its group, a heading."""
+    neighbours: list[str] = field(default_factory=list)
+    """All pages that its row or tile links to, with those of the cells that reach into the row."""
     demand: Demand | None = None
     """Set for a form that its address alone cannot send. The address then ends in "#" and its choices."""
 
