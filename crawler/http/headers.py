@@ -6,7 +6,7 @@ from cadscout import __version__
 from cadscout.crawler.http.robots import PRODUCT_TOKEN
 from cadscout.pipelines.urls import origin
 
-USER_AGENT = f"Mozilla/5.0 (compatible; {PRODUCT_TOKEN}/{__version__}; CAD search crawler)"
+USER_AGENT: str = f"Mozilla/5.0 (compatible; {PRODUCT_TOKEN}/{__version__}; CAD search crawler)"
 
 
 def visitor_headers(user_agent: str | None, language: str | None) -> dict[str, str]:

@@ -24,7 +24,7 @@ class SloppyConnector(aiohttp.TCPConnector):
     def __init__(self, **options: Any) -> None:
         super().__init__(force_close=True, **options)
         # aiohttp has no public way to choose the protocol of its connections.
-        self._factory = partial(_Mending, loop=asyncio.get_running_loop())
+        self._factory = partial(_Mending, loop=asyncio.get_running_loop())  # type: ignore[assignment]
 
 
 class _Mending(ResponseHandler):

@@ -74,7 +74,7 @@ async def complete_chain(context: ssl.SSLContext, own: bytes, get: Callable[[str
         chain = [x509.load_der_x509_certificate(own)]
         for _ in range(MAX_ISSUERS):
             access = chain[-1].extensions.get_extension_for_class(x509.AuthorityInformationAccess).value
-            issuers = x509.AuthorityInformationAccessOID.CA_ISSUERS
+            issuers = x509.oid.AuthorityInformationAccessOID.CA_ISSUERS
             places = (str(entry.access_location.value) for entry in access if entry.access_method == issuers)
             chain += _certificates(await get(next((url for url in places if url.startswith("http")), "")))
             if between := _verified(chain):
