@@ -55,6 +55,7 @@ PARTS: dict[str, Callable[[Workshop], Mapping[str, float] | None]] = {
     # Each may use those above it.
     "lexicon": lambda shop: _install(shop.lexicon_files()),
     "description": lambda shop: _install(shop.description_files()),
+    "boundaries": lambda shop: _install(shop.boundary_files()),
     "window": lambda shop: _install(shop.window_files()),
     "names": lambda shop: _install(shop.name_files()),
     "category": lambda shop: _install(category_training.shipped_files(shop.corpus)),

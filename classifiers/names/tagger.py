@@ -22,7 +22,7 @@ STYLE_LIMIT = 4.0
 STYLE_FROM = -6.0
 """A word with a lower score is no name however it is spelled, so the character model is spared it."""
 REPEAT_SHARE = 0.5
-PULL_OVER_SPACE, PULL_OVER_HYPHEN = 2.0, 4.0
+PULL_OVER_SPACE, PULL_OVER_HYPHEN = 1.0, 4.0
 """What a sure name adds to the log odds of the word next to it."""
 LONGEST_HEADING = 10
 """In so few tokens, the words beside a name mostly say what the thing is."""

@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -27,6 +28,7 @@ from cadscout.classifiers.training.lexicon import build_lexicon
 from cadscout.classifiers.training.progress import Track
 from cadscout.classifiers.training.taggers import PassageSource, fit_tagger
 from cadscout.classifiers.training.teacher import DescriptionTeacher, NameTeacher
+from cadscout.classifiers.training.window import fit_window, run_together
 from cadscout.classifiers.training.written import HARD_SENTENCES, Fillers, written
 
 Files = dict[str, bytes]
@@ -119,10 +121,15 @@ class Workshop:
     def description_files(self, kinds: Sequence[str] = tuple(detector.SHIPPED)) -> Files:
         return {detector.SHIPPED[kind]: self.detectors(kind)[None].to_bytes() for kind in kinds}
 
+    def boundary_files(self) -> Files:
+        arrays = halved(fit_boundaries(self.snippets, 0, self.track))
+        return {window.BOUNDARIES_FILE: pack("boundaries", arrays)}
+
     def window_files(self) -> Files:
-        return {
-            window.BOUNDARIES_FILE: pack("boundaries", halved(fit_boundaries(self.snippets, 0, self.track)))
-        }
+        by_fold, passages = self.detectors(detector.DEFAULT), defaultdict(list)
+        for passage in run_together(self.corpus):
+            passages[by_fold[self.site_folds[passage.site]]].append(passage)
+        return {window.TREES_FILE: pack("window", fit_window(passages))}
 
     @cached_property
     def _named(self) -> list[LabelledPassage]:

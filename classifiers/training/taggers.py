@@ -23,8 +23,8 @@ WIDTH = 88
 DISTANCES = (1, 2, 1, 4)
 LOWER_CASE_SHARE = 0.5
 RENAMED_SHARE = 0.05
-THRESHOLD = 0.2
-"""On sites that it has not seen, the tagger misses more names than it invents."""
+THRESHOLD = 0.27
+"""It gives the best F1 on train sites that the tagger has not seen."""
 BATCH_CHARACTERS = 5000
 PASSES = 8
 LSTM_UNITS, LSTM_LAYERS = 70, 3
