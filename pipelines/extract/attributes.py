@@ -1,7 +1,7 @@
 """Labelled values: specification tables, definition lists and "label: value" lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -9,8 +9,11 @@ from cadscout.pipelines.extract.cues import Cue, cues
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.outline import Outline
 from cadscout.pipelines.extract.region import Region
-from cadscout.pipelines.extract.tables import wide_pairs
+from cadscout.pipelines.extract.tables import Grid, wide_pairs
 from cadscout.pipelines.page.records import Kind
+
+Pair = tuple[int, str, str]
+"""A block, a label and a value."""
 
 MAX_ATTRIBUTES = 100
 MAX_LABEL = 50
@@ -28,16 +31,31 @@ _NO_NAME = re.compile(r"://|^[$%#]|[{}]")
 """An address, or a template's placeholder that was never filled."""
 
 
-def find_attributes(draft: Draft, region: Region) -> dict[str, str]:
-    attributes = dict(draft.claim.attributes) if draft.claim else {}
-    described = {snippet.block for snippet in draft.snippets if snippet.probability > 0.7}
+def labelled_pairs(draft: Draft, grids: Iterable[Grid]) -> list[Pair]:
+    """In page order, wherever they stand."""
     pairs = {
         block: (label, value)
         for block, label, value in (*_lines(draft.outline, draft.anchor), *_rows(draft.outline))
     }
-    found = [(block, *pair) for block, pair in pairs.items()] + list(wide_pairs(draft.outline, draft.anchor))
-    for block, *pair in sorted(found, key=lambda row: row[0])[: 3 * MAX_ATTRIBUTES]:
-        label, value = (part.strip(_TRIM) for part in pair)
+    found = [(block, *pair) for block, pair in pairs.items()]
+    found += [
+        (grid.start, *pair) for grid in grids if grid.start < draft.outline.count for pair in wide_pairs(grid)
+    ]
+    found.sort(key=lambda row: row[0])
+    return [
+        (block, label.strip(_TRIM), value.strip(_TRIM)) for block, label, value in found[: 3 * MAX_ATTRIBUTES]
+    ]
+
+
+def labelled_line(text: str) -> tuple[str, str] | None:
+    match = _LINE.fullmatch(text)
+    return (match[1], match[2]) if match and match[1].count(" ") < 3 else None
+
+
+def find_attributes(draft: Draft, region: Region, pairs: Iterable[Pair]) -> dict[str, str]:
+    attributes = dict(draft.claim.attributes) if draft.claim else {}
+    described = {snippet.block for snippet in draft.snippets if snippet.probability > 0.7}
+    for block, label, value in pairs:
         is_wordy = len(value) > MAX_LABEL and (block in described or value[-1] in ".!?")
         if block <= draft.anchor or not value or len(value) > MAX_VALUE or is_wordy or value == label:
             continue
@@ -60,21 +78,19 @@ def _lines(outline: Outline, anchor: int) -> Iterator[tuple[int, str, str]]:
             is_pair = outline.spans[outline.wider[outline.boxes[block]]] == 2
             if is_pair and text.count(" ") < 3:
                 yield block, text, texts[block + 1]
-        elif (
-            outline.link_shares[block] < 0.9 and (match := _LINE.fullmatch(text)) and match[1].count(" ") < 3
-        ):
-            yield block, match[1], match[2]
+        elif outline.link_shares[block] < 0.9 and (pair := labelled_line(text)):
+            yield block, *pair
 
 
 def _rows(outline: Outline) -> Iterator[tuple[int, str, str]]:
     texts, spans, kinds = outline.texts, outline.spans, outline.box_kinds
     starts = np.minimum(outline.starts, outline.count - 1)
-    is_label = ((outline.lengths <= MAX_LABEL) & (outline.link_shares < 0.6) & (outline.kinds > 3))[starts]
+    is_label = ((outline.lengths <= MAX_LABEL) & ~outline.is_link & (outline.kinds > 3))[starts]
     is_pair = is_label & (spans == 2) & (spans[outline.parents] > 2)
     is_pair &= np.bincount(outline.parents, is_pair)[outline.parents] >= MIN_ROWS
     is_pair &= outline.boxes[starts] != outline.boxes[np.minimum(starts + 1, outline.count - 1)]
     for box in np.flatnonzero(is_pair & (kinds != Kind.ROW)).tolist():
-        if outline.link_shares[starts[box] + 1] < 0.6:
+        if not outline.is_link[starts[box] + 1]:
             yield int(starts[box]), texts[starts[box]], texts[starts[box] + 1]
     is_cell = (kinds == Kind.CELL) | (kinds == Kind.TERM)
     cells = np.flatnonzero(is_cell & (spans > 0))
@@ -85,7 +101,7 @@ def _rows(outline: Outline) -> Iterator[tuple[int, str, str]]:
     fits &= np.where(in_row[:-1], is_two[:-1], kinds[left] == Kind.TERM) & (spans[left] <= 2)
     for label, value in zip(left[fits].tolist(), right[fits].tolist(), strict=True):
         start, middle, end = starts[label], starts[value], outline.ends[value]
-        if outline.link_shares[middle] < 0.6 or cues(texts[start]) & _CREDITS:
+        if not outline.is_link[middle] or cues(texts[start]) & _CREDITS:
             yield int(start), " ".join(texts[start:middle]), ", ".join(texts[middle:end])
 
 
@@ -96,7 +112,7 @@ def _labelled_brand(outline: Outline, anchor: int) -> str | None:
     for block in labels[:MAX_BRAND_LABELS]:
         label, _, value = (part.strip(_TRIM) for part in texts[block].replace("：", ":").partition(":"))
         if not value and block + 1 < outline.count:
-            is_list = (outline.link_shares[block + 1 : block + 3] > 0.6).sum() > 1
+            is_list = outline.is_link[block + 1 : block + 3].sum() > 1
             value = "" if is_list or outline.kinds[block] <= Kind.H6 else texts[block + 1].strip(_TRIM)
         if " " not in label and cues(label) == Cue.BRAND and _NAME_LIKE.fullmatch(value) and not cues(value):
             return value

@@ -1,62 +1,130 @@
-"""Tables of more than two columns."""
+"""Reads tables into grids of cells, and finds the labelled values in those of more than two columns."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from cadscout.pipelines.extract.outline import Outline
-from cadscout.pipelines.page.blocks import spaced_text
-from cadscout.pipelines.page.records import Kind
+from cadscout.pipelines.page.records import Page
+from cadscout.pipelines.sizes.statements import names_size
 
-MAX_ROWS = 200
-MAX_TABLES = 10
-MAX_COLUMNS = 30
+MAX_ROWS = 20_000
+MAX_COLUMNS = 40
+MAX_HEAD_ROWS = 3
 _UNIT = re.compile(r"(?![A-Z][a-z]{2})[^\d\s]{0,6}")
 
 
-def column_under(outline: Outline, block: int) -> list[str]:
-    """The cells below the one that holds a block, if that one is in a table's head."""
-    layout = outline.layout
-    cell = next((box for box in outline.around(block)[::-1][:3] if _is_cell(layout.kinds[box])), None)
-    row = None if cell is None else layout.nodes[cell].parent
-    if cell is None or row is None or row.tag != "tr":
-        return []
-    rows = _rows_around(row)
-    if not rows or rows[0].mem_id != row.mem_id:
-        return []
-    heads = [node.mem_id for node in row.iter()]
-    at = heads.index(layout.nodes[cell].mem_id)
-    below = (list(other.iter()) for other in rows[1:])
-    return [spaced_text(cells[at]) for cells in below if len(cells) == len(heads)]
+class Cell(NamedTuple):
+    text: str
+    node: LexborNode
+    is_link: bool
 
 
-def wide_pairs(outline: Outline, anchor: int) -> Iterator[tuple[int, str, str]]:
-    """(block, label, value) of "label, value, unit" rows, and of the columns whose rows all agree."""
-    is_wide = (outline.box_kinds == Kind.ROW) & (outline.spans > 2) & (outline.starts > anchor)
-    seen: set[int] = set()
-    nodes = outline.layout.nodes
-    unseen = (box for box in is_wide.nonzero()[0].tolist() if nodes[box].mem_id not in seen)
-    for box in islice(unseen, MAX_TABLES):
-        rows = _rows_around(nodes[box])
-        seen.update(row.mem_id for row in rows)
-        if rows and not any(row.css_first("table") for row in rows[:3]):
-            yield from ((int(outline.starts[box]), label, value) for label, value in _pairs(rows))
+@dataclass(slots=True)
+class GridRow:
+    cells: list[Cell]
+    """A cell that spans several rows or columns stands in each."""
+    node: LexborNode
+    blocks: tuple[int, int]
+
+    @property
+    def texts(self) -> list[str]:
+        return [cell.text for cell in self.cells]
+
+    @property
+    def is_title(self) -> bool:
+        """One cell fills it."""
+        return all(cell is self.cells[0] for cell in self.cells)
+
+    @property
+    def is_head(self) -> bool:
+        in_head = self.node.parent is not None and self.node.parent.tag == "thead"
+        return in_head or all(cell.node.tag == "th" or not cell.text for cell in self.cells)
 
 
-def _pairs(rows: list[LexborNode]) -> Iterator[tuple[str, str]]:
-    texts = [[spaced_text(cell) for cell in islice(row.iter(), MAX_COLUMNS)] for row in rows]
-    has_head = (
-        all(cell.tag == "th" for cell in rows[0].iter()) or getattr(rows[0].parent, "tag", "") == "thead"
-    )
-    body = texts[has_head:]
+@dataclass(slots=True)
+class Grid:
+    """A table, less its title rows."""
+
+    heads: list[str]
+    """Empty unless the markup sets the head apart. Several rows of heads are joined, as in "Size (mm) W"."""
+    rows: list[GridRow]
+    start: int
+    """Its first block."""
+
+
+def read_grids(page: Page, *, thorough: bool = False) -> Iterator[Grid]:
+    """Two columns without a head are labels and values, and are read only if `thorough`.
+
+    Tables that hold other tables only lay the page out, and are passed over.
+    """
+    for table in page.tree.tags("table"):
+        nodes = [row for section in table.iter() for row in section.iter() if row.tag == "tr"][:MAX_ROWS]
+        box = page.box_numbers.get(table.mem_id)
+        width = max((sum(1 for _ in row.iter()) for row in nodes[:MAX_HEAD_ROWS]), default=0)
+        if box is None or len(nodes) < 2 or width < 2 or len(table.css("table")) > 1:
+            continue
+        if width == 2 and not thorough and nodes[0].css_first("td"):
+            continue
+        # A title such as "Dimensions (cm)" is part of each head below it.
+        rows = [r for r in _rows(page, nodes) if not r.is_title or (r.is_head and names_size(r.texts[0]))]
+        count = next((at for at, row in enumerate(rows) if not row.is_head), MAX_HEAD_ROWS + 1)
+        count = count if count <= MAX_HEAD_ROWS else int(len(rows) > 1)
+        columns = zip(*(row.texts for row in rows[:count]), strict=False)
+        heads = [" ".join(dict.fromkeys(filter(None, column))) for column in columns]
+        if rows[count:]:
+            yield Grid(heads, rows[count:], page.layout.starts[box])
+
+
+def _rows(page: Page, nodes: list[LexborNode]) -> Iterator[GridRow]:
+    layout = page.layout
+    reaching: dict[int, tuple[Cell, int]] = {}
+    """The cells that reach down from earlier rows, by column, each with its last row."""
+    for number, node in enumerate(nodes):
+        if (box := page.box_numbers.get(node.mem_id)) is None:
+            continue
+        cells = {column: cell for column, (cell, last) in reaching.items() if last >= number}
+        column = 0
+        for child in islice(node.iter(), MAX_COLUMNS):
+            if child.tag not in ("td", "th"):
+                continue
+            cell, attributes = _cell(page, child), child.attributes
+            for _ in range(min(_span(attributes.get("colspan")), MAX_COLUMNS)):
+                while column in cells:
+                    column += 1
+                cells[column] = cell
+                if "rowspan" in attributes:
+                    reaching[column] = cell, number + _span(attributes["rowspan"]) - 1
+        ordered = [cells[column] for column in sorted(cells)][:MAX_COLUMNS]
+        if ordered:
+            yield GridRow(ordered, node, (layout.starts[box], layout.ends[box]))
+
+
+def _cell(page: Page, node: LexborNode) -> Cell:
+    layout, box = page.layout, page.box_numbers.get(node.mem_id)
+    if box is None:
+        return Cell("", node, False)
+    blocks = slice(layout.starts[box], layout.ends[box])
+    text = " ".join(layout.texts[blocks])
+    return Cell(text, node, 2 * sum(layout.linked[blocks]) > len(text))
+
+
+def _span(value: str | None) -> int:
+    return max(1, int(value[:5])) if value and value.isdecimal() else 1
+
+
+def wide_pairs(grid: Grid) -> Iterator[tuple[str, str]]:
+    """(label, value) of "label, value, unit" rows, and of the columns whose rows all agree."""
+    body = [row.texts for row in grid.rows]
     measures = [(row[0], _with_unit(*row[1:])) for row in body if len(row) == 3]
     if len(measures) > 1 and all(value for _, value in measures):
         yield from measures
-    elif has_head and body and all(len(row) == len(texts[0]) for row in body):
-        for label, *values in zip(*texts, strict=True):
-            if len(set(values)) == 1:
+    elif all(len(row) == len(grid.heads) for row in body):
+        for label, cell, *values in zip(grid.heads, grid.rows[0].cells, *body, strict=True):
+            if len(set(values)) == 1 and not cell.is_link:
                 yield label, values[0]
 
 
@@ -66,13 +134,3 @@ def _with_unit(first: str, second: str) -> str:
         if value and _UNIT.fullmatch(unit) and (not unit or any(map(str.isdigit, value))):
             return f"{value} {unit}".strip()
     return ""
-
-
-def _rows_around(row: LexborNode) -> list[LexborNode]:
-    table = row.parent and row.parent.parent
-    rows = (own for section in (table.iter() if table else ()) for own in section.iter() if own.tag == "tr")
-    return list(islice(rows, MAX_ROWS))
-
-
-def _is_cell(kind: int) -> bool:
-    return kind in (Kind.CELL, Kind.TERM)

@@ -147,7 +147,7 @@ def _written(tokens: list[Token]) -> list[_Written]:
             before = tokens[first - 1]
             if before.sign == Sign.UNIT:
                 length.unit = length.unit or units[before.text]
-            elif length.axis is None:
+            elif length.axis is None and before.text not in size_words().trailing:
                 length.axis = before.text
             first -= 1
         gap = signs[taken:first]
@@ -168,7 +168,8 @@ def _opens_next(signs: list[Sign], at: int) -> bool:
     if signs[at + 1] == Sign.BY:
         after = signs[at + 2 : at + 4]
         return after[0] == Sign.AXIS and after[1] != Sign.NUMBER
-    return signs[at + 1] == Sign.NUMBER and Sign.AXIS not in signs[at + 2 : at + 4]
+    last = len(signs) - 1 - signs[::-1].index(Sign.AXIS)
+    return signs[at + 1] == signs[last + 1] == Sign.NUMBER
 
 
 def _relate(before: Length, written: _Written, gap: list[Sign]) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from cadscout.classifiers.core.folding import fold
 from cadscout.pipelines.items import Size
@@ -37,7 +38,8 @@ def read_size(pairs: Iterable[tuple[str, str]], language: str | None = None) -> 
         if "length" in mm and "depth" not in mm:
             mm["depth"] = mm["diameter"]
         elif "width" not in mm:
-            mm = {"width": mm["diameter"], "depth": mm["diameter"]} | mm
+            mm["width"] = mm["diameter"]
+            mm.setdefault("depth", mm["diameter"])
     size = Size(mm.get("width"), mm.get("depth"), mm.get("height"))
     return size if size != Size() else None
 
@@ -46,6 +48,11 @@ def read_size(pairs: Iterable[tuple[str, str]], language: str | None = None) -> 
 def is_size_label(label: str) -> bool:
     """True for "Overall width (cm)" and "Size, W x H", and false for "Seat height" and "Carton size"."""
     return not any(token.sign in (Sign.OTHER, Sign.NUMBER) for token in tokenise(label))
+
+
+def names_size(label: str) -> bool:
+    """As `is_size_label`, but false for a label that says nothing, such as "Product"."""
+    return is_size_label(label) and any(token.sign in (Sign.AXIS, Sign.SIZE) for token in tokenise(label))
 
 
 def names_other_size(text: str) -> bool:
@@ -74,11 +81,10 @@ def _stated(label: str, value: str) -> Iterator[tuple[str, Length]]:
     lengths = read_lengths(tokens, units.pop() if len(units) == 1 else None)
     order = _order(heads) or _order(tokens)
     named = [token.text for token in heads if token.sign == Sign.AXIS]
-    if any(length.axis for length in lengths) and len(named) != 1:
-        pairs = [(length.axis, length) for length in lengths if length.axis]
-    elif len(named) == 1:
-        pairs = [(named[0], length) for length in _alone(lengths, tokens)]
-    else:
+    pairs = [(length.axis, length) for length in lengths if length.axis]
+    if len(named) == 1:
+        pairs += [(named[0], length) for length in _alone(lengths, tokens)]
+    elif order and len(pairs) < 2:
         chains = _chains(lengths)
         pairs = [pair for chain in chains if len(chain) == len(order) for pair in _paired(order, chain)]
     yield from ((word, length) for word, length in pairs if length.unit)
@@ -113,7 +119,7 @@ def _order(tokens: list[Token]) -> list[str]:
 def _alone(lengths: list[Length], tokens: list[Token]) -> list[Length]:
     """The lengths after a label such as "Height", up to a remark such as "seat 45 cm"."""
     remark = next((token.start for token in tokens if token.sign == Sign.OTHER), MAX_TEXT)
-    own = [length for length in lengths if length.start < remark]
+    own = list(takewhile(lambda length: length.start < remark and not length.axis, lengths))
     return [] if any(length.is_joined for length in own) else own
 
 

@@ -15,16 +15,16 @@ LONGEST_LETTER = 2
 
 def key(word: str) -> str:
     """The form in which words are listed. Folding would make an "o" of the diameter sign."""
-    return "ø" if word in ("ø", "Ø") else fold(word)
+    return fold(word, keep="ø" if len(word) == 1 else "")
 
 
 class SizeWords:
     def __init__(self) -> None:
         lists = tomllib.loads(files(__package__).joinpath("data", "words.toml").read_text("utf-8"))
         self.units = {key(word): float(mm) for mm, words in lists["units"].items() for word in words.split()}
-        self.size, self.neutral, other = (
+        self.size, self.neutral, self.trailing, other = (
             frozenset(map(key, " ".join(lists[name].values()).split()))
-            for name in ("size", "neutral", "other")
+            for name in ("size", "neutral", "trailing", "other")
         )
         self.other = tuple(sorted(other))
         self._shared: dict[str, Axis] = {}

@@ -61,6 +61,8 @@ def test_lengths_in_a_query_have_their_places():
         "Dimensions = L 45 x P 50 x H 72 cm",
         "Dimensioni = cm L.45 P.50 H.72",
         "Medidas = 45 × 50 × 72 cm (LxPxA)",
+        "Maße (Breite × Tiefe × Höhe): 45 × 50 × 72 cm",
+        "Altura = 72 cm Largura: 45 cm Profundidade: 50 cm",
         "Ancho = 45 cm\nFondo = 50 cm\nAlto = 72 cm",
         "Wymiary = szer. 45 cm, gł. 50 cm, wys. 72 cm",
         "Габариты (ШxГxВ), мм = 450х500х720",

@@ -1,0 +1,110 @@
+"""Finds the size that a page states for its own product."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import astuple
+from itertools import islice
+
+from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.extract.region import Region
+from cadscout.pipelines.items import Size, Variant
+from cadscout.pipelines.page.records import Kind
+from cadscout.pipelines.sizes.lengths import Sign, tokenise
+from cadscout.pipelines.sizes.statements import (
+    MAX_TEXT,
+    is_size_label,
+    names_other_size,
+    names_size,
+    read_size,
+)
+
+MAX_LABEL = 50
+MAX_LINES = 80
+LINES_BACK = 2
+"""So many plain lines above a length, one such as "Packaging" still says what was measured."""
+_DIGIT = re.compile(r"\d")
+_LENGTH = re.compile(
+    r"""\d\s?(?:[cmсм][mм]|m\b|in|ft|["”″']|[x×*]\s?\w?\d)|\b[cm]m\b|[㎜㎝米]""", re.IGNORECASE
+)
+
+
+def find_size(
+    draft: Draft, region: Region, pairs: Sequence[tuple[int, str, str]], language: str | None
+) -> Size | None:
+    """`pairs` are the page's (block, label, value). Markup counts where the page itself states nothing."""
+    rows = {block for block, _, _ in pairs}
+    # On the page of a desk, "Desk height" is the product's height.
+    name = set(draft.best_name.words) if draft.best_name else set()
+    labels = (
+        " ".join(w for w in label.split() if w.lower() not in name or is_size_label(w))
+        for _, label, _ in pairs
+    )
+    shown = [
+        (block, label, value)
+        for (block, _, value), label in zip(pairs, labels, strict=True)
+        if label and is_size_label(label)
+    ]
+    values = {value for _, _, value in pairs}
+    shown += [line for line in _lines(draft) if line[0] not in rows and line[2] not in values]
+    own = [
+        (label, value)
+        for block, label, value in shown
+        if block > draft.anchor and region.holds(block) and not _is_of_something_else(draft, block)
+    ]
+    return read_size(own, language) or size_of(draft.claim.attributes if draft.claim else {}, language)
+
+
+def with_variants(size: Size | None, variants: Sequence[Variant], language: str | None) -> Size | None:
+    """Adds the lengths that all variants share."""
+    sizes = [astuple(size_of(variant.attributes, language) or Size()) for variant in variants]
+    shared = [column[0] if len(set(column)) == 1 else None for column in zip(*sizes, strict=True)]
+    if not any(shared):
+        return size
+    return Size(*(own or common for own, common in zip(astuple(size or Size()), shared, strict=True)))
+
+
+def size_of(attributes: Mapping[str, str], language: str | None) -> Size | None:
+    return read_size(attributes.items(), language)
+
+
+def _lines(draft: Draft) -> Iterator[tuple[int, str, str]]:
+    """Lines that have a length, each with the line before it if that is its label."""
+    texts, count = draft.outline.texts, 0
+    for block in range(draft.anchor + 1, len(texts)):
+        text = texts[block]
+        if len(text) <= MAX_TEXT and _LENGTH.search(text) and not draft.outline.is_link[block]:
+            before = texts[block - 1]
+            is_label = len(before) <= MAX_LABEL and is_size_label(before)
+            if is_label or not before.endswith(":"):
+                yield block, before if is_label and not _opens_with_axis(text) else "", text
+            if (count := count + 1) >= MAX_LINES:
+                return
+
+
+def _opens_with_axis(text: str) -> bool:
+    return any(token.sign == Sign.AXIS for token in tokenise(text)[:1])
+
+
+def _is_of_something_else(draft: Draft, block: int) -> bool:
+    """Whether the title of a length's group, or a heading over it, speaks of the packaging or the inside."""
+    texts, headings = draft.outline.texts, draft.page.headings
+    above = headings[: bisect_right(headings, block, key=lambda heading: heading[0])]
+    floor = max(draft.anchor, above[-1][0] if above else 0, block - MAX_LINES)
+    # A line before a number is that number's label, unless it stands just above.
+    titles = (
+        texts[at]
+        for at in range(block - 1, floor, -1)
+        if not _DIGIT.search(texts[at]) and (at == block - 1 or not texts[at + 1][0].isdigit())
+    )
+    lines, level = list(islice(titles, LINES_BACK)), Kind.H6 + 1
+    for start, own_level, text in reversed(above[-MAX_LINES:]):
+        if start > draft.anchor and own_level < level:
+            lines.append(text)
+            level = own_level
+    for line in lines:
+        if len(line) <= MAX_LABEL and names_other_size(line):
+            return True
+        if len(line) <= MAX_LABEL and names_size(line) and not _opens_with_axis(line):
+            return False
+    return False
