@@ -1,7 +1,7 @@
 """The item pipeline that finds a page's downloads."""
 
 from cadscout.pipelines.cad.finding import find_downloads
-from cadscout.pipelines.extract.summary import detail_headings
+from cadscout.pipelines.extract.specifications import add_download_listings
 from cadscout.pipelines.page_item import AnyItem, PageItem
 
 
@@ -11,6 +11,5 @@ class DownloadsPipeline:
     def process_item(self, item: AnyItem) -> AnyItem:
         if isinstance(item, PageItem):
             item.downloads = find_downloads(item.page)
-            if len({link.heading for link in item.downloads.files}) > 1:
-                detail_headings(item.reading, item.page)
+            add_download_listings(item.reading, item.draft, item.downloads.files)
         return item

@@ -43,6 +43,8 @@ def choose(reading: Reading) -> Product:
         description="\n".join(part.text for part in parts) or None,
         images=list(reading.images),
         attributes=dict(reading.attributes),
+        size_mm=reading.size,
+        variants=list(reading.variants),
         confidence=round(reading.product_probability * name_probability, 3),
         needs_review=bool(reasons),
         review_reasons=reasons,

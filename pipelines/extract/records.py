@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from cadscout.pipelines.items import Size, Variant
+
 
 @dataclass(slots=True)
 class Candidate:
@@ -28,7 +30,35 @@ class Heading:
     block: int
     image: str | None = None
     sku: str | None = None
-    """The first picture and article number under it, where the page may present several products."""
+    """The first picture and article number under it. Only pages that version 1 stored have them."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Entry:
+    """A row, a card or a section that shows one thing."""
+
+    blocks: tuple[int, int]
+    name: str | None = None
+    sku: str | None = None
+    description: str | None = None
+    image: str | None = None
+    attributes: dict[str, str] = field(default_factory=dict)
+    variants: list[Variant] = field(default_factory=list)
+    pages: list[str] = field(default_factory=list)
+    """The other pages that it links to."""
+    has_heading: bool = False
+    has_cad: bool = False
+
+
+@dataclass(slots=True)
+class Listing:
+    """The like entries of one table, grid or run of sections."""
+
+    entries: list[Entry]
+    are_variants: bool = False
+    """They are versions of the page's product, and no different things."""
+    is_aside: bool = False
+    """It stands among related products or accessories, or outside the page's content."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -55,5 +85,9 @@ class Reading:
     brand: str | None = None
     credits: list[str] = field(default_factory=list)
     """Lines near the name that may credit a designer or a maker."""
+    size: Size | None = None
+    variants: list[Variant] = field(default_factory=list)
+    listings: list[Listing] | None = None
+    """None if they were not looked for."""
     images: list[str] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)

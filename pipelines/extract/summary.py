@@ -11,7 +11,7 @@ from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.language import SAMPLE, find_language
 from cadscout.pipelines.extract.records import Candidate, Heading, Reading
 from cadscout.pipelines.extract.region import Region
-from cadscout.pipelines.extract.skus import labelled_code, listed_codes
+from cadscout.pipelines.extract.specifications import add_specifications
 from cadscout.pipelines.facets.cues import credit_lines
 from cadscout.pipelines.page.markup import plain_lines
 from cadscout.pipelines.page.records import Page
@@ -48,11 +48,11 @@ def summarise(draft: Draft, *, thorough: bool) -> Reading:
         breadcrumb=draft.markup.breadcrumb or _breadcrumb(draft),
         language=find_language(page, _own_text(draft)),
         model=draft.model,
-        skus=_skus(draft, region),
+        skus=_skus(draft),
     )
     if region:
         reading.images = pictures.find_pictures(draft, region)
-        reading.attributes = attributes.find_attributes(draft, region)
+        add_specifications(reading, draft, region)
         reading.credits = credit_lines(page.layout.texts, page.layout.linked, draft.anchor)
     reading.brand = attributes.find_brand(draft)
     return reading
@@ -67,16 +67,6 @@ def add_site_clues(reading: Reading, draft: Draft) -> None:
     reading.headings, reading.template = _headings(draft), _template(draft)
     reading.margins = _margins(draft.page, reading.snippets)
     _add_relations(reading, draft.page)
-
-
-def detail_headings(reading: Reading, page: Page) -> None:
-    """Give each heading its picture and article number, for a page that may present several products."""
-    found, texts = pictures.pictures_by_heading(page), page.layout.texts
-    ends = [heading.block for heading in reading.headings[1:]] + [len(texts)]
-    for heading, end in zip(reading.headings, ends, strict=False):
-        heading.image = found.get(heading.block)
-        codes = (labelled_code(texts, block) for block in range(heading.block, min(end, heading.block + 30)))
-        heading.sku = next(filter(None, codes), None)
 
 
 def _names(draft: Draft) -> list[Candidate]:
@@ -152,9 +142,9 @@ def _template(draft: Draft) -> list[int]:
     return sorted(pairs)[:TEMPLATE_HASHES]
 
 
-def _skus(draft: Draft, region: Region | None) -> list[str]:
+def _skus(draft: Draft) -> list[str]:
     own = [draft.sku] if draft.sku and draft.sku_probability >= SKU_THRESHOLD else []
-    variants = (draft.claim and draft.claim.variant_skus) or (listed_codes(draft, region) if region else [])
+    variants = draft.claim.variant_skus if draft.claim else []
     return list(dict.fromkeys(own + variants[:MAX_VARIANTS]))
 
 

@@ -14,7 +14,7 @@ from cadscout.pipelines.settle.drafts import ProductDraft
 from cadscout.pipelines.settle.merging import live_canonical, merge
 from cadscout.pipelines.settle.records import Found, Place, StoredPage
 from cadscout.pipelines.settle.rescoring import Rescorer
-from cadscout.pipelines.settle.splitting import split
+from cadscout.pipelines.settle.splitting import Splitter
 from cadscout.pipelines.settle.survey import Survey
 
 Review = Callable[[Reading, Place], Reading]
@@ -38,11 +38,12 @@ def find_products(
     counted naming style. `review` sees every rescored reading, of rejected pages too, and the
     choice is made on what it returns.
     """
-    survey = Survey(pages(), redirects or {})
+    splitter = Splitter()
+    survey = Survey(map(splitter.note, pages()), redirects or {})
     if not survey:
         return []
     rescorer = Rescorer(survey, style)
-    drafts = [draft for page in pages() for draft in _drafts(page, survey, rescorer, dead, review)]
+    drafts = [draft for page in pages() for draft in _drafts(page, survey, rescorer, splitter, dead, review)]
     preferred = [tag for tag in (language, survey.main_language) if tag]
     found = [combine(group, preferred) for group in merge(drafts, survey, rescorer.tabs)]
     _add_tabs(found, survey, rescorer.tabs)
@@ -54,12 +55,21 @@ def find_products(
 
 
 def _drafts(
-    page: StoredPage, survey: Survey, rescorer: Rescorer, dead: Set[str], review: Review | None
+    page: StoredPage,
+    survey: Survey,
+    rescorer: Rescorer,
+    splitter: Splitter,
+    dead: Set[str],
+    review: Review | None,
 ) -> Iterator[ProductDraft]:
     number = survey.numbers[page.reading.url]
     whole = rescorer.rescore(number, page.reading)
     files = frozenset(file.url for file in page.downloads.files)
-    parts = split(whole, page.downloads.files, rescorer.may_be_name) if rescorer.may_split(number) else []
+    parts = (
+        splitter.split(whole, page.downloads.files, rescorer.may_be_name)
+        if rescorer.may_split(number)
+        else []
+    )
     shown = [(part.reading, part.blocks, part.files) for part in parts]
     for at, (reading, blocks, own_files) in enumerate(shown or [(whole, None, files)]):
         place = Place(whole.url, blocks)
