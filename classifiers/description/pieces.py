@@ -110,7 +110,8 @@ def _agreement(tokens: Tokens, edges: Indices, chances: Floats, words: NDArray[A
         """The share of each piece's rare words that come again in other pieces of high weight."""
         elsewhere = np.bincount(in_text, weights)[in_text] - np.bincount(in_piece, weights)[in_piece]
         found: NDArray[Any] = np.add.reduceat(elsewhere.clip(max=1) * rarity**2, firsts)
-        return found / (np.add.reduceat(rarity**2, firsts) + 1)
+        found /= np.add.reduceat(rarity**2, firsts) + 1
+        return found
 
     return {
         # The constant keeps one weak piece from vouching for another.
