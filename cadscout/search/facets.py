@@ -7,8 +7,8 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from cadscout.classifiers.core.words import runs
 from cadscout.search.records import FACETS, FacetValue
-from cadscout.search.words import runs
 
 Mask = NDArray[np.bool_]
 MAX_FACET_VALUES = 50

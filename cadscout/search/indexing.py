@@ -5,13 +5,13 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from cadscout.classifiers.core.words import whole, words
 from cadscout.database import fulltext
 from cadscout.database.connection import upsert
 from cadscout.database.schema import search_entries, search_terms, search_words
 from cadscout.pipelines.cad.formats import name_in
 from cadscout.pipelines.items import Product
 from cadscout.search.records import FACETS, Field
-from cadscout.search.words import whole, words
 
 BATCH = 2000
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from cadscout.classifiers.core.words import is_unspaced, whole, words
 from cadscout.search.records import Field
 from cadscout.search.snapshot import Snapshot
-from cadscout.search.words import is_unspaced, whole, words
 
 Scores = NDArray[np.float32]
 Holders = Callable[[Collection[str]], NDArray[np.intp]]

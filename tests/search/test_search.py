@@ -10,11 +10,11 @@ from sqlalchemy import create_engine
 from cadscout import Catalog
 from cadscout.catalog.copying import copy_catalog
 from cadscout.catalog.site_data import SiteData
+from cadscout.classifiers.core.words import words
 from cadscout.database import schema
 from cadscout.database.connection import migrate
 from cadscout.database.records import to_json
 from cadscout.errors import InputError
-from cadscout.search.words import words
 from tests.catalogs import cad_file, product, showroom, store
 from tests.services import on_both_databases
 

@@ -1,4 +1,4 @@
-"""Cuts text into the words that are indexed and looked up, the same way for both."""
+"""Cuts text into folded words, the same way for the search index, for queries and for the taxonomy."""
 
 import re
 from unicodedata import normalize
@@ -15,6 +15,9 @@ _UNSPACED = (
 _INDIAN = "\u0900-\u0963\u0971-\u0dff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|\d+|[{_INDIAN}]+|[^\W\d_{_UNSPACED}{_INDIAN}]+")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
+_PUNCTUATION = r"[,;:(|/&+–—!?\n、。]|\.(?!\d)| - "
+_PIECE = re.compile(rf"[{_UNSPACED}]|\d+|[{_INDIAN}]+|[^\W\d_{_UNSPACED}{_INDIAN}]+|{_PUNCTUATION}")
+_ASCII_PIECE = re.compile(rf"[a-z]+|[0-9]+|{_PUNCTUATION}")
 _STARTS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _VOWEL_POINTS = [*range(0x5B0, 0x5BE), 0x5C1, 0x5C2, 0x640, *range(0x64B, 0x660)]
 _ALIKE = dict.fromkeys(_VOWEL_POINTS) | {katakana: katakana - 0x60 for katakana in range(0x30A1, 0x30F7)}
@@ -26,10 +29,17 @@ def runs(text: str) -> list[str]:
     """Letters and digits apart, without case or accents: "TW-41", "tw41" and "TW 41" are alike."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
+    return _WORD.findall(_folded(text))
+
+
+def pieces(text: str) -> list[str]:
+    """As `runs`, with the punctuation that ends a phrase. In a script without spaces, each character."""
+    return _ASCII_PIECE.findall(text.lower()) if text.isascii() else _PIECE.findall(_folded(text))
+
+
+def _folded(text: str) -> str:
     text = fold(text)
-    if _OTHER_SCRIPT.search(text):
-        text = normalize("NFC", normalize("NFD", text).translate(_ALIKE))
-    return _WORD.findall(text)
+    return normalize("NFC", normalize("NFD", text).translate(_ALIKE)) if _OTHER_SCRIPT.search(text) else text
 
 
 def words(text: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""One list of product types, materials, colours and traits in many languages, and finding them in text."""
