@@ -1,0 +1,1 @@
+"""Inspects the CAD files on a disk or in a catalogue, and keeps what was found."""

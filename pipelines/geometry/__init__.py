@@ -1,0 +1,1 @@
+"""Looks inside CAD files: previews, sizes and shapes. docs/geometry.md describes it."""

@@ -1,0 +1,65 @@
+"""What is asked of a reader process, and what it answers. These need no geometry library."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from cadscout.errors import CadscoutError
+from cadscout.pipelines.items import Kind
+
+Output = Literal["preview", "shape", "mesh"]
+Extents = tuple[float, float, float]
+PICTURE = "picture"
+"""The format of a photo or a sketch."""
+
+
+class ModelError(CadscoutError):
+    """The file cannot be read as a model. The message says why."""
+
+
+@dataclass(slots=True)
+class Order:
+    """One file for a reader process."""
+
+    format: str
+    content: bytes
+    outputs: tuple[Output, ...] = ("preview",)
+    companions: dict[str, bytes] = field(default_factory=dict)
+    """The buffers of a glTF file, by their base names."""
+    thumbnail_only: bool = False
+    seconds: int | None = None
+    """Of processor time. By default, `limits.seconds_for` the content."""
+
+
+@dataclass(slots=True)
+class Measurement:
+    """A model's extents, before its unit is settled."""
+
+    extents: Extents
+    """Width, depth and height in the file's own numbers. A drawing's height is 0."""
+    declared: str | None = None
+    """The unit that the file names, as a key of `units.MILLIMETRES`."""
+    origin: str = ""
+    """Where the extents are from, if not from the geometry."""
+
+
+@dataclass(slots=True)
+class Findings:
+    """What is known of a file after reading it."""
+
+    format: str | None
+    kind: Kind | None = None
+    triangles: int | None = None
+    measurement: Measurement | None = None
+    no_size: str | None = None
+    """Why the extents are not the product's size."""
+    error: str | None = None
+
+
+@dataclass(slots=True)
+class Examination:
+    """A reader process's answer. Each `Output` is here if it was asked for and could be made."""
+
+    findings: Findings
+    preview: bytes | None = None
+    shape: bytes | None = None
+    mesh: bytes | None = None

@@ -1,0 +1,65 @@
+"""Units of length, and what is believed about the units of each format."""
+
+import math
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+MILLIMETRES = {"mm": 1.0, "cm": 10.0, "dm": 100.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
+NAMES = {
+    "mm": "millimetres",
+    "cm": "centimetres",
+    "dm": "decimetres",
+    "m": "metres",
+    "in": "inches",
+    "ft": "feet",
+}
+UNUSUAL_SHARE = 0.05
+"""Of products are far from the typical size of their format."""
+ANY_PRODUCT = (300.0, 0.9)
+"""The largest side in mm of such a product, and how many powers of ten it varies by."""
+
+
+@dataclass(frozen=True, slots=True)
+class Habits:
+    """An entry of `data/units.toml`."""
+
+    trust: float | dict[str, float]
+    odds: dict[str, float]
+    typical: tuple[float, float]
+
+    def chances(self, declared: str | None) -> dict[str, float]:
+        if declared is None:
+            return dict(self.odds)
+        trust = self.trust.get(declared, self.trust["other"]) if isinstance(self.trust, dict) else self.trust
+        chances = {unit: (1 - trust) * chance for unit, chance in self.odds.items()}
+        return chances | {declared: trust + chances.get(declared, 0)}
+
+
+@cache
+def habits() -> dict[str, Habits]:
+    text = files("cadscout.pipelines.geometry").joinpath("data", "units.toml").read_text("utf-8")
+    return {
+        name: Habits(entry["trust"], entry["odds"], tuple(entry["typical"]))
+        for entry in tomllib.loads(text)["formats"]
+        for name in entry["names"]
+    }
+
+
+def plausibility(largest: float, typical: tuple[float, float]) -> float:
+    """How likely a product is to have a largest side of so many mm, as a density over powers of ten."""
+
+    def bell(middle: float, spread: float) -> float:
+        return math.exp(-0.5 * (math.log10(largest / middle) / spread) ** 2) / spread
+
+    return (1 - UNUSUAL_SHARE) * bell(*typical) + UNUSUAL_SHARE * bell(*ANY_PRODUCT)
+
+
+def unit_named(word: str) -> str | None:
+    """The key of `MILLIMETRES` for an English name or a symbol."""
+    word = word.lower().replace("meter", "metre").replace("foot", "feet")
+    return next(
+        (unit for unit, name in NAMES.items() if name in (word, f"{word}s", f"{word}es") or word == unit),
+        None,
+    )
