@@ -5,6 +5,7 @@ from .api.crawl import crawl as crawl
 from .api.download import download as download
 from .api.export import export as export
 from .api.extract import extract as extract
+from .api.inspect import inspect as inspect
 from .api.link import link as link
 from .api.review import Review as Review
 from .api.review_sheets import export_questions as export_questions
