@@ -1,8 +1,5 @@
 """Runs each page through the page pipelines, with Scrapy's own pipeline manager."""
 
-import zlib
-from importlib.resources import files
-from pathlib import Path
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -10,9 +7,9 @@ from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 from scrapy.settings import Settings
 
-from cadscout import __version__
 from cadscout.classifiers.category.model import load_category
 from cadscout.config import Config
+from cadscout.crawler.fingerprint import fingerprint
 from cadscout.errors import InputError
 from cadscout.pipelines.stages import PAGE_PIPELINES, PageItem
 
@@ -21,6 +18,8 @@ class PageChain(ItemPipelineManager):
     component_name = "page pipeline"
     models: str
     """Changes whenever a page would be read differently."""
+    rereads: bool
+    """The user wants every page and file read again, changed or not."""
 
     @classmethod
     def _get_mwlist_from_settings(cls, settings: Settings) -> list[Any]:
@@ -36,7 +35,7 @@ class PageChain(ItemPipelineManager):
         except (ImportError, NameError) as error:
             raise InputError(f"cannot load a page pipeline: {error}") from error
         load_category(config.category_model)  # A wrong path should fail now, and not after the crawl.
-        chain.models = _fingerprint(config)
+        chain.models, chain.rereads = fingerprint(config, chain.middlewares), config.reread
         await chain.open_spider_async()
         return chain
 
@@ -47,13 +46,3 @@ class PageChain(ItemPipelineManager):
         except DropItem:
             return None
         return processed
-
-
-def _fingerprint(config: Config) -> str:
-    """Of the release, the settings, and all code, weights and word lists that judge a page."""
-    checksum = zlib.crc32(repr((config.description_model, sorted(config.page_pipelines.items()))).encode())
-    folders = [Path(str(files(f"cadscout.{package}"))) for package in ("classifiers", "pipelines")]
-    shipped = [path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix != ".pyc"]
-    for path in filter(Path.is_file, [Path(config.description_model), Path(config.category_model), *shipped]):
-        checksum = zlib.crc32(path.read_bytes(), checksum)
-    return f"{__version__}-{checksum:08x}"

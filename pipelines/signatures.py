@@ -31,6 +31,11 @@ def blurred(url: str) -> str:
     return without_tokens(_WEB_TOKEN.sub("", steady(url)))
 
 
+def is_signed_address(url: str) -> bool:
+    """Whether it has a part that may stop working, such as a signature."""
+    return blurred(url) != without_scheme(url)
+
+
 def without_scheme(url: str) -> str:
     return url.partition("//")[2].removeprefix("www.") or url
 

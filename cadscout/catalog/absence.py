@@ -62,6 +62,8 @@ class Whereabouts:
 def _shown(state: str, target: str | None, remark: str | None) -> str:
     if state == "moved":
         return f"its page now leads to {target}"
+    if remark == "dead":
+        return "its page says that it is gone"
     if state != "page":
         return "its address no longer gives a page"
     return "its page now forbids indexing" if remark == "noindex" else "its page no longer shows this product"

@@ -72,10 +72,8 @@ class ChangeSet:
     def note(self, entry: StoredProduct, event: Status, author: Author, **details: Any) -> None:
         product = entry.product
         product.status, product.last_changed, entry.delivery = event, self.time, "pending"
-        facts = details | {"by": author.by, "reviewer": author.reviewer, "crawl": author.crawl}
-        self.changes.append(
-            Change(self.time, product.site, product.id, event, product.name, product.url, **facts)
-        )
+        change = Change(self.time, product.site, product.id, event, product.name, product.url, **details)
+        self.changes.append(replace(change, by=author.by, reviewer=author.reviewer, crawl=author.crawl))
 
 
 BY_REVIEW = Author("review")
@@ -103,7 +101,7 @@ def compare(
 
 def differences(old: Product, new: Product, skipped: Set[str] = frozenset()) -> dict[str, Any]:
     """The fields that changed, each with its `old` and `new` value."""
-    result = {}
+    result: dict[str, Any] = {}
     for name in CONTENT:
         before, after = getattr(old, name), getattr(new, name)
         if before == after or name in skipped:

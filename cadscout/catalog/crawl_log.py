@@ -1,13 +1,16 @@
 """One site's crawl as the catalogue holds it: the frontier, and what each address gave."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, exists, select
+from sqlalchemy import Connection, Table, bindparam, exists, func, select
 
+from cadscout.catalog.health import REMEMBERED
 from cadscout.catalog.identity.moves import note_departures
+from cadscout.catalog.identity.twins import Twins
 from cadscout.catalog.site_data import SiteData
 from cadscout.catalog.unreached import worth_asking
 from cadscout.database.connection import Database, upsert
@@ -30,6 +33,8 @@ from cadscout.pipelines.settle.records import StoredPage
 
 RESUME_WITHIN = timedelta(days=7)
 """An unfinished crawl that began earlier is too stale to go on with."""
+MOST_RECENT = 200
+MOST_TWINS = 10
 
 
 def _columns(table: Table, record: type[Any]) -> list[Any]:
@@ -50,19 +55,21 @@ class CrawlLog:
     def __init__(self, database: Database, site: Site) -> None:
         self._database = database
         self.site = site
+        self._number = 0
 
-    def begin(self, url: str, signature: str) -> tuple[Report, CrawlState]:
-        """Go on with the last crawl if it was for the same job and never delivered; else begin one."""
+    def begin(self, url: str, signature: str, reading: str = "") -> tuple[Report, CrawlState]:
+        """Go on with an undelivered crawl of the same job and models, or else begin one."""
         own = crawls.c.site_id == self.site.id
         with self._database.writing(self.site.id) as connection:
             last = connection.execute(crawls.select().where(own).order_by(crawls.c.number.desc())).first()
             if last and last.state != "delivered" and last.signature == signature:
                 report = from_json(last.report, Report)
-                if report.started > timestamp(datetime.now(UTC) - RESUME_WITHIN) and not report.failure:
+                is_fresh = report.started > timestamp(datetime.now(UTC) - RESUME_WITHIN)
+                if is_fresh and report.reading == reading and not report.failure:
+                    self._number = report.number
                     return report, last.state
-            report = Report(
-                site=self.site.name, url=url, number=last.number + 1 if last else 1, started=now()
-            )
+            self._number = last.number + 1 if last else 1
+            report = Report(site=self.site.name, url=url, number=self._number, started=now(), reading=reading)
             row = {"site_id": self.site.id, "number": report.number, "signature": signature}
             connection.execute(crawls.insert().values(**row, state="running", report=to_json(report)))
             connection.execute(frontier.delete().where(frontier.c.site_id == self.site.id))
@@ -82,6 +89,21 @@ class CrawlLog:
             row = connection.execute(query).first()
         return (from_json(row.report, Report), row.signature) if row else (None, None)
 
+    def recent(self, report: Report) -> list[Report]:
+        """The last finished crawl before this one, and then the same job's others of recent weeks."""
+        own = crawls.c.site_id == self.site.id
+        signature = select(crawls.c.signature).where(own, crawls.c.number == report.number)
+        query = crawls.select().where(own, crawls.c.number < report.number, crawls.c.state != "running")
+        since, reports = timestamp(datetime.now(UTC) - REMEMBERED), list[Report]()
+        with self._database.reading() as connection:
+            job = connection.scalar(signature)
+            for row in connection.execute(query.order_by(crawls.c.number.desc()).limit(MOST_RECENT)).all():
+                earlier = from_json(row.report, Report)
+                if reports and (earlier.started < since or row.signature != job):
+                    break
+                reports.append(earlier)
+        return reports
+
     def save(self, report: Report) -> None:
         """Saving a finished crawl marks it as settled."""
         this = (crawls.c.site_id == self.site.id) & (crawls.c.number == report.number)
@@ -93,7 +115,9 @@ class CrawlLog:
                 )
 
     def save_site(self) -> None:
-        values = {name: getattr(self.site, name) for name in ("hosts", "opened", "brand", "language")}
+        values = {
+            name: getattr(self.site, name) for name in ("hosts", "opened", "brand", "brands", "language")
+        }
         with self._database.writing(self.site.id) as connection:
             connection.execute(sites.update().where(sites.c.id == self.site.id).values(values))
 
@@ -118,6 +142,22 @@ class CrawlLog:
             content = connection.scalar(_FILE, {"site": self.site.id, "url": url})
         return unpack(content, File) if content else None
 
+    def twin(self, url: str) -> File | None:
+        """What is known of a file from an address that differs only in its signature, as if from this one.
+
+        It has no validators, since an answer of 304 would hide that the address names another file after all.
+        """
+        twins = [file for twin in self._twins.of(url)[:MOST_TWINS] if (file := self.file(twin))]
+        if twins and all(file.members == twins[0].members for file in twins):
+            return replace(twins[0], url=url, etag=None, last_modified=None)
+        return None
+
+    @cached_property
+    def _twins(self) -> Twins:
+        query = select(files.c.url, func.coalesce(files.c.crawl, 0)).where(files.c.site_id == self.site.id)
+        with self._database.reading() as connection:
+            return Twins(connection.execute(query).all())
+
     def record(
         self,
         tasks: Sequence[Task],
@@ -132,7 +172,8 @@ class CrawlLog:
             self._upsert(connection, pages, rows)
             if file:
                 connection.execute(
-                    upsert(files), {"site_id": self.site.id, "url": file.url, "content": pack(file)}
+                    upsert(files),
+                    {"site_id": self.site.id, "url": file.url, "content": pack(file), "crawl": self._number},
                 )
             if changed:
                 self._unsettle(connection)
@@ -188,6 +229,10 @@ class CrawlLog:
             & (frontier.c.url == table.c.url)
         )
         return (table.c.site_id == self.site.id) & ~exists().where(same)
+
+    def unsettle(self) -> None:
+        """The site is settled after this crawl even if nothing in it has changed."""
+        self.record([], changed=True)
 
     def _unsettle(self, connection: Connection) -> None:
         if self.site.settled_with is not None:

@@ -1,18 +1,26 @@
 """Says in plain words why a site's crawl went badly."""
 
-from cadscout.database.records import Health, Outcome, Report
+from collections.abc import Sequence
+from datetime import timedelta
+
+from cadscout.database.records import Health, Outcome, Report, counted
+from cadscout.pipelines.cad.availability import commonest_cause
 
 MUCH_SMALLER = 0.5
-"""The share of last time's products below which a site is reported."""
+"""The share of earlier products, or of those with open CAD files, below which a site is reported."""
 COMPARABLE_PRODUCTS = 5
 TROUBLED_SHARE = 0.25
 """The share of pages with one bad outcome from which it is the likely cause."""
-TROUBLED_PAGES = 3
+TROUBLED_COUNT = 3
+"""Fewer bad pages or files than this are the ordinary state of a site, unless they are all that it has."""
+REMEMBERED = timedelta(days=29)
+"""A loss of CAD files is reported for so long. After that, it is how the site is."""
 
 CAUSES: dict[tuple[Outcome, ...], str] = {
     ("disallowed",): "robots.txt forbids {pages}",
     ("blocked",): "the site blocked {pages}",
     ("failed",): "{pages} failed",
+    ("refused",): "{pages} were refused",
     ("login", "form"): "a login guards {pages}",
     ("shell",): "the site needs a browser: scripts build {pages}",
     ("noindex",): "a robots tag forbids indexing {pages}",
@@ -43,20 +51,58 @@ def health(report: Report, is_busy: bool, open_reviews: int) -> Health:
     return line
 
 
-def diagnose(report: Report, previous: Report | None) -> str | None:
-    """None if all went well."""
+def diagnose(report: Report, earlier: Sequence[Report]) -> str | None:
+    """None if all went well. `earlier` are the site's recent crawls, the latest first."""
     if report.failure:
         return report.failure
+    problems = _of_pages(report, earlier[0] if earlier else None), _of_files(report, earlier)
+    return "; ".join(filter(None, problems)) or None
+
+
+def _of_pages(report: Report, previous: Report | None) -> str | None:
     found = report.products - report.held
+    if report.held and found < MUCH_SMALLER * report.products:
+        cause = _cause(report) or "their pages lead elsewhere or show something else"
+        return f"{report.held:,} of {report.products:,} products are missing, and kept for now: {cause}"
     if not found:
         return f"no products: {_cause(report) or 'no page looks like a product page'}"
     if previous and previous.products >= COMPARABLE_PRODUCTS and found < MUCH_SMALLER * previous.products:
-        cause = _cause(report) or "the site no longer leads to them"
+        cause = _cause(report) or "the site no longer shows them"
         return f"{found} products, down from {previous.products}: {cause}"
-    trouble = report.outcomes.get("blocked", 0) + report.outcomes.get("failed", 0)
-    if trouble >= max(TROUBLED_PAGES, TROUBLED_SHARE * report.pages):
-        return _cause(report, [("blocked",), ("failed",)], least=0)
+    if _is_many(kept := sum(report.kept.values()), max(kept, report.products)):
+        why = _cause(report, [group for group in CAUSES if group[0] in report.kept], least=0)
+        return f"{why}; {counted(kept, 'product page')} kept as before"
+    trouble: list[tuple[Outcome, ...]] = [("blocked",), ("failed",), ("refused",)]
+    if sum(report.outcomes.get(bad, 0) for (bad,) in trouble) >= max(
+        TROUBLED_COUNT, TROUBLED_SHARE * report.pages
+    ):
+        return _cause(report, trouble, least=0)
     return None
+
+
+def _of_files(report: Report, earlier: Sequence[Report]) -> str | None:
+    statuses, cause = report.cad_statuses, commonest_cause(report.cad_causes)
+    is_down = report.files_failed >= max(TROUBLED_COUNT, MUCH_SMALLER * report.files)
+    if is_down or _is_many(report.files_kept, report.files):
+        failed = f"{report.files_failed:,} of {counted(report.files, 'file')} failed"
+        kept = "; those that were known are kept as before" * bool(report.files_kept)
+        return f"{failed} ({report.examples['file']}){kept}"
+    now = statuses.get("open", 0)
+    for before in sorted(earlier, key=lambda before: -before.cad_statuses.get("open", 0)):
+        had = before.cad_statuses.get("open", 0)
+        # The share must fall too, or every shrinking range would be reported for its files.
+        fell = now < MUCH_SMALLER * had and now * before.products < MUCH_SMALLER * had * report.products
+        if fell and (had >= TROUBLED_COUNT or cause or before is earlier[0]):
+            lost = cause or "the site no longer offers the files"
+            return f"{counted(now, 'product')} with open CAD files, down from {had:,}: {lost}"
+    broken = statuses.get("broken", 0)
+    if broken >= TROUBLED_COUNT and broken > now + statuses.get("gated", 0):
+        return f"{broken:,} products have only dead or damaged CAD files"
+    return None
+
+
+def _is_many(count: int, total: int) -> bool:
+    return count >= max(TROUBLED_COUNT, TROUBLED_SHARE * total) or 0 < count == total
 
 
 def _cause(

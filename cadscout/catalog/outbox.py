@@ -17,13 +17,12 @@ class Outbox(Iterator[Product]):
         self._sent: list[Report] = []
 
     def add(self, report: Report) -> None:
-        if report.was_crawled:
-            self._waiting.append((report, None))
+        self._waiting.append((report, None))
 
     def __next__(self) -> Product:
         while self._waiting:
             report, products = self._waiting[0]
-            products = products or self._catalog.send(self._catalog.site(report.site))
+            products = products or self._products(report)
             self._waiting[0] = (report, products)
             if (product := next(products, None)) is not None:
                 return product
@@ -33,4 +32,12 @@ class Outbox(Iterator[Product]):
     def confirm(self) -> None:
         """Until this is called, the same command gives the same products and statuses again."""
         for report in self._sent:
-            self._catalog.confirm(self._catalog.site(report.site), report)
+            if report.was_crawled:
+                self._catalog.confirm(self._catalog.site(report.site), report)
+
+    def _products(self, report: Report) -> Iterator[Product]:
+        if report.was_crawled:
+            return self._catalog.send(self._catalog.site(report.site))
+        # The site stays in the output as it stands. Its news are for the crawl that has the site to deliver.
+        is_known = any(site.name == report.site for site in self._catalog.sites())
+        return self._catalog.products(report.site) if is_known else iter(())

@@ -1,25 +1,31 @@
-"""Pages that stand in the way with status 200: notices, sign-in forms, and doors without a plain link."""
+"""Pages that stand in the way with status 200: notices, sign-in forms, and entry pages without a link."""
 
 import re
 from functools import cache
 
 from cadscout.crawler.http.exchange import Reply
 from cadscout.pipelines.cad.embedded import quoted_addresses
+from cadscout.pipelines.page.links import refresh_target, scripted_moves
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.wordlists import load_words
 
 NOTICE_TEXT = 1500
 """A page with more characters has something else to say."""
+QUOTED = 80
+"""So many characters of a notice are quoted in a report."""
 GATEWAY_LINKS = 50
-"""A page with more, even if all lead to other sites, is no mere door."""
+"""A page with more links than this is more than an entry page, even if all lead to other sites."""
 _MOUNTS = "#root, #app, #__next, #__nuxt, #content, app-root, main"
 _LOGIN_ADDRESS = re.compile(r"log-?[io]n|sign[-_]?in|auth|account", re.IGNORECASE)
-_SCRIPTED_MOVE = re.compile(r"""location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"'\s]+)["']""")
-_REFRESH = re.compile(r"""url\s*=\s*["']?([^"'\s]+)""", re.IGNORECASE)
+_OUTAGE_ADDRESS = re.compile(r"maintenance|wartung|unavailable|error|outage|offline|queue", re.IGNORECASE)
 
 
 def is_login_address(url: str) -> bool:
     return bool(_LOGIN_ADDRESS.search(url))
+
+
+def is_outage_address(url: str) -> bool:
+    return bool(_OUTAGE_ADDRESS.search(url))
 
 
 def needs_scripts(page: Page) -> bool:
@@ -41,10 +47,16 @@ def says_not_found(page: Page) -> bool:
 
 
 def _headline(page: Page, phrases: str) -> str | None:
-    if page.text_size > NOTICE_TEXT:
-        return None
-    lines = [text for _, level, text in page.headings if level == 1][:1] or [page.title]
-    return lines[0][:80] if _pattern(phrases).search(lines[0].lower().replace("’", "'")) else None
+    return text[:QUOTED] if page.text_size <= NOTICE_TEXT and says(phrases, text := headline(page)) else None
+
+
+def headline(page: Page) -> str:
+    return next((text for _, level, text in page.headings if level == 1), page.title)
+
+
+def says(phrases: str, text: str) -> bool:
+    """Whether the text has one of the patterns in the data file `phrases`."""
+    return bool(_pattern(phrases).search(text.lower().replace("’", "'")))
 
 
 @cache
@@ -54,10 +66,10 @@ def _pattern(phrases: str) -> re.Pattern[str]:
 
 def ways_on(page: Page, reply: Reply) -> list[str]:
     """Where a page without links sends its visitor: by a header, a script, or a choice of countries."""
-    found = _REFRESH.findall(reply.headers.get("refresh", ""))
+    found = [refresh_target(reply.headers.get("refresh", ""))]
     for node in page.tree.css("script, option[value*='/'], [onclick]"):
         if node.tag == "script":
-            found += _SCRIPTED_MOVE.findall(node.text())
+            found += scripted_moves(node.text())
         else:
             found += quoted_addresses(node.attrs.get("onclick") or "") or [node.attrs.get("value") or ""]
     return list(filter(None, found))

@@ -79,9 +79,13 @@ class Run:
 
     async def _crawl_locked(self, job: SiteJob, site: Site) -> Report:
         log = CrawlLog(self._catalog.database, site)
-        report, state = log.begin(job.start_urls[0], job.signature)
+        reading = self._chain.models + " again" * self._chain.rereads
+        report, state = log.begin(job.start_urls[0], job.signature, reading)
+        if self._chain.rereads:
+            log.unsettle()
         self.reports[site.name] = report
         site.brand, site.language = job.brand, job.language or self._web.config.language
+        site.brands = dict(job.brands) or None
         log.save_site()
         try:
             if state == "running":

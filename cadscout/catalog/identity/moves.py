@@ -11,13 +11,13 @@ from cadscout.database.records import from_json, to_json, unpack
 from cadscout.database.rows import among
 from cadscout.database.schema import moves, pages
 from cadscout.pipelines.settle.records import StoredPage
-from cadscout.pipelines.signatures import blurred, without_scheme
+from cadscout.pipelines.signatures import is_signed_address
 
 
 def read_moves(connection: Connection, site_id: int) -> Moves:
     """As of the site's last settling."""
     query = select(pages.c.url, pages.c.target).where(pages.c.site_id == site_id, pages.c.state == "moved")
-    return moves_of(read_departures(connection, site_id), dict(connection.execute(query).tuples().all()))
+    return moves_of(read_departures(connection, site_id), dict(connection.execute(query).all()))
 
 
 def read_departures(connection: Connection, site_id: int) -> dict[str, Departure]:
@@ -32,7 +32,7 @@ def note_departures(connection: Connection, site_id: int, urls: Iterable[str]) -
     for url, content in among(connection, query, pages.c.url, urls):
         mark = Mark.of_page(unpack(content, StoredPage).reading)
         # A site that signs its links leaves new addresses behind in every crawl.
-        if mark.name and ("?" not in url or blurred(url) == without_scheme(url)):
+        if mark.name and not ("?" in url and is_signed_address(url)):
             leaving[url] = Departure(mark)
     save_departures(connection, site_id, {}, leaving)
 

@@ -28,18 +28,38 @@ PAGES = ["https://a.example/st%C3%BChle", "https://a.example/b?x=1&y=2"]
         XML.replace("&amp;", "&").encode(),
         b"<rss><item><link>/st%C3%BChle</link></item><item><link>/b?x=1&amp;y=2</link></item></rss>",
         b'<feed><entry><link href="/st%C3%BChle"/></entry><entry><link href="/b?x=1&y=2"/></entry></feed>',
+        f"<!-- cached <url><loc>/old</loc></url> -->\n{XML}".encode(),
+        f"<br><b>Warning</b>: headers & more already sent<br>\n{XML}".encode(),
+        XML.replace("<![CDATA[/stühle]]>", "\n /st&uuml;hle\n").encode(),
+        XML.replace("&amp;", "&amp;amp;").encode(),
+        XML.replace('"1.0"', '"1.0" encoding="ISO-8859-1"').encode("latin-1"),
+        XML.replace('"1.0"', '"1.0" encoding="utf-16"').encode(),
+        XML.replace("<url>", "<s:URL>").replace("<loc>", "<s:LOC>").encode(),
+        XML.replace("file:///c</loc></url></urlset>", "/cut-sho").encode(),
+        gzip.compress(gzip.compress(XML.encode()))[:-4],
+        ("# Our pages\r " + "\r".join(PAGES)).encode("utf-16"),
     ],
-    ids=["plain", "utf-16", "padded", "gzip", "cut", "text", "bare ampersand", "rss", "atom"],
+    ids=range(19),
 )
 def test_every_form(body):
     assert read_sitemap(body, URL).pages == PAGES
+
+
+def test_a_parameter_is_no_entity():
+    body = b"<url><loc>/a?x=1&region=2&copy=3&amp;para=4</loc></url>"
+    assert read_sitemap(body, URL).pages == ["https://a.example/a?x=1&region=2&copy=3&para=4"]
+
+
+def test_an_index_may_list_its_sitemaps_as_pages():
+    body = b"<sitemap><loc>/1</loc></sitemap><url><loc>/sitemap-2.xml.gz</loc></url>"
+    assert read_sitemap(body, URL).sitemaps == ["https://a.example/1", "https://a.example/sitemap-2.xml.gz"]
 
 
 def test_entities_read_no_file(tmp_path):
     (tmp_path / "secret").write_text("/secret")
     address = (tmp_path / "secret").as_uri()
     body = f'<!DOCTYPE u [<!ENTITY e SYSTEM "{address}">]><u><url><loc>&e;</loc></url></u>'
-    assert read_sitemap(body.encode(), URL).pages == []
+    assert not any("secret" in page for page in read_sitemap(body.encode(), URL).pages)
 
 
 def test_expansion_is_limited():

@@ -107,7 +107,7 @@ def test_bad_pages_end_nothing(maker, crawl, tmp_path):
     crawled = crawl(maker.url)
     assert sorted(crawled.named) == maker.names
     assert {file.url for product in crawled.products for file in product.cad_files} == {maker.url + "all.zip"}
-    assert crawled.report.outcomes == {"read": 10, "other": 2, "failed": 4, "refused": 1, "dead": 1}
+    assert crawled.report.outcomes == {"read": 11, "failed": 3, "refused": 3, "dead": 1}
 
 
 def test_pages_behind_a_rate_limit_all_arrive(maker, crawl):

@@ -144,7 +144,7 @@ def test_a_site_that_loses_everything_is_believed_the_second_time(maker, crawl, 
     maker.routes |= {maker.path(name): redirect("/") for name in maker.names}
     doubted = crawl(maker.url)
     assert (doubted.news, doubted.report.held) == ({}, 6)
-    assert "no products" in doubted.report.problem
+    assert "6 of 6 products are missing" in doubted.report.problem
     assert crawl(maker.url).news == dict.fromkeys(maker.names, "removed")
 
 
