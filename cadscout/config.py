@@ -36,6 +36,7 @@ class Config:
     category_model: str = "default"
     index: str | None = field(default=None, repr=False)
     index_key: str | None = field(default=None, repr=False)
+    reread: bool = False
     page_pipelines: dict[str, int | None] = field(default_factory=dict)
 
     @classmethod

@@ -3,9 +3,11 @@
 import base64
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from cadscout.database.records import Report, now
@@ -15,8 +17,10 @@ from cadscout.pipelines.urls import resolve_page, site_of, typed_url
 
 COLUMNS = {"url", "brand", "language", "include", "exclude", "budget", "headers"}
 ALIASES = {
+    # The likeliest first, since a list of companies may also have a site's name or a postal address.
+    **dict.fromkeys(["urls", "start_url", "website", "web_site", "website_url", "company_website"], "url"),
     **dict.fromkeys(
-        ["urls", "start_url", "site", "website", "web_site", "homepage", "domain", "address"], "url"
+        ["homepage", "home_page", "web_address", "webseite", "web", "domain", "site", "address"], "url"
     ),
     **dict.fromkeys(["maker", "manufacturer"], "brand"),
     **dict.fromkeys(["max_pages", "page_budget"], "budget"),
@@ -39,6 +43,8 @@ class SiteJob:
     bare: bool = False
     """Typed without a scheme, so http will do if https does not answer."""
     brand: str | None = None
+    brands: Mapping[str, str] = field(default_factory=dict)
+    """In place of `brand` where several share the site: the brand of each start URL."""
     language: str | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -96,7 +102,7 @@ def language_code(text: str) -> str:
 
 def read_sites(path: Path | str) -> list[SiteJob]:
     """A list of addresses, or a table with a `url` column. Lines that start with # are comments."""
-    rows = read_rows(path, ["url"], aliases=ALIASES, plain=True)
+    rows = read_rows(path, ["url"], aliases=ALIASES, plain=True, used=COLUMNS)
     jobs = [_job_from(row) for row in rows if not _is_comment(row.get("url"))]
     if not jobs:
         raise InputError(f"{path} lists no site")
@@ -104,19 +110,36 @@ def read_sites(path: Path | str) -> list[SiteJob]:
 
 
 def merge_jobs(jobs: Iterable[SiteJob]) -> list[SiteJob]:
-    """One job a site. Its start URLs add up; anything else that two of them state must agree."""
-    merged: dict[str, SiteJob] = {}
+    """One job a site. Its start URLs add up, and each may have a brand of its own."""
+    by_site: dict[str, list[SiteJob]] = {}
     for job in jobs:
-        first = merged.get(job.site, job)
-        stated = {}
-        for name in sorted(COLUMNS - {"url"}):
-            ours, theirs = getattr(first, name), getattr(job, name)
-            if ours and theirs and ours != theirs:
-                raise InputError(f"{job.site} is listed twice with different values for '{name}'")
-            stated[name] = ours or theirs
-        urls = tuple(dict.fromkeys(first.start_urls + job.start_urls))
-        merged[job.site] = replace(first, start_urls=urls, bare=first.bare and job.bare, **stated)
-    return list(merged.values())
+        by_site.setdefault(job.site, []).append(job)
+    return [_merged(same) if same[1:] else same[0] for same in by_site.values()]
+
+
+def _merged(jobs: list[SiteJob]) -> SiteJob:
+    """Brands that share a site share its crawl, which covers what any of them wants. The rest must agree."""
+    site, brands, stated = jobs[0].site, dict[str, str](), dict[str, Any]()
+    for job in jobs:
+        for url, brand in (dict.fromkeys(job.start_urls, job.brand) if job.brand else job.brands).items():
+            if brands.setdefault(url, brand) != brand:
+                raise InputError(f"{url} is listed twice with different values for 'brand'")
+    if len(set(brands.values())) > 1:
+        includes, budgets = [job.include for job in jobs], [job.budget or 0 for job in jobs]
+        stated = {
+            "brand": None,
+            "brands": brands,
+            "include": tuple(dict.fromkeys(chain(*includes))) if all(includes) else (),
+            "exclude": tuple(part for part in jobs[0].exclude if all(part in job.exclude for job in jobs)),
+            "budget": sum(budgets) if all(budgets) else None,
+        }
+    for name in sorted({one.name for one in fields(SiteJob)} - {"start_urls", "bare", "brands", *stated}):
+        values = [value for job in jobs if (value := getattr(job, name))]
+        if any(value != values[0] for value in values):
+            raise InputError(f"{site} is listed twice with different values for '{name}'")
+        stated |= {name: values[0]} if values else {}
+    urls = tuple(dict.fromkeys(url for job in jobs for url in job.start_urls))
+    return replace(jobs[0], start_urls=urls, bare=all(job.bare for job in jobs), **stated)
 
 
 def _is_comment(address: str | None) -> bool:
@@ -124,7 +147,7 @@ def _is_comment(address: str | None) -> bool:
 
 
 def _job_from(row: Row) -> SiteJob:
-    for column in row.values.keys() - COLUMNS:
+    for column in row.values.keys() - COLUMNS - ALIASES.keys():
         for near in get_close_matches(column, COLUMNS - row.values.keys(), 1, MISTYPED):
             raise row.error(f"there is no column '{column}'; did you mean '{near}'?")
     # A sheet of one column without a header is a plain list, but keeps its quotes and empty cells.

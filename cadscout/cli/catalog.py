@@ -16,6 +16,12 @@ UNLINKED_COLUMNS: Columns[Any] = {
     "Why": lambda file: file.reason,
     "Closest": lambda file: ", ".join(rival.product for rival in file.rivals),
 }
+UNREAD_COLUMNS: Columns[Any] = {
+    "Site": lambda row: row.site,
+    "Address": lambda row: row.url,
+    "Outcome": lambda row: row.outcome,
+    "Why": lambda row: row.cause,
+}
 
 
 class ChangeFormat(StrEnum):
@@ -105,11 +111,20 @@ def changes(
 
 
 @app.command()
-def status(site: SiteOption = None, catalog: CatalogOption = None) -> None:
+def status(
+    site: SiteOption = None,
+    unread: Annotated[
+        bool, typer.Option("--unread", help="List the pages and files that the last crawl could not read.")
+    ] = False,
+    catalog: CatalogOption = None,
+) -> None:
     """Show each site's health. Exits with 1 if one needs a look."""
     from cadscout.catalog.catalog import Catalog
+    from cadscout.catalog.unread import unread_addresses
 
     with Catalog(catalog) as opened:
+        if unread:
+            return print_rows(unread_addresses(opened, site), UNREAD_COLUMNS)
         health = opened.status(site)
     print_rows(
         health,

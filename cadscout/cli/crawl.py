@@ -60,16 +60,19 @@ def crawl(
         list[str] | None, _option("--header", "'NAME: VALUE'", "Send to the site given.")
     ] = None,
     index: Annotated[str | None, _option("--index", "URL", "Feed this search engine's index.")] = None,
+    reread: Annotated[
+        bool, typer.Option("--reread", help="Read every page and file again, changed or not.")
+    ] = False,
     jobs: Jobs = 1,
     settings: Settings = None,
     verbose: Annotated[
-        bool, typer.Option("--verbose", "-v", help="Name each page and file that fails.")
+        bool, typer.Option("--verbose", "-v", help="Name each page and file that fails or is refused.")
     ] = False,
 ) -> None:
     """Crawl sites into the catalogue and give their products.
 
     After a kill or Ctrl-C, the same command goes on where it stopped. Exits with 1 if a site failed,
-    gave no products, or gave far fewer than last time.
+    gave no products, or lost many of its products or files.
     """
     from dataclasses import asdict
 
@@ -81,7 +84,15 @@ def crawl(
     wanted = _jobs(urls, sites, brand, header, include=tuple(include or ()), exclude=tuple(exclude or ()))
     code = language and language_code(language)
     options = asdict(
-        _config(settings, catalog=catalog, delay=delay, budget=budget, language=code, index=index)
+        _config(
+            settings,
+            catalog=catalog,
+            delay=delay,
+            budget=budget,
+            language=code,
+            index=index,
+            reread=reread or None,
+        )
     )
     log_to_standard_error(verbose)
     shown: list[Product] = []

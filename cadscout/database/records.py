@@ -21,9 +21,9 @@ Outcome = Literal[
     "noindex",  # read, for its links only
     "moved",  # redirects to another address
     "dead",  # 404 or 410
-    "other",  # not a page, or past a limit
+    "other",  # not a page
     "disallowed",  # by robots.txt
-    "refused",  # by the address guard
+    "refused",  # by the address guard, or for being past a limit
     "login",
     "blocked",
     "failed",
@@ -37,6 +37,8 @@ Agent = Literal["crawl", "review", "settle"]
 """What made a change: a crawl, a reviewer's decision, or the command `settle`."""
 TROUBLE: tuple[Outcome, ...] = ("login", "blocked", "failed")
 """Outcomes that say nothing about what is at the address."""
+UNREAD: tuple[Outcome, ...] = (*TROUBLE, "disallowed", "refused")
+"""After these, the catalogue keeps what it knew of the address."""
 
 
 @dataclass(slots=True)
@@ -50,6 +52,8 @@ class Site:
     brand: str | None
     language: str | None
     settled_with: str | None
+    brands: dict[str, str] | None = None
+    """In place of `brand` where several share the site: the brand of each start URL."""
 
 
 @dataclass(slots=True)
@@ -105,12 +109,21 @@ class Report:
     outcomes: dict[str, int] = field(default_factory=Counter)
     """Of pages."""
     examples: dict[str, str] = field(default_factory=dict)
-    """The first note of each outcome."""
+    """The first note of each outcome and, under "file", of the files that failed."""
+    first_pages: dict[str, str] = field(default_factory=dict)
+    """The first page with each outcome that left it unread."""
+    kept: dict[str, int] = field(default_factory=Counter)
+    """The product pages that were left unread, by outcome."""
+    files_failed: int = 0
+    files_kept: int = 0
+    """Of the files that failed, those that were known."""
+    reading: str = ""
+    """Stands for the models and pipelines that read the pages. A crawl goes on only with the same."""
     failure: str | None = None
     """Why the crawl broke off."""
     budget_spent: bool = False
     complete: bool = False
-    """Everything that the site links was reached, so what was not is gone."""
+    """Everything that the site links was reached."""
     held: int = 0
     """Products that were not found, and are kept for want of proof."""
     problem: str | None = None
@@ -132,6 +145,10 @@ class Report:
             for bad in ("blocked", "failed")
             if bad in self.outcomes
         ]
+        if refused := self.outcomes.get("refused"):
+            first = filter(None, [self.first_pages.get("refused"), self.examples.get("refused")])
+            parts.append(f"{counted(refused, 'page')} refused ({': '.join(first)})")
+        parts += [f"{counted(self.files_failed, 'file')} failed"] * bool(self.files_failed)
         return ", ".join(parts + ["budget spent"] * self.budget_spent)
 
 

@@ -39,6 +39,7 @@ sites = Table(
     Column("language", Text),
     # The models and options of the last settling; null once anything it read has changed.
     Column("settled_with", Text),
+    Column("brands", JSON),
 )
 
 crawls = Table(
@@ -97,6 +98,7 @@ files = Table(
     _site(),
     Column("url", Text, primary_key=True),
     Column("content", LargeBinary, nullable=False),
+    Column("crawl", Integer),
 )
 
 products = Table(

@@ -20,6 +20,7 @@ from cadscout.pipelines.linking.site import link_site
 from cadscout.pipelines.settle.products import find_products
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.review.site_review import SiteReview
+from cadscout.settling.brands import assign_brands
 from cadscout.settling.cad_status import mark_cad_status
 
 
@@ -39,14 +40,14 @@ def settle_crawl(
 ) -> None:
     """Hold the site's lock. Given the `models` of a crawl, a site in which nothing has changed is skipped."""
     log = CrawlLog(catalog.database, site)
-    previous, _ = log.previous(report)
-    state = models and repr((models, site.language, site.brand))
+    earlier = log.recent(report)
+    state = models and repr((models, site.language, site.brand, site.brands))
     if state is None or state != site.settled_with:
-        confirms_last = report.complete and previous is not None and previous.held > 0
+        confirms_last = report.complete and any(last.held for last in earlier[:1])
         author = Author("crawl", crawl=report.number) if models else Author("settle")
         report.held = _settle(catalog, site, author, not confirms_last, state, config or Config.load())
     catalog.count_into(report, site)
-    report.problem = diagnose(report, previous) if report.finished else None
+    report.problem = diagnose(report, earlier) if report.finished else None
     log.save(report)
 
 
@@ -97,6 +98,8 @@ def _settle(
             review=review.see,
             category_model=config.category_model,
         )
+        if site.brands:
+            assign_brands(found, site.brands, data.pages(), redirects)
     assign_ids(site.name, found, known, whereabouts.moves)
     linked = link_site(found, offers.by_page, files)
     review.finish(found, known, linked)

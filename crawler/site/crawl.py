@@ -1,8 +1,6 @@
 """One site from its start URLs to its settled products. Each step is in the catalogue before the next."""
 
 import asyncio
-import logging
-from collections import Counter
 from collections.abc import Iterable
 
 from cadscout.catalog.crawl_log import CrawlLog
@@ -15,15 +13,13 @@ from cadscout.crawler.http.browser import Browser
 from cadscout.crawler.http.fetcher import SiteFetcher, Web, opened_by
 from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.page_pipelines import PageChain
-from cadscout.crawler.site.visits import LIKELY, Visit, Visitor
-from cadscout.database.records import TROUBLE, Outcome, Report, Task, unpack
+from cadscout.crawler.site.tally import Tally
+from cadscout.crawler.site.visits import Visit, Visitor
+from cadscout.database.records import UNREAD, Outcome, Report, Task, unpack
 from cadscout.pipelines.settle.records import StoredPage
+from cadscout.pipelines.signatures import is_signed_address
 from cadscout.pipelines.urls import normalise, origin, resolve
 
-logger = logging.getLogger(__name__)
-
-TROUBLE_IN_A_ROW = 100
-"""So many blocked or failed pages in a row end the site's crawl."""
 SITEMAP_DEPTH = 2
 """A page that a sitemap lists ranks as if it lay this many links from the start."""
 START_FAILURES: dict[Outcome, str] = {
@@ -54,8 +50,7 @@ class SiteCrawl:
         self._referers: dict[str, str] = {}
         """For each waiting page, the page that linked to it first."""
         self._pages_begun = 0
-        self._trouble_in_a_row = 0
-        self._troubled = False
+        self._tally = Tally(report)
         tasks = log.tasks()
         self._frontier = Frontier(tasks, self._budget)
         self._replay(task for task in tasks if task.outcome)
@@ -68,9 +63,9 @@ class SiteCrawl:
         # That no link leads to a page proves nothing, so the page itself is asked.
         if self._may_go_on():
             await self._ask_for(self._log.unconfirmed_pages())
-        if self._may_go_on() and (self._troubled or not same_job_as_last):
+        if self._may_go_on() and (self._tally.is_troubled or not same_job_as_last):
             await self._ask_for(self._log.unreached_pages())
-        report.complete = self._may_go_on() and same_job_as_last and not self._troubled
+        report.complete = self._may_go_on() and same_job_as_last and not self._tally.is_troubled
         if report.complete:
             excluded = [url for url in self._log.unreached_pages() if not self._scope.wants(url)]
             self._log.forget_unreached(keep=excluded)
@@ -148,7 +143,7 @@ class SiteCrawl:
 
     async def _work(self, task: Task, is_start: bool = False) -> Visit:
         visit = await self._visitor.visit(task, is_start, referer=self._referers.pop(task.url, None))
-        if visit.outcome in (*TROUBLE, "disallowed", "refused"):
+        if visit.outcome in UNREAD:
             self._recall(task, visit)
         again = task.kind == "page" and self._frontier.has_finished(task.url)
         ended = [task]
@@ -169,7 +164,7 @@ class SiteCrawl:
         row = None if task.kind == "file" else self._visitor.last_seen(task.url)
         if row and row.content and row.state == "page":
             visit.page = unpack(row.content, StoredPage)
-        elif row and row.content:
+        elif row and row.content and row.state == "sitemap":
             visit.sitemap = unpack(row.content, Sitemap)
 
     def _follow(self, task: Task, visit: Visit) -> list[Task]:
@@ -184,11 +179,21 @@ class SiteCrawl:
             found = self._queue(Task("sitemap", url) for url in visit.sitemap.sitemaps)
         elif visit.file and visit.file.is_page and self._scope.owns(task.url):
             links, depth = [(normalise(task.url), "")], task.depth
+        if visit.outcome in UNREAD:
+            # The signatures on a page that was not read today may have run out.
+            found += self._spare(url for url in files if is_signed_address(url))
         found += self._queue(Task("file", url, depth=depth) for url in files if not self._scope.excludes(url))
         pages = [] if 0 < self._depth_limit < depth else self._queue_pages(links, depth)
         if visit.page:
             self._referers.update((page.url, visit.url or task.url) for page in pages)
         return found + pages
+
+    def _spare(self, files: Iterable[str]) -> list[Task]:
+        tasks = [Task("file", url) for url in dict.fromkeys(files) if not self._frontier.knows("file", url)]
+        for task in tasks:
+            self._frontier.finish(task, "unchanged", None)
+            self._account(task, None)
+        return tasks
 
     def _queue_pages(self, links: Iterable[tuple[str, str]], depth: int) -> list[Task]:
         knows, wants = self._frontier.knows, self._scope.wants
@@ -199,36 +204,17 @@ class SiteCrawl:
         return [task for task in tasks if self._frontier.add(task)]
 
     def _account(self, task: Task, page: StoredPage | None) -> None:
-        report, outcome = self._report, task.outcome or "failed"
         if task.kind == "file":
-            report.files += 1
-        elif task.kind == "sitemap":
-            # Many servers answer the guess at /sitemap.xml with an error.
-            self._troubled |= outcome in TROUBLE and task.url in self._visitor.stored
+            file = task.outcome == "failed" and (self._log.file(task.url) or self._log.twin(task.url))
+            is_known = bool(file and file.members)
         else:
-            self._account_page(task, outcome, page)
-        if outcome in TROUBLE and task.kind != "sitemap":
-            logger.info("%s: %s (%s)", task.url, outcome, task.note)
-
-    def _account_page(self, task: Task, outcome: Outcome, page: StoredPage | None) -> None:
-        report = self._report
-        report.pages += outcome != "disallowed"
-        self._pages_begun -= outcome == "disallowed"
-        report.outcomes[outcome] += 1
-        if task.note:
-            report.examples.setdefault(outcome, task.note)
+            is_known = task.url in self._visitor.stored
+        self._tally.add(task, page, is_known)
+        self._pages_begun -= task.kind == "page" and task.outcome == "disallowed"
         if page:
             self._traps.observe(page)
-            report.products += page.reading.product_probability >= LIKELY
-        # Most sites link a page that is closed to everyone. It hides nothing that we knew.
-        self._troubled |= outcome == "failed" or (outcome in TROUBLE and task.url in self._visitor.stored)
-        self._trouble_in_a_row = self._trouble_in_a_row + 1 if outcome in ("blocked", "failed") else 0
-        if self._trouble_in_a_row >= TROUBLE_IN_A_ROW:
-            report.failure = f"gave up after {TROUBLE_IN_A_ROW} {outcome} pages in a row ({task.note})"
 
     def _replay(self, finished: Iterable[Task]) -> None:
-        report = self._report
-        report.pages, report.files, report.products, report.outcomes = 0, 0, 0, Counter()
         for task in finished:
             visit = Visit("unchanged")
             if task.kind == "page":
@@ -236,4 +222,4 @@ class SiteCrawl:
                 self._recall(task, visit)
             if task.outcome != "moved":
                 self._account(task, visit.page)
-        self._trouble_in_a_row = 0
+        self._tally.trouble_in_a_row = 0

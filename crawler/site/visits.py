@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from hashlib import sha256
 
 from cadscout.catalog.crawl_log import CrawlLog
@@ -28,8 +29,9 @@ from cadscout.crawler.http.replies import (
 )
 from cadscout.crawler.page_pipelines import PageChain
 from cadscout.crawler.site import interstitials
+from cadscout.crawler.site.stand_ins import BELIEVED_AFTER, StandIn, find_stand_in
 from cadscout.database.connection import CatalogError
-from cadscout.database.records import Outcome, PageRow, Task, pack, unpack
+from cadscout.database.records import Outcome, PageRow, Task, now, pack, timestamp, unpack
 from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.lines import pack_lines
@@ -63,6 +65,8 @@ class Visit:
     """What was taken for a page may be CAD data."""
     hides_links: bool = False
     """The page has links, and forbids following them."""
+    shown: Page | None = None
+    """The parsed page, where it differs from what the address sent before."""
     rows: list[PageRow] = field(default_factory=list)
     changed: bool = False
 
@@ -103,9 +107,9 @@ class Visitor:
             return await (self._file if task.kind == "file" else self._sitemap)(task.url)
         except DisallowedError:
             return Visit("disallowed")
-        except RefusedError as error:
+        except (RefusedError, PageRefusedError) as error:
             return Visit("refused", str(error))
-        except (FetchError, PageRefusedError) as error:
+        except FetchError as error:
             return Visit("failed", str(error))
         except (CatalogError, ClosingError):
             raise
@@ -132,24 +136,44 @@ class Visitor:
         if reply.status != 304 and (not is_html(reply) or is_signed(reply.body)):
             kind = reply.headers.get("content-type", "").partition(";")[0]
             visit = Visit("other", f"it is {kind or 'a file'}", is_file=may_be_cad(reply))
+            if (
+                last
+                and not visit.is_file
+                and final == last.url
+                and (held := _doubted(last, f"{visit.note} now"))
+            ):
+                return held
             return self._with_row(visit, PageRow(url, "file" if visit.is_file else "other"))
         if is_start:
             self.scope.add_host_of(final)
         if not self.scope.owns(final):
-            if last and interstitials.is_login_address(final):
-                return Visit("login", "it leads to a sign-in page")
-            return self._with_row(Visit("moved", "it leads off the site"), PageRow(url, "moved", final))
-        try:
-            visit = await self._read(reply, final, last if last and last.url == final else self.known(final))
-        except PageRefusedError as error:
-            if last:
-                raise
-            return self._with_row(Visit("other", str(error)), PageRow(url, "other"))
+            return self._off_site(url, final, last)
+        known = last if last and last.url == final else self.known(final)
+        visit = await self._read(reply, final, known)
         if visit.outcome == "blocked":
             return visit
         if last and visit.outcome != "unchanged" and (wall := _wall(visit, last)):
             return wall
+        before = known if known and known.content else last
+        if before and (stand_in := _stand_in(visit, before)):
+            if stand_in.is_final or before.remark == "dead":
+                # The row keeps the product's page, so that the next crawl can tell that it is still gone.
+                gone = PageRow(before.url, "other", remark="dead", content=before.content)
+                visit, final = self._with_row(Visit("dead", _quoted(stand_in)), gone), before.url
+            elif held := _doubted(before, _quoted(stand_in)):
+                return held
         return visit if final == url else self._with_row(visit, PageRow(url, "moved", final))
+
+    def _off_site(self, url: str, final: str, last: PageRow | None) -> Visit:
+        if last and interstitials.is_login_address(final):
+            return Visit("login", "it leads to a sign-in page")
+        if (
+            last
+            and interstitials.is_outage_address(final)
+            and (held := _doubted(last, f"it leads to {final}"))
+        ):
+            return held
+        return self._with_row(Visit("moved", "it leads off the site"), PageRow(url, "moved", final))
 
     async def _sitemap(self, url: str) -> Visit:
         last = self.last_seen(url)
@@ -167,13 +191,21 @@ class Visitor:
         return Visit("read", sitemap=sitemap, rows=[_validated(row, reply)])
 
     async def _file(self, url: str) -> Visit:
-        known = self.log.file(url)
-        file = await inspect_file(self.fetcher, url, known)
-        return Visit("unchanged" if file == known else "read", file.problem, file=file, changed=file != known)
+        stored = self.log.file(url)
+        known = stored or self.log.twin(url)
+        if known and self.chain.rereads:
+            known = replace(known, etag=None, last_modified=None)
+        try:
+            file = await inspect_file(self.fetcher, url, known)
+        except FetchError as error:
+            return Visit("failed", str(error), file=stored or known, changed=known is not None and not stored)
+        return Visit(
+            "unchanged" if file == stored else "read", file.problem, file=file, changed=file != stored
+        )
 
     async def _get(self, url: str, last: PageRow | None, limit: Limit, referer: str | None = None) -> Reply:
         conditions = {}
-        if last and last.models == self.models:
+        if last and last.models == self.models and not (self.chain.rereads or last.doubted):
             validators = {"If-None-Match": last.etag, "If-Modified-Since": last.last_modified}
             conditions = {name: value for name, value in validators.items() if value}
         reply = await self.fetcher.get(url, limit=limit, headers=conditions, referer=referer)
@@ -188,7 +220,8 @@ class Visitor:
         check_whole(reply, MAX_PAGE_BYTES)
         directives = robots_directives(reply)
         digest = sha256(reply.body).hexdigest()[:32] + ",".join(sorted(directives))
-        if known and known.content and (known.digest, known.models) == (digest, self.models):
+        is_same = known is not None and known.digest == digest
+        if known and known.content and is_same and known.models == self.models and not self.chain.rereads:
             row = _validated(known, reply)
             rows = [] if row == known else [row]
             return Visit(
@@ -204,12 +237,14 @@ class Visitor:
             and self.browser
             and (rendered := await self.browser.render(page, reply, self.fetcher))
         ):
-            stored, remark = await self._digest(read_page(rendered, url), reply, directives)
+            page, is_same = read_page(rendered, url), False
+            stored, remark = await self._digest(page, reply, directives)
             # The shell may stay the same while what it shows changes, so it is never taken as read.
             models = None
         row = PageRow(url, "page", remark=remark, digest=digest, models=models, content=pack(stored))
         changed = known is None or known.content != row.content
         visit = Visit(remark or "read", url=url, page=stored, rows=[_validated(row, reply)], changed=changed)
+        visit.shown = None if is_same else page
         visit.hides_links = known is not None and not stored.links and bool(self.scope.links(page))
         return visit
 
@@ -260,7 +295,25 @@ def _remark(page: Page, reading: Reading, indexed: bool) -> Outcome | None:
 
 
 def _validated(row: PageRow, reply: Reply) -> PageRow:
-    return replace(row, etag=reply.headers.get("etag"), last_modified=reply.headers.get("last-modified"))
+    etag, last_modified = reply.headers.get("etag"), reply.headers.get("last-modified")
+    return replace(row, etag=etag, last_modified=last_modified, doubted=None)
+
+
+def _stand_in(visit: Visit, before: PageRow) -> StandIn | None:
+    if visit.shown and visit.page and before.content and before.state != "sitemap":
+        return find_stand_in(unpack(before.content, StoredPage), visit.page, visit.shown)
+    return None
+
+
+def _quoted(stand_in: StandIn) -> str:
+    return f"it says “{stand_in.text[: interstitials.QUOTED]}”"
+
+
+def _doubted(last: PageRow, note: str) -> Visit | None:
+    """Keeps the page as it was, unless the address has shown something else for too long."""
+    if last.doubted and last.doubted < timestamp(datetime.now(UTC) - BELIEVED_AFTER):
+        return None
+    return Visit("blocked", note, rows=[] if last.doubted else [replace(last, doubted=now())])
 
 
 def _wall(visit: Visit, last: PageRow) -> Visit | None:

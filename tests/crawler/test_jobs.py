@@ -64,7 +64,35 @@ def test_one_job_a_site():
     )
     assert (job.start_urls, job.budget) == (("https://a.example/x", "https://www.a.example/y"), 9)
     with pytest.raises(InputError, match="listed twice with different values for 'brand'"):
-        merge_jobs([job_for("a.example/x", brand="X"), job_for("a.example/y", brand="Y")])
+        merge_jobs([job_for("a.example/x", brand="X"), job_for("a.example/x", brand="Y")])
+    with pytest.raises(InputError, match="listed twice with different values for 'language'"):
+        merge_jobs([job_for("a.example/x", language="de"), job_for("a.example/y", language="fr")])
+
+
+def test_two_brands_share_one_crawl():
+    (job,) = merge_jobs(
+        job_for(f"a.example/{own}/", brand=own.upper(), include=[own], exclude=["news", other], budget=5)
+        for own, other in ("xy", "yx")
+    )
+    assert job.brands == {"https://a.example/x/": "X", "https://a.example/y/": "Y"}
+    assert (job.brand, job.include, job.exclude, job.budget) == (None, ("x", "y"), ("news",), 10)
+    assert merge_jobs([job]) == [job]
+
+
+@pytest.mark.parametrize(
+    ("text", "brand"),
+    [
+        ('Company,Address,Website\nAcme,"Main Street 1, Oslo",a.example', None),
+        ("Site;Homepage;Manufacturer;Brand\nOslo;a.example;Acme Ltd;Acme", "Acme"),
+        ("URL,Notes,Notes\na.example,Кресло,b", None),
+        ("# Кресла\na.example", None),
+        ('{"address": "Main Street 1", "website": "a.example", "maker": "Acme"}', "Acme"),
+    ],
+)
+def test_other_columns_are_ignored(tmp_path, text, brand):
+    assert sites(tmp_path, text, "cp1251") == [
+        SiteJob(start_urls=("https://a.example/",), bare=True, brand=brand)
+    ]
 
 
 @pytest.mark.parametrize(
