@@ -12,7 +12,7 @@ _UNSPACED_SCRIPTS_START = "\u2e80"
 
 
 def sections(text: str) -> set[str]:
-    """Those of `download`, `product`, `editorial`, `action` and `tab` that the text has a word for."""
+    """The sections of sections.toml, such as `product` or `editorial`, that the text has a word for."""
     text = text.lower()
     if not text.isascii():
         text = unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", text)))

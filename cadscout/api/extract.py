@@ -15,7 +15,7 @@ from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.explanation import explain
 from cadscout.pipelines.facets.labelling import label
 from cadscout.pipelines.facets.records import Context
-from cadscout.pipelines.items import Product
+from cadscout.pipelines.items import Product, Size, Variant
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
 from cadscout.pipelines.page.records import Page, PageRefusedError
 from cadscout.pipelines.urls import resolve, typed_url
@@ -50,6 +50,8 @@ class Extraction:
     language: str | None = None
     images: list[str] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)
+    size_mm: Size | None = None
+    variants: list[Variant] = field(default_factory=list)
     cad_links: list[CadLink] = field(default_factory=list)
     cad_portals: list[str] = field(default_factory=list)
     confidence: float = 0.0
@@ -193,6 +195,6 @@ _CHOSEN = {f.name for f in fields(Extraction)} & {f.name for f in fields(Product
 
 def explain_source(source: PageSource, description_model: str = "default") -> str:
     """The page as HTML, with the chosen and rejected names and blocks and their scores."""
-    draft = steps.survey(load_page(source))
+    draft = steps.survey(load_page(source), thorough=True)
     steps.score([draft], load_detector(description_model))
-    return explain(draft, steps.finish([draft], thorough=True)[0])
+    return explain(draft, steps.finish([draft])[0])

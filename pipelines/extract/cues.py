@@ -33,6 +33,7 @@ class Cue(IntFlag):
     MODEL_NUMBER = auto()
     BRAND = auto()
     DESIGNER = auto()
+    NAME = auto()
 
 
 class Role(IntFlag):

@@ -1,25 +1,19 @@
-"""Scores the blocks of a page as parts of its product's description.
+"""The features by which a page's blocks are scored as parts of its product's description.
 
-A first model sees only the layout of every block. The best go on to a second, which also sees
-what the plain-text detector and the first model made of each block and of its neighbours.
+A first model sees only the layout of every block. The best go on to a second, in `snippets.py`.
 """
 
-import re
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cadscout.classifiers.core.tokens import Floats, Indices, sigmoid
-from cadscout.classifiers.description.detector import Detector
-from cadscout.classifiers.description.window import Window
-from cadscout.pipelines.extract.cues import Cue, cues, words
-from cadscout.pipelines.extract.draft import Draft, Snippet
+from cadscout.classifiers.core.tokens import Floats, Indices
+from cadscout.pipelines.extract.cues import Cue
+from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.extract.features import FeatureTable, from_columns, from_matrix, side_by_side
 from cadscout.pipelines.extract.models import PageModels
-from cadscout.pipelines.extract.names import nearness
-from cadscout.pipelines.extract.outline import PROSE, ROLE_COUNT, SHORT, Outline, bits
+from cadscout.pipelines.extract.outline import MEASURES, PROSE, ROLES, SHORT, Outline, bits
 from cadscout.pipelines.page.markup import plain_lines
 from cadscout.pipelines.page.records import Kind
 
@@ -27,24 +21,24 @@ MIN_SIZE = 10
 SENTENCE = 30
 SMALL_PAGE = 80
 MAX_CANDIDATES = 300
-MAX_SNIPPETS = 60
-MIN_SNIPPETS = 5
-"""So many go on to the second model however the first scored them."""
-SHORTLIST_SCORE = -3.5
-JUDGED_CHARACTERS = 240
-"""The plain-text detector reads this much of a block."""
-UNJUDGED = 0.65
-"""Stands for the detector's score in a script that it has not learned."""
-RUN_ON_SIZE = 200
-"""A block of this size with nothing after it on the page may have the footer run into it."""
+OPENING = 240
+"""The models read this many characters of a block."""
 _SECTION_CUES = int(Cue.PURCHASE) - 1
+_SECTIONS = tuple(name for name, cue in Cue.__members__.items() if cue & _SECTION_CUES)
 _ITEM = int(Kind.ITEM)
-_SECTION_CUE_COUNT = _SECTION_CUES.bit_length()
-_FOREIGN_LETTER = re.compile(r"[^\0-\u058f\u1e00-\u2e7f]")
-_COPYRIGHT = re.compile(r"(?<=[.!。]) ?(?:©|Copyright\b)")
-_FOOTER_SIGN = re.compile(r"©|[Cc]opyright|[Cc]ookies")
-_CHARACTER_CLASSES = (b"0123456789", bytes(range(65, 91)), b" ", b".!", b",", b":", b"?", b"$%\xa3\xac|/()=")
-_CHARACTERS = np.array([[byte in members for members in _CHARACTER_CLASSES] for byte in range(256)], np.uint8)
+_CHARACTER_CLASSES = {
+    "digits": b"0123456789",
+    "capitals": bytes(range(65, 91)),
+    "spaces": b" ",
+    "stops": b".!",
+    "commas": b",",
+    "colons": b":",
+    "questions": b"?",
+    "signs": b"$%\xa3\xac|/()=",
+}
+_CHARACTERS = np.array(
+    [[byte in own for own in _CHARACTER_CLASSES.values()] for byte in range(256)], np.uint8
+)
 _ENDINGS = {**dict.fromkeys(".。!！", 1), ":": 2, "：": 2, "?": 3, "？": 3, "…": 4}
 
 
@@ -61,32 +55,34 @@ def candidate_blocks(outline: Outline) -> Indices:
     return blocks
 
 
-def _text_columns(draft: Draft) -> list[Any]:
-    outline, meta = draft.outline, draft.page.meta
-    texts = [outline.texts[block] for block in draft.blocks.tolist()]
+def _characters(texts: list[str]) -> FeatureTable:
     # A byte for each class of character, so that one sum of 64-bit words counts all eight.
-    heads = [text[:255].encode()[:255] for text in texts]
+    heads = [text[:255].encode()[:255] or b" " for text in texts]
     lengths = np.fromiter(map(len, heads), np.intp, len(heads))
     codes = _CHARACTERS.view(np.uint64).ravel().take(np.frombuffer(b"".join(heads), np.uint8))
     counts = np.add.reduceat(codes, lengths.cumsum() - lengths).view(np.uint8).reshape(-1, 8)
+    return from_matrix("share_of_", _CHARACTER_CLASSES, counts / lengths[:, None])
+
+
+def _text_columns(draft: Draft, texts: list[str]) -> dict[str, Any]:
+    meta = draft.page.meta
     summary = " ".join(f"{meta.get('description', '')} {meta.get('og:description', '')}"[:3000].split())
     claimed = (
         " ".join(plain_lines(draft.claim.description)) if draft.claim and draft.claim.description else ""
     )
     best = draft.best_name
     named = sorted(best.words[:4], key=len)[-1:] + best.words[:1] if best else ["\n", "\n"]
-    lowered = [text[:JUDGED_CHARACTERS].lower() for text in texts]
+    lowered = [text[:OPENING].lower() for text in texts]
     repeats, likely_names = Counter(texts), {name.text for name in draft.names if name.probability > 0.3}
-    return [
-        *(counts.T / lengths),
-        [4 if text.endswith("...") else _ENDINGS.get(text[-1], 0) for text in texts],
-        [text[0].isalpha() + text[0].islower() - (text[0] in "•-–*·✓✔●■・") for text in texts],
-        [repeats[text] for text in texts],
-        _echoes(texts, summary),
-        _echoes(texts, claimed),
-        [(named[0] in text) + (named[1] in text) for text in lowered],
-        [(text[:40] in draft.page.title) + 2 * (text in likely_names) for text in texts],
-    ]
+    return {
+        "ending": [4 if text.endswith("...") else _ENDINGS.get(text[-1], 0) for text in texts],
+        "start": [text[0].isalpha() + text[0].islower() - (text[0] in "•-–*·✓✔●■・") for text in texts],
+        "repeats": [repeats[text] for text in texts],
+        "in_summary": _echoes(texts, summary),
+        "in_markup": _echoes(texts, claimed),
+        "has_name": [(named[0] in text) + (named[1] in text) for text in lowered],
+        "is_name": [(text[:40] in draft.page.title) + 2 * (text in likely_names) for text in texts],
+    }
 
 
 def _echoes(texts: list[str], witness: str) -> list[int]:
@@ -97,10 +93,12 @@ def _echoes(texts: list[str], witness: str) -> list[int]:
     return [text[:25] in witness or text[-25:] in witness or start in text for text in texts]
 
 
-def _section_columns(outline: Outline, blocks: Indices) -> tuple[list[Any], NDArray[np.uint8]]:
+def _section_columns(outline: Outline, blocks: Indices) -> tuple[dict[str, Any], FeatureTable]:
     """The heading above each block, and the last one that announced something."""
     is_label = (outline.lengths <= SHORT) & (
-        (outline.strong_shares > 0.8) | (outline.kinds == Kind.CONTROL) | (outline.kinds == Kind.TERM)
+        (outline.strong_shares > 0.8)
+        | (outline.kinds == int(Kind.CONTROL))
+        | (outline.kinds == int(Kind.TERM))
     )
     announces = outline.cues & _SECTION_CUES > 0
     is_title = outline.is_heading | is_label | (announces & (outline.sizes < 30))
@@ -108,37 +106,40 @@ def _section_columns(outline: Outline, blocks: Indices) -> tuple[list[Any], NDAr
     previous = np.maximum(blocks - 1, 0)
     title = np.maximum.accumulate(numbers * is_title)[previous]
     cued = np.maximum.accumulate(numbers * ((is_title & announces) | (outline.kinds <= 2)))[previous]
-    columns = [
-        blocks - title,
-        blocks - cued,
-        outline.kinds[title],
-        outline.link_shares[title],
-        outline.sizes[title],
-        outline.cues[blocks] > 0,
-        outline.starts[outline.wider[outline.wider[outline.boxes[blocks]]]] <= cued,
-    ]
-    return columns, bits(outline.cues[cued], _SECTION_CUE_COUNT)
+    columns = {
+        "after_title": blocks - title,
+        "after_cue": blocks - cued,
+        "title_kind": outline.kinds[title],
+        "title_link_share": outline.link_shares[title],
+        "title_size": outline.sizes[title],
+        "has_cue": outline.cues[blocks] > 0,
+        "boxed_with_cue": outline.starts[outline.wider[outline.wider[outline.boxes[blocks]]]] <= cued,
+    }
+    return columns, from_matrix("under_", _SECTIONS, bits(outline.cues[cued], len(_SECTIONS)))
 
 
-def _box_columns(outline: Outline, blocks: Indices) -> list[Any]:
+def _box_columns(outline: Outline, blocks: Indices) -> dict[str, Any]:
     box = outline.boxes[blocks]
-    columns = [outline.spans[box], outline.box_kinds[outline.parents[box]]]
+    columns = {"own_box_blocks": outline.spans[box], "parent_kind": outline.box_kinds[outline.parents[box]]}
     box = np.where(outline.spans[box] > 1, box, outline.wider[box])
-    for _ in range(2):
-        size, linked, prose, headings, _ = outline.contents(box).T
-        spans = outline.spans[box]
-        columns += [
-            spans,
-            size / spans,
-            linked / size,
-            prose / size,
-            headings,
-            prose / (outline.sums[-1, 2] + 1),
-        ]
+    for level in ("box", "outer_box"):
+        within, spans = outline.between(outline.starts[box], outline.ends[box]), outline.spans[box]
+        columns |= {
+            f"{level}_blocks": spans,
+            f"{level}_block_size": within["text"] / spans,
+            f"{level}_link_share": within["link_text"] / within["text"],
+            f"{level}_prose_share": within["prose"] / within["text"],
+            f"{level}_headings": within["headings"],
+            f"{level}_of_all_prose": within["prose"] / (outline.before["prose"][-1] + 1),
+        }
         box = outline.wider[box]
-    for step in (-1, 1):
-        neighbour = np.clip(blocks + step, 0, outline.count - 1)
-        columns += [outline.sizes[neighbour], outline.link_shares[neighbour], outline.kinds[neighbour]]
+    beside = {"previous": np.maximum(blocks - 1, 0), "next": np.minimum(blocks + 1, outline.count - 1)}
+    for side, neighbour in beside.items():
+        columns |= {
+            f"{side}_size": outline.sizes[neighbour],
+            f"{side}_link_share": outline.link_shares[neighbour],
+            f"{side}_kind": outline.kinds[neighbour],
+        }
     return columns
 
 
@@ -147,139 +148,40 @@ def block_cover(draft: Draft) -> tuple[Indices, Floats, Floats]:
     outline = draft.outline
     boxes, cover = outline.covers(draft.blocks)
     holds_name = (outline.starts[boxes] <= draft.anchor) & (draft.anchor < outline.ends[boxes])
-    return boxes, cover, cover * (nearness(outline.spans[boxes], outline.count) * (1 - 0.7 * holds_name))
+    return boxes, cover, cover * (outline.nearness[boxes] * (1 - 0.7 * holds_name))
 
 
-def block_rows(draft: Draft, models: PageModels) -> Floats:
+def block_features(draft: Draft, models: PageModels) -> FeatureTable:
     outline, blocks, anchor = draft.outline, draft.blocks, draft.anchor
     boxes, cover, near = block_cover(draft)
-    looks = outline.looks_of(boxes.tolist())
+    looks, texts = outline.looks_of(boxes.tolist()), [outline.texts[block] for block in blocks.tolist()]
     holds_name = (outline.starts[boxes] <= anchor) & (anchor < outline.ends[boxes])
     shared = (cover @ holds_name).astype(np.intp)
-    common = boxes[holds_name][shared - 1]
     path = cover @ np.array([look.hash & 0xFFF for look in looks], np.float32)
-    twins = path[:, None] == path
-    groups = outline.wider[outline.boxes[blocks]]
-    between = outline.sums[blocks] - outline.sums[anchor]
+    twins, groups = path[:, None] == path, outline.wider[outline.boxes[blocks]]
     sections, announced = _section_columns(outline, blocks)
     classes = near @ np.array([models.lexicons["block_classes"].of_look(look) for look in looks], np.float32)
-    columns = [
-        outline.sizes[blocks],
-        outline.link_shares[blocks],
-        outline.strong_shares[blocks],
-        outline.kinds[blocks],
-        classes,
-        classes - classes.max(),
-        blocks - anchor,
-        *between.T,
-        outline.sums[blocks, 0] / outline.sums[-1, 0],
-        outline.sums[-1, 2] - outline.sums[blocks + 1, 2],
-        outline.spans[common] / outline.count,
-        holds_name.sum() - shared,
-        cover.sum(axis=1) - shared,
-        twins.sum(axis=1),
-        (twins & (groups[:, None] != groups)).sum(axis=1),
-        *sections,
-        *_box_columns(outline, blocks),
-        *_text_columns(draft),
-    ]
-    roles = near @ bits([look.roles for look in looks], ROLE_COUNT)
-    return np.concatenate([np.array(columns, np.float32).T, announced, roles], axis=1, dtype=np.float32)
-
-
-def shortlist(draft: Draft) -> Indices:
-    """Positions in `draft.blocks`, ascending."""
-    scores = draft.block_scores
-    count = min(max(int((scores > SHORTLIST_SCORE).sum()), MIN_SNIPPETS), MAX_SNIPPETS)
-    return np.sort(np.argsort(-scores, kind="stable")[:count])
-
-
-def add_snippets(drafts: Sequence[Draft], detector: Detector) -> None:
-    """The shortlisted blocks of each page, as the detector judges them."""
-    for draft in drafts:
-        blocks = draft.blocks[shortlist(draft)].tolist()
-        draft.snippets = [Snippet(block, draft.outline.texts[block]) for block in blocks]
-    snippets = [snippet for draft in drafts for snippet in draft.snippets]
-    heads = [snippet.text[:JUDGED_CHARACTERS] for snippet in snippets]
-    for snippet, head, judged in zip(snippets, heads, detector.probabilities(heads).tolist(), strict=True):
-        snippet.text_probability = UNJUDGED if _is_foreign(head) else judged
-
-
-def _is_foreign(text: str) -> bool:
-    return not text.isascii() and len(_FOREIGN_LETTER.findall(text)) > 0.3 * len(text)
-
-
-def snippet_rows(draft: Draft) -> Floats:
-    outline, chosen = draft.outline, shortlist(draft)
-    blocks, scores = draft.blocks[chosen], draft.block_scores[chosen]
-    sizes = np.minimum(outline.sizes[blocks], 400)
-    judged = np.array([snippet.text_probability for snippet in draft.snippets])
-    layout = np.zeros(outline.count + 1)
-    layout[draft.blocks] = sigmoid(draft.block_scores)
-    weights = np.minimum(outline.sizes, 400)
-    sums = np.zeros((4, outline.count + 1))
-    sums[0, 1:], sums[1, 1:] = weights, weights * layout[:-1]
-    sums[2, blocks + 1], sums[3, blocks + 1] = sizes, sizes * judged
-    sums = sums.cumsum(axis=1)
-    best = blocks[(scores + 2 * judged).argmax()]
-    columns = [
-        scores,
-        scores - scores.max(),
-        judged,
-        judged - judged.max(),
-        layout[blocks - 1],
-        layout[blocks + 1],
-    ]
-    columns += [np.full(len(blocks), judged.max()), judged - judged @ sizes / sizes.sum()]
-    columns += [blocks - best, sums[1, blocks], sums[1, -1] - sums[1, blocks + 1], judged == UNJUDGED]
-    box = outline.boxes[blocks]
-    box = np.where(outline.spans[box] > 1, box, outline.wider[box])
-    for _ in range(3):
-        starts, ends = outline.starts[box], outline.ends[box]
-        size, likely, read, worded = sums[:, ends] - sums[:, starts]
-        columns += [
-            likely / size,
-            likely / (sums[1, -1] + 1),
-            worded / read,
-            (starts <= best) & (best < ends),
-        ]
-        box = outline.wider[box]
-    return np.concatenate([np.array(columns).T, draft.block_rows[chosen]], axis=1, dtype=np.float32)
-
-
-def split_run_ons(draft: Draft, window: Window) -> None:
-    """Cut the description out of blocks where other text runs into it. The rest stays, as rejected."""
-    outline = draft.outline
-    suspects = [
-        snippet
-        for snippet in draft.snippets
-        if snippet.probability > 0.05
-        and outline.sizes[snippet.block] >= RUN_ON_SIZE
-        and (_FOOTER_SIGN.search(snippet.text) or _ends_page(outline, snippet))
-    ][:3]
-    for snippet, spans in zip(suspects, window.spans([s.text[:20_000] for s in suspects]), strict=True):
-        if not spans:
-            continue
-        start, end = spans[0].start, spans[-1].end
-        # A copyright line names the maker, and so reads to the window like a product's text.
-        if notice := _COPYRIGHT.search(snippet.text, start + MIN_SIZE, end):
-            end = notice.start()
-        before, after = snippet.text[:start].strip(), snippet.text[end:].strip()
-        at = draft.snippets.index(snippet)
-        if _is_footer(after):
-            draft.snippets.insert(at + 1, Snippet(snippet.block, after, is_cut=True))
-            snippet.text = snippet.text[:end]
-        if _is_footer(before):
-            draft.snippets.insert(at, Snippet(snippet.block, before, is_cut=True))
-            snippet.text = snippet.text[start:]
-
-
-def _ends_page(outline: Outline, snippet: Snippet) -> bool:
-    return snippet.block == outline.count - 1
-
-
-def _is_footer(text: str) -> bool:
-    """The window alone would also trim plain sentences from true descriptions."""
-    return len(words(text)) > 2 and bool(
-        _FOOTER_SIGN.search(text) or cues(text[:600]) & (Cue.COMPANY | Cue.TERMS)
+    text, prose = outline.before["text"], outline.before["prose"]
+    columns = {
+        "size": outline.sizes[blocks],
+        "link_share": outline.link_shares[blocks],
+        "bold_share": outline.strong_shares[blocks],
+        "kind": outline.kinds[blocks],
+        "classes": classes,
+        "classes_behind": classes - classes.max(),
+        "after_name": blocks - anchor,
+        "position": text[blocks] / text[-1],
+        "prose_after": prose[-1] - prose[blocks + 1],
+        "box_with_name": outline.spans[boxes[holds_name][shared - 1]] / outline.count,
+        "boxes_of_name_alone": holds_name.sum() - shared,
+        "boxes_without_name": cover.sum(axis=1) - shared,
+        "twins": twins.sum(axis=1),
+        "twins_elsewhere": (twins & (groups[:, None] != groups)).sum(axis=1),
+    }
+    return side_by_side(
+        from_columns(columns | sections | _box_columns(outline, blocks) | _text_columns(draft, texts)),
+        from_matrix("since_name_", MEASURES, outline.sums[blocks] - outline.sums[anchor]),
+        _characters(texts),
+        announced,
+        from_matrix("role_", ROLES, near @ bits([look.roles for look in looks], len(ROLES))),
     )

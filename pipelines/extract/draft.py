@@ -7,11 +7,14 @@ import numpy as np
 
 from cadscout.classifiers.core.tokens import Floats, Indices
 from cadscout.pipelines.extract.cues import words
+from cadscout.pipelines.extract.features import NO_FEATURES, FeatureTable
 from cadscout.pipelines.extract.outline import Outline
 from cadscout.pipelines.page.markup import Claim, Markup, read_markup
 from cadscout.pipelines.page.records import Kind, Page
 
 MAX_TITLE = 400
+UNJUDGED = 0.65
+"""Stands for the detector's score of a text that it has not read, or whose script it has not learned."""
 
 
 @dataclass(slots=True)
@@ -33,7 +36,7 @@ class Snippet:
     block: int
     text: str
     probability: float = 0.0
-    text_probability: float = 0.0
+    text_probability: float = UNJUDGED
     is_cut: bool = False
     """It ran into a description, and the sliding window cut it off."""
 
@@ -52,19 +55,23 @@ class Draft:
     path: str
     """The address after the host, unescaped."""
     host: str
+    thorough: bool = False
+    """Read the page in full, however plainly it is no product."""
     names: list[Name] = field(default_factory=list)
-    name_rows: Floats = field(default_factory=_nothing)
+    name_features: FeatureTable = NO_FEATURES
     anchor: int = 0
     """The block in which the name most likely stands."""
+    page_features: FeatureTable = NO_FEATURES
+    is_plain: bool = False
+    """The first verdict found it plainly no product, which spares it the text models and the details."""
     blocks: Indices = field(default_factory=lambda: np.zeros(0, np.intp))
     """Those that could be part of a description."""
-    block_rows: Floats = field(default_factory=_nothing)
+    block_features: FeatureTable = NO_FEATURES
     block_scores: Floats = field(default_factory=_nothing)
     snippets: list[Snippet] = field(default_factory=list)
     opening: str = ""
     """The start of the likeliest description, in which the tagger found the names in `tagged`."""
     tagged: dict[str, float] = field(default_factory=dict)
-    tagged_in_name: list[str] = field(default_factory=list)
     model: str | None = None
     sku: str | None = None
     sku_probability: float = 0.0

@@ -5,7 +5,7 @@ from html import escape
 from cadscout.classifiers.core.tokens import sigmoid
 from cadscout.pipelines.extract.choice import best_name, description_parts, is_product
 from cadscout.pipelines.extract.draft import Draft
-from cadscout.pipelines.extract.names import NameSource
+from cadscout.pipelines.extract.name_candidates import NameSource
 from cadscout.pipelines.extract.records import Reading
 
 _HEAD = """<!doctype html><html><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -60,7 +60,7 @@ def _name_rows(draft: Draft, reading: Reading) -> list[str]:
         sources = (
             source.name.lower().replace("_", " ") for source in NameSource if name.sources >> source & 1
         )
-        rows.append(_row(state, state, name.probability, ", ".join(sources) or "running text", name.text))
+        rows.append(_row(state, state, name.probability, ", ".join(sources), name.text))
     return rows
 
 

@@ -24,7 +24,10 @@ PLACE_DEPTH = 4
 MAX_CLASSES = 5
 _LANDMARKS = (Kind.NAVIGATION, Kind.HEADER, Kind.FOOTER, Kind.ASIDE, Kind.FORM, Kind.MAIN, Kind.ARTICLE)
 _KIND_ROLES = {int(kind): 1 << bit for bit, kind in enumerate((*_LANDMARKS, Kind.ITEM, Kind.ROW), len(Role))}
-ROLE_COUNT = len(Role) + len(_KIND_ROLES)
+ROLES = (*Role.__members__, *(f"{Kind(kind).name}_element" for kind in _KIND_ROLES))
+"""The name of each bit of `Look.roles`."""
+MEASURES = ("text", "link_text", "prose", "headings", "links")
+"""What `Outline.sums` adds up: the size of all text, of link text and of prose, and two counts of blocks."""
 
 
 def landmark_roles(*kinds: Kind) -> int:
@@ -66,6 +69,7 @@ class Outline:
         self.layout = layout
         self.texts = texts = layout.texts[:MAX_BLOCKS] or [""]
         self.count = count = len(texts)
+        self.text = "\n".join(texts)
         self.boxes, linked, strong = np.array(
             [column[:count] or [0] for column in (layout.boxes, layout.linked, layout.strong)], np.intp
         )
@@ -87,16 +91,18 @@ class Outline:
         labels = np.flatnonzero((self.lengths <= SHORT) & (is_plain | self.is_heading))
         self.cues[labels] = [cues(texts[block]) for block in labels.tolist()]
         is_prose = is_plain & (self.sizes >= PROSE)
-        measures = [
-            self.sizes,
-            self.sizes * self.link_shares,
-            self.sizes * is_prose,
-            self.is_heading,
-            self.is_link,
-        ]
-        self.sums = np.zeros((count + 1, len(measures)), np.float32)
-        """Before each block: all text, link text, prose, headings and links."""
-        np.cumsum(np.array(measures).T, axis=0, out=self.sums[1:])
+        measures = {
+            "text": self.sizes,
+            "link_text": self.sizes * self.link_shares,
+            "prose": self.sizes * is_prose,
+            "headings": self.is_heading,
+            "links": self.is_link,
+        }
+        self.sums = np.zeros((count + 1, len(MEASURES)), np.float32)
+        """For each block, the `MEASURES` of all blocks before it. The last row has those of the page."""
+        np.cumsum(np.array([measures[name] for name in MEASURES]).T, axis=0, out=self.sums[1:])
+        self.before = dict(zip(MEASURES, self.sums.T, strict=True))
+        """The columns of `sums` by name."""
         self.looks: dict[int, Look] = {}
 
     def _read_boxes(self) -> None:
@@ -113,6 +119,9 @@ class Outline:
         self.outermost = np.maximum.accumulate(np.arange(count) * is_outermost)
         self.wider = self.parents[self.outermost]
         """For each box, the nearest one around it that holds more blocks."""
+        spans = np.maximum(self.spans, 0)
+        self.nearness = ((spans < 0.8 * self.count + 2) / np.log2(spans + 3)).astype(np.float32)
+        """How much each box says about a block in it: less the more it holds, nothing if it is the page."""
 
     def looks_of(self, boxes: list[int]) -> list[Look]:
         known, nodes, kinds = self.looks, self.layout.nodes, self.layout.kinds
@@ -132,10 +141,9 @@ class Outline:
         column = blocks[:, None]
         return boxes, ((self.starts[boxes] <= column) & (column < self.ends[boxes])).astype(np.float32)
 
-    def contents(self, boxes: Indices) -> Floats:
-        """For each box, the measures of `sums` within it."""
-        within: Floats = self.sums[self.ends[boxes]] - self.sums[self.starts[boxes]]
-        return within
+    def between(self, starts: Indices | int, ends: Indices | int) -> dict[str, Any]:
+        """The `MEASURES` of the blocks from each start up to its end, by name."""
+        return dict(zip(MEASURES, (self.sums[ends] - self.sums[starts]).T, strict=True))
 
     def place(self, block: int) -> int:
         """A hash of where a block stands that is equal on pages of one template."""

@@ -8,7 +8,6 @@ from selectolax.lexbor import LexborNode
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.galleries import scripted_pictures
 from cadscout.pipelines.extract.region import Region
-from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve
 
 MAX_PICTURES = 12
@@ -51,23 +50,6 @@ def find_pictures(draft: Draft, region: Region) -> list[str]:
         if url := resolve(page.base, address):
             found.setdefault(_identity(url), url)
     return list(found.values())[:MAX_PICTURES]
-
-
-def pictures_by_heading(page: Page) -> dict[int, str]:
-    """The first picture under each heading, by the heading's block."""
-    found: dict[int, str] = {}
-    starts = {heading[0] for heading in page.headings}
-    for node in page.tree.tags("img")[: 10 * MAX_INSPECTED]:
-        if (address := picture_address(node)) and (url := resolve(page.base, address)):
-            block, box = page.block_of(node), page.box_of(node)
-            # A picture just before a heading is that heading's only if it opens their common box.
-            while box > 0 and page.layout.starts[box] == page.layout.ends[box]:
-                box = page.layout.parents[box]
-            if block in starts and page.layout.starts[box] != block:
-                block -= 1
-            if heading := page.heading_above(block):
-                found.setdefault(heading[0], url)
-    return found
 
 
 def _shown(draft: Draft, region: Region) -> Iterator[str]:

@@ -6,24 +6,19 @@ from enum import IntEnum
 
 import numpy as np
 
-from cadscout.classifiers.core.tokens import Floats
-from cadscout.pipelines.extract import tables
+from cadscout.pipelines.extract.codes import CODE, MEASURE, PRICE, codes_in, model_codes
 from cadscout.pipelines.extract.cues import Cue, cues
 from cadscout.pipelines.extract.draft import Draft
-from cadscout.pipelines.extract.outline import bits
-from cadscout.pipelines.extract.region import Region
+from cadscout.pipelines.extract.features import FeatureTable, from_matrix, from_rows, side_by_side
+from cadscout.pipelines.extract.outline import SHORT, bits
+from cadscout.pipelines.sections import sections
 
 MAX_CODES = 16
 MAX_SKU = 40
 NEAR_NAME = 20
 """Classes are searched in the smallest box around the name that has so many blocks."""
 _LABELS = int(Cue.SKU | Cue.MODEL_NUMBER)
-_CODE = re.compile(
-    r"(?<![\w./-])(?=[A-Za-z./#_-]{0,20}\d)[A-Za-z0-9][\w./#-]{1,38}[A-Za-z0-9](?: \d{2,}\b)*", re.ASCII
-)
 _GLUED = re.compile(r"^[A-Za-z][a-z]+\.(?=\w)")
-_DATE = r"[0-3]?\d([./-])[0-3]?\d\1(?:19|20)\d\d|(?:19|20)\d\d([./-])[01]\d\2[0-3]\d"
-_MEASURE = re.compile(rf"[\d.,x/-]+(?:mm|cm|m|kg|g|ml|l|w|v|in)|\d+\.\d\d?|{_DATE}", re.IGNORECASE)
 _IN_ADDRESS = re.compile(r"(?<![^\W_])(?=[A-Za-z]{0,9}\d)[A-Za-z0-9]{5,20}(?![^\W_])")
 _WORDLIKE = re.compile("[a-z]{3}")
 _MARKED = '[class*="sku" i], [itemprop="sku"]'
@@ -39,6 +34,7 @@ class SkuSource(IntEnum):
     CLASS = 6
     NEAR_NAME = 7
     ADDRESS = 8
+    IN_NAME = 9
 
 
 @dataclass(slots=True)
@@ -55,11 +51,11 @@ def plain(code: str) -> str:
 def labelled_code(texts: list[str], block: int) -> str | None:
     """The code after the label in a block, or else the one that is the next block."""
     text = _GLUED.sub(r"\g<0> ", texts[block])
-    for match in _CODE.finditer(text):
-        if cues(text[max(match.start() - 24, 0) : match.start()]) & _LABELS:
-            return match[0]
+    for start, code in codes_in(text):
+        if cues(text[max(start - 24, 0) : start]) & _LABELS:
+            return code
     following = texts[block + 1].lstrip(":# ") if block + 1 < len(texts) and len(text) < 30 else ""
-    is_code = _CODE.fullmatch(following) or (following.isupper() and _CODE.search(following))
+    is_code = CODE.fullmatch(following) or (following.isupper() and any(codes_in(following)))
     return following if is_code and len(following) <= MAX_SKU else None
 
 
@@ -73,22 +69,22 @@ def _shown(draft: Draft) -> list[tuple[str, SkuSource, int]]:
             found.append((code, source, block))
     for block in range(max(anchor - 2, 0), min(anchor + 10, outline.count)):
         last = texts[block].rpartition(" ")[2]
-        if (
-            len(last) > 4
-            and len(texts[block]) < 150
-            and _CODE.fullmatch(last)
-            and not _MEASURE.fullmatch(last)
-        ):
+        if len(last) > 4 and len(texts[block]) < 150 and CODE.fullmatch(last) and not MEASURE.fullmatch(last):
             is_labelled = cues(texts[block][-len(last) - 16 : -len(last)]) & Cue.SKU
             # After another label, or in a sentence, it is a colour, a standard or the like.
             stands_alone = block == anchor or not texts[block][: -len(last)].rstrip().endswith(":")
             if is_labelled or (stands_alone and not _WORDLIKE.search(last)):
                 found.append((last, SkuSource.LABEL if is_labelled else SkuSource.NEAR_NAME, block))
+        if block != anchor and len(texts[block]) <= SHORT and not outline.is_link[block]:
+            beside = () if ":" in texts[block] else model_codes(texts[block])
+            found += [(code, SkuSource.NEAR_NAME, block) for code in beside[:2]]
+    if best := draft.best_name:
+        found += [(code, SkuSource.IN_NAME, best.block) for code in model_codes(best.text)[:3]]
     around = outline.around(anchor)
     area = around[outline.spans[around] >= min(NEAR_NAME, outline.count)][-1]
     for node in outline.layout.nodes[area].css(_MARKED)[:3]:
         text = node.attrs.get("content") or node.text(separator=" ")
-        if len(text) < 200 and (match := _CODE.search(text)):
+        if len(text) < 200 and (match := CODE.search(text)):
             found.append((match[0], SkuSource.CLASS, draft.page.block_of(node)))
     return found
 
@@ -108,39 +104,41 @@ def gather_codes(draft: Draft) -> list[Code]:
     ]
     codes: dict[str, Code] = {}
     for text, source, block in found:
-        if len(text) <= MAX_SKU and (key := plain(text)):
+        # Some shops fill the field with the product's name.
+        is_words = " " in text and not any(map(str.isdigit, text))
+        if len(text) <= MAX_SKU and not is_words and (key := plain(text)):
             codes.setdefault(key, Code(text, block=block)).sources |= 1 << source
     return list(codes.values())
 
 
-def listed_codes(draft: Draft, region: Region) -> list[str]:
-    """The variants' numbers: a table's column of them, or else those of a menu's options."""
-    outline = draft.outline
-    for label in (outline.cues[draft.anchor :] & _LABELS).nonzero()[0][:MAX_CODES] + draft.anchor:
-        if region.holds(label) and (column := tables.column_under(outline, label)):
-            codes = [text for text in column if len(text) <= MAX_SKU and _CODE.fullmatch(text)]
-            if len(codes) > len(column) / 2:
-                return codes
-    options = (option.attrs.get("data-sku") for menu in draft.page.menus for option in menu.css("[data-sku]"))
-    return [code for code in options if code and len(code) <= MAX_SKU]
-
-
-def code_rows(draft: Draft, codes: list[Code]) -> Floats:
+def code_features(draft: Draft, codes: list[Code]) -> FeatureTable:
     address, title = plain(draft.path[:300]), plain(draft.page.title[:300])
     keys, texts = [plain(code.text) for code in codes], draft.outline.texts
-    sources = bits([code.sources for code in codes], len(SkuSource))
+    name = plain(best.text) if (best := draft.best_name) else ""
+    is_series = best is not None and "product" in sections(best.text)
+    prices = len(PRICE.findall("\n".join(text[:SHORT] for text in texts[draft.anchor : draft.anchor + 30])))
     rows = [
-        (
-            code.sources.bit_count(),
-            key in address,
-            key in title,
-            len(key),
-            key.isdigit() and len(key) in (12, 13),
-            len(texts[code.block]) - len(code.text) if 0 <= code.block < len(texts) else -1,
-            abs(code.block - draft.anchor) if code.block >= 0 else -1,
-            sum(key in other for other in keys) - 1,
-            sum(earlier.sources & code.sources > 0 for earlier in codes[:number]),
-        )
+        {
+            "sources": code.sources.bit_count(),
+            "in_address": key in address,
+            "in_title": key in title,
+            "share_of_name": len(key) / len(name) if key in name else 0,
+            "names_a_series": is_series,
+            "length": len(key),
+            "digits": sum(map(str.isdigit, key)) / len(key),
+            "is_model_code": bool(model_codes(code.text)),
+            "is_barcode": key.isdigit() and len(key) in (12, 13),
+            "rest_of_block": len(texts[code.block]) - len(code.text) if 0 <= code.block < len(texts) else -1,
+            "from_name": abs(code.block - draft.anchor) if code.block >= 0 else -1,
+            "within_others": sum(key in other for other in keys) - 1,
+            "earlier_alike": sum(earlier.sources & code.sources > 0 for earlier in codes[:number]),
+            "prices": prices,
+        }
         for number, (code, key) in enumerate(zip(codes, keys, strict=True))
     ]
-    return np.concatenate([np.array(rows), sources, sources.sum(axis=0) - sources], axis=1, dtype=np.float32)
+    sources = bits([code.sources for code in codes], len(SkuSource))
+    return side_by_side(
+        from_rows(rows),
+        from_matrix("source_", SkuSource.__members__, sources),
+        from_matrix("other_source_", SkuSource.__members__, sources.sum(axis=0) - sources),
+    )

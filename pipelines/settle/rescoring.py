@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cadscout.classifiers.names.style import Style
+from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.settle.boilerplate import Repeats
 from cadscout.pipelines.settle.columns import distinct, plain
@@ -27,7 +28,7 @@ class Rescorer:
         self.names.compare_siblings(self._products, style)
         self._repeats = Repeats(survey, self.names, self._products)
         self._product_names = {
-            plain(self.names.texts[page]) for page in np.flatnonzero(self._products >= 0.5)
+            plain(self.names.texts[page]) for page in np.flatnonzero(self._products >= PRODUCT_THRESHOLD)
         }
         labels = survey.labels
         pages = distinct(labels.keys, self.names.numbers[labels.pages])
@@ -50,6 +51,7 @@ class Rescorer:
         """News and references offer files under headings too."""
         return folder_evidence(self._survey.addresses[page].segments) >= 0
 
-    def may_be_name(self, heading: str) -> bool:
-        """Not a label, and not a product that has a page of its own."""
-        return hash(heading) not in self._labels and plain(heading) not in self._product_names
+    def may_be_name(self, page: int, heading: str) -> bool:
+        """Not a label, and not a product of another page. A page may go by the first thing that it shows."""
+        is_taken = plain(heading) in self._product_names and plain(heading) != plain(self.names.texts[page])
+        return hash(heading) not in self._labels and not is_taken

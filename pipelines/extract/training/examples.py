@@ -1,10 +1,10 @@
-"""Labelled pages: real ones, their degraded copies, and pages of the mirrored sites."""
+"""Labelled pages: real ones, and their degraded copies."""
 
 import json
 import lzma
 import random
 import re
-import tarfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from html import escape
@@ -17,8 +17,6 @@ from selectolax.lexbor import LexborHTMLParser
 
 from cadscout.pipelines.extract.cues import words
 
-MIRROR_PAGES = 14
-"""Of each mirrored site, so many products and so many other pages: more would only teach the site."""
 Cipher = Callable[[str], str]
 _ALPHABET = [chr(code) for code in range(0x5D0, 0x5EB)]
 _IDEOGRAPHS = range(0x4E00, 0x6E00)
@@ -39,14 +37,21 @@ class LabelledPage:
     skus: list[str] | None = None
     form: str = "real"
     weight: float = 1.0
+    text_site: str | None = None
+    """The site that its text comes from, if that is not `site`."""
+    models: list[str] = field(default_factory=list)
+    """The proper names that are marked in its description."""
 
 
 def read_lines(text: str) -> list[dict[str, Any]]:
     return [json.loads(line) for line in text.split("\n") if line.strip()]
 
 
-def real_examples(data: Path) -> Iterator[LabelledPage]:
-    for row in read_lines((data / "pages" / "train.jsonl").read_text("utf-8")):
+def real_examples(data: Path, split: str = "train") -> Iterator[LabelledPage]:
+    marked, models = data / "snippets" / f"names-{split}.jsonl", defaultdict[str, list[str]](list)
+    for row in read_lines(marked.read_text("utf-8")) if marked.exists() else ():
+        models[row["page"]] += [row["text"][span[0] : span[1]] for span in row["spans"]]
+    for row in read_lines((data / "pages" / f"{split}.jsonl").read_text("utf-8")):
         yield LabelledPage(
             body=lzma.decompress((data / "pages" / row["file"]).read_bytes()),
             url=row["url"],
@@ -56,32 +61,9 @@ def real_examples(data: Path) -> Iterator[LabelledPage]:
             description=row["description"],
             optional=row["optional"],
             skus=row.get("sku"),
+            models=models[row.get("id", "")],
             weight=1.5 if row["set"] == "makers" else 1.0,
         )
-
-
-def mirror_examples(data: Path, sites: set[str], chance: random.Random) -> Iterator[LabelledPage]:
-    """From the mirrors of those `sites` that have one. Only names and page types are labelled."""
-    for listing in sorted((data / "sites").glob("*.json")):
-        if listing.stem not in sites:
-            continue
-        truth = json.loads(listing.read_text("utf-8"))
-        names = {path: product["names"] for product in truth["products"] for path in product["paths"]}
-        with tarfile.open(listing.with_suffix(".tar.xz")) as archive:
-            files = ((entry, archive.extractfile(entry)) for entry in archive if entry.name.endswith(".html"))
-            pages = {f"/{entry.name}": file.read() for entry, file in files if file}
-        for is_product in (True, False):
-            paths = [path for path in pages if (path in names) == is_product and path not in truth["unsure"]]
-            for path in chance.sample(paths, min(len(paths), MIRROR_PAGES)):
-                yield LabelledPage(
-                    body=pages[path],
-                    url=f"https://{listing.stem}.example{path}",
-                    site=listing.stem,
-                    is_product=is_product,
-                    names=names.get(path, []),
-                    form="mirror",
-                    weight=0.6,
-                )
 
 
 def without_markup(example: LabelledPage, tree: LexborHTMLParser) -> LabelledPage:

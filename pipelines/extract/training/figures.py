@@ -31,10 +31,12 @@ def description_f1(text: str | None, example: LabelledPage) -> float:
 
 
 def figures(drafts: list[tuple[LabelledPage, Draft]]) -> dict[str, float]:
-    readings = [(example, summarise(draft, thorough=False)) for example, draft in drafts]
+    readings = [(example, summarise(draft)) for example, draft in drafts]
     products = [(example, choose(reading)) for example, reading in readings if example.is_product]
     found = [example.is_product for example, reading in readings if is_product(reading)]
     numbered = [(set(map(plain, e.skus)), product.sku) for e, product in products if e.skus is not None]
+    # A page's model is known where a name that is marked in its description is part of its own name.
+    modelled = [([m for m in e.models if m in product.name], product.model) for e, product in products]
     return {
         "page_f1": _f1(sum(found), len(found), len(products)),
         "name_accuracy": fmean(
@@ -45,6 +47,7 @@ def figures(drafts: list[tuple[LabelledPage, Draft]]) -> dict[str, float]:
             for example, product in products
             if len(words(example.description or "")) >= 3
         ),
+        "model_accuracy": fmean([model in right for right, model in modelled if right] or [0]),
         "sku_f1": _f1(
             sum(plain(sku or "") in right for right, sku in numbered),
             sum(bool(sku) for _, sku in numbered),

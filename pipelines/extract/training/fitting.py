@@ -1,4 +1,4 @@
-"""Trains the models one after another, each on what the earlier ones make of sites they never saw."""
+"""Trains the page models one after another, each on what the earlier ones make of sites they never saw."""
 
 import random
 from collections import Counter
@@ -11,35 +11,38 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 from selectolax.lexbor import LexborHTMLParser
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
 
 from cadscout.classifiers.core.tokens import Floats, Indices
 from cadscout.classifiers.core.trees import Trees
 from cadscout.classifiers.description.detector import Detector
 from cadscout.classifiers.description.window import Window
 from cadscout.classifiers.names.tagger import Tagger
-from cadscout.pipelines.extract import descriptions, names, skus, steps, verdict
+from cadscout.pipelines.extract import descriptions, names, proper_name, skus, snippets, steps, verdict
 from cadscout.pipelines.extract.draft import Draft
-from cadscout.pipelines.extract.models import WEIGHTS, PageModels, WordWeights
+from cadscout.pipelines.extract.features import FeatureTable
+from cadscout.pipelines.extract.models import WEIGHTS, PageModels, TreeModel
+from cadscout.pipelines.extract.run_ons import split_run_ons
 from cadscout.pipelines.extract.training import examples as sources
 from cadscout.pipelines.extract.training.composing import composed_examples
 from cadscout.pipelines.extract.training.examples import LabelledPage
 from cadscout.pipelines.extract.training.figures import figures
 from cadscout.pipelines.extract.training.labels import block_labels, name_labels
+from cadscout.pipelines.extract.training.lexicons import class_words, fit_lexicon
+from cadscout.pipelines.extract.training.mirrors import mirror_names, sampled_examples
+from cadscout.pipelines.extract.trimming import trim_snippets
 from cadscout.pipelines.page.reader import read_page
 
 TextModels = Callable[[str], tuple[Detector, Window, Tagger]]
 Batch = tuple[Any, Any, Any]
 """The rows of one page, their labels and their weights."""
 
-FOLDS = 5
-MIN_SITES = 4
-"""A word gets a weight only if so many sites use it, so that no weight stands for one site."""
+FOLDS = 4
 OTHER_FORM = 0.85
 _SHARED = {"feature_fraction": 0.3, "bagging_fraction": 0.8, "bagging_freq": 1, "lambda_l2": 10}
+_VERDICT = {"feature_fraction": 0.15, "extra_trees": True}
 SETTINGS: dict[str, dict[str, Any]] = {
-    "anchor": {"num_iterations": 120, "learning_rate": 0.1},
+    "anchor": {"num_iterations": 220, "learning_rate": 0.08},
+    "first_verdict": _VERDICT | {"num_iterations": 150, "learning_rate": 0.12},
     "blocks": {
         "num_iterations": 200,
         "learning_rate": 0.08,
@@ -47,24 +50,22 @@ SETTINGS: dict[str, dict[str, Any]] = {
         "feature_fraction": 0.12,
     },
     "snippets": {
-        "num_iterations": 400,
-        "learning_rate": 0.035,
+        "num_iterations": 300,
+        "learning_rate": 0.05,
         "min_data_in_leaf": 60,
         "feature_fraction": 0.1,
     },
-    "names": {"num_iterations": 300, "learning_rate": 0.05},
-    "skus": {"num_iterations": 100, "learning_rate": 0.08, "num_leaves": 5, "feature_fraction": 0.5},
-    "page": {
-        "num_iterations": 350,
-        "learning_rate": 0.06,
-        "feature_fraction": 0.15,
-        "extra_trees": True,
-    },
+    "names": {"num_iterations": 300, "learning_rate": 0.06},
+    "skus": {"num_iterations": 120, "learning_rate": 0.08, "num_leaves": 6, "feature_fraction": 0.5},
+    "final_verdict": _VERDICT | {"num_iterations": 400, "learning_rate": 0.06},
 }
-
-
-RISING = {"snippets": 6, "page": 7}
-"""So many first features are other models' scores or plain witnesses, which may only raise this one's."""
+# These features are other models' scores or plain witnesses, so they may move a score one way only.
+RISING = {
+    *("layout", "layout_behind", "wording", "wording_behind", "previous_layout", "next_layout"),
+    *("page_words", "sku_probability", "has_own_claim", "best_snippet", "best_snippet_wording"),
+    *("description_wording", "quantities", "tagger_probability"),
+}
+FALLING = {"source_logo", "is_site_name", "is_label", "folder_guide", "slug_guide", "name_guide"}
 
 
 @dataclass(slots=True)
@@ -76,78 +77,114 @@ class TrainingPage:
     block_weights: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
 
 
-def train(data: Path, out: Path, models_for: TextModels) -> dict[str, float]:
+def fold_of(site: str) -> int:
+    return crc32(site.encode()) % FOLDS
+
+
+def fold_file(work: Path, site: str) -> Path:
+    """Where `train` leaves the models that have not seen a site."""
+    return work / f"pages-{fold_of(site)}.npz"
+
+
+def train(data: Path, out: Path, models_for: TextModels, work: Path) -> dict[str, float]:
     """Write the weights into the folder `out`, and give figures cross-validated by site.
 
     `models_for(site)` gives plain-text models that were trained without that site.
     """
-    cases = [make_case(example) for example in all_examples(data)]
-    trainer = Trainer(cases, models_for)
+    trainer = PageTrainer([make_case(example) for example in all_examples(data)], models_for)
     trainer.run()
-    out.mkdir(parents=True, exist_ok=True)
-    trainer.models[FOLDS].save(out / WEIGHTS.name)
-    return figures([(case.example, case.draft) for case in cases if case.example.form == "real"])
+    trainer.save(out, work)
+    return figures([(case.example, case.draft) for case in trainer.cases if case.example.form == "real"])
 
 
 def all_examples(data: Path) -> Iterator[LabelledPage]:
-    chance, real = random.Random(0), list(sources.real_examples(data))
-    for example in real:
+    chance = random.Random(0)
+    mirrored = [one for site in mirror_names(data) for one in sampled_examples(data, site, chance)]
+    for example in (*sources.real_examples(data), *mirrored):
         tree = LexborHTMLParser(read_page(example.body, example.url).tree.html or "")
         plain = sources.without_markup(example, tree)
-        yield from (
-            example,
-            plain,
-            sources.enciphered(plain, sources.letter_cipher(chance)),
-            sources.enciphered(plain, sources.script_cipher(chance)),
-            sources.degraded(example, tree, chance),
-        )
-    yield from sources.mirror_examples(data, {example.site for example in real}, chance)
+        ciphers = [sources.letter_cipher(chance), sources.script_cipher(chance)]
+        is_real = example.form == "real"
+        yield from (example, plain) if is_real else (example,)
+        yield from (sources.enciphered(plain, cipher) for cipher in chance.sample(ciphers, 1 + is_real))
+        yield sources.degraded(example, tree, chance)
     yield from composed_examples(data, chance)
 
 
 def make_case(example: LabelledPage) -> TrainingPage:
     draft = steps.survey(read_page(example.body, example.url))
-    case = TrainingPage(example, draft, crc32(example.site.encode()) % FOLDS)
+    case = TrainingPage(example, draft, fold_of(example.site))
     if example.is_product and example.description is not None and len(draft.blocks):
         texts = [draft.outline.texts[block] for block in draft.blocks]
         case.block_labels, case.block_weights = block_labels(example, texts)
     return case
 
 
-class Trainer:
+class PageTrainer:
     """`models[k]` never sees fold `k`; the last sees all."""
 
     def __init__(self, cases: list[TrainingPage], models_for: TextModels) -> None:
-        self.cases, self.models_for = cases, models_for
+        self.cases = cases
         self.models = [PageModels() for _ in range(FOLDS + 1)]
-        self.named = [case for case in cases if case.example.names and case.draft.names]
         self.described = [case for case in cases if case.block_labels is not None]
         pages = Counter(case.example.site for case in cases if case.example.form == "real")
         self.site_weights = {site: min(1.0, (3 / count) ** 0.5) for site, count in pages.items()}
+        self.by_text_models: dict[tuple[Detector, Window, Tagger], list[Draft]] = {}
+        for case in cases:
+            text_models = models_for(case.example.text_site or case.example.site)
+            self.by_text_models.setdefault(text_models, []).append(case.draft)
 
     def run(self) -> None:
         self.fit_anchor()
+        self.fit_first_verdict()
         self.fit_blocks()
         self.fit_snippets()
         self.fit_names()
         self.fit_skus()
-        self.fit_page()
+        self.fit_final_verdict()
+
+    def save(self, out: Path, work: Path) -> None:
+        out.mkdir(parents=True, exist_ok=True)
+        self.models[FOLDS].save(out / WEIGHTS.name)
+        for fold in range(FOLDS):
+            self.models[fold].save(work / f"pages-{fold}.npz")
+
+    @property
+    def named(self) -> list[TrainingPage]:
+        return [case for case in self.cases if case.example.names and case.draft.names]
 
     def fit_anchor(self) -> None:
         def bags(case: TrainingPage) -> Batch:
-            return _bags(case.draft, *names.name_cover(case.draft)), *_name_targets(case)
+            return class_words(case.draft, *names.name_cover(case.draft)), *_name_targets(case)
 
         self._fit_lexicon("name_classes", self.named, bags, 0.3)
-        self._fit("anchor", self.named, lambda c: (names.name_rows(c.draft, self._own(c)), *_name_targets(c)))
-        self._apply(steps.locate_name)
+        self._fit(
+            "anchor", self.named, lambda c: (names.name_features(c.draft, self._own(c)), *_name_targets(c))
+        )
+        self._apply(steps.locate_names)
+
+    def fit_first_verdict(self) -> None:
+        def bags(case: TrainingPage) -> Batch:
+            found = verdict.page_words(case.draft)
+            return [dict.fromkeys(found, (len(found) + 20) ** -0.5)], [case.example.is_product], [1.0]
+
+        self._fit_lexicon("page_words", self.cases, bags, 5.0)
+        self._fit(
+            "first_verdict", self.cases, lambda c: _verdict(c, verdict.first_features(c.draft, self._own(c)))
+        )
+        self._apply(steps.judge_first)
 
     def fit_blocks(self) -> None:
         def bags(case: TrainingPage) -> Batch:
             boxes, _, near = descriptions.block_cover(case.draft)
-            return _bags(case.draft, boxes, near), case.block_labels, case.block_weights
+            return class_words(case.draft, boxes, near), case.block_labels, case.block_weights
 
         def rows(case: TrainingPage) -> Batch:
-            return descriptions.block_rows(case.draft, self._own(case)), case.block_labels, case.block_weights
+            return (
+                descriptions.block_features(case.draft, self._own(case)),
+                case.block_labels,
+                case.block_weights,
+            )
 
         self._fit_lexicon("block_classes", self.described, bags, 0.3)
         self._fit("blocks", self.described, rows)
@@ -156,58 +193,61 @@ class Trainer:
     def fit_snippets(self) -> None:
         def rows(case: TrainingPage) -> Batch:
             assert case.block_labels is not None
-            chosen = descriptions.shortlist(case.draft)
+            chosen = snippets.shortlist(case.draft)
             return (
-                descriptions.snippet_rows(case.draft),
+                snippets.snippet_features(case.draft),
                 case.block_labels[chosen],
                 case.block_weights[chosen],
             )
 
-        for case in self.cases:
-            descriptions.add_snippets([case.draft], self.models_for(case.example.site)[0])
+        for (detector, _, _), drafts in self.by_text_models.items():
+            snippets.detect(drafts, detector)
         self._fit("snippets", self.described, rows)
         self._apply(steps.score_snippets)
-        for case in self.cases:
-            descriptions.split_run_ons(case.draft, self.models_for(case.example.site)[1])
+        for (_, window, _), drafts in self.by_text_models.items():
+            for draft in drafts:
+                split_run_ons(draft, window)
+                trim_snippets(draft)
 
     def fit_names(self) -> None:
+        """The second ranking learns from all pages, and is then used on the doubtful ones."""
+        for (_, _, tagger), drafts in self.by_text_models.items():
+            proper_name.tag_descriptions(drafts, tagger)
         for case in self.cases:
-            names.tag_descriptions([case.draft], self.models_for(case.example.site)[2])
-        self._fit("names", self.named, lambda case: (names.context_rows(case.draft), *_name_targets(case)))
-        self._apply(steps.rank_names)
+            steps.add_running_names(case.draft, self._own(case))
+        self._fit(
+            "names", self.named, lambda case: (names.context_features(case.draft), *_name_targets(case))
+        )
+        self._apply(
+            lambda drafts, own: steps.rank_names([d for d in drafts if not steps.has_clear_name(d)], own)
+        )
+        for (_, _, tagger), drafts in self.by_text_models.items():
+            proper_name.find_models(drafts, tagger)
 
     def fit_skus(self) -> None:
         def rows(case: TrainingPage) -> Batch:
             codes, right = skus.gather_codes(case.draft), set(map(skus.plain, case.example.skus or ()))
             labels = [skus.plain(code.text) in right for code in codes]
-            return skus.code_rows(case.draft, codes), labels, np.ones(len(codes))
+            return skus.code_features(case.draft, codes), labels, np.ones(len(codes))
 
-        self._fit(
-            "skus", [c for c in self.cases if c.example.skus is not None and skus.gather_codes(c.draft)], rows
-        )
+        numbered = [
+            case for case in self.cases if case.example.skus is not None and skus.gather_codes(case.draft)
+        ]
+        self._fit("skus", numbered, rows)
         self._apply(steps.rank_codes)
 
-    def fit_page(self) -> None:
-        def bags(case: TrainingPage) -> Batch:
-            found = verdict.page_words(case.draft)
-            return [dict.fromkeys(found, (len(found) + 20) ** -0.5)], [case.example.is_product], [1.0]
-
-        def rows(case: TrainingPage) -> Batch:
-            row = verdict.page_row(case.draft, self._own(case))
-            # The page's words mostly tell shops from other sites; makers' pages must do without.
-            row[0, 0] *= case.example.form not in ("degraded", "enciphered")
-            return row, [case.example.is_product], [1.0]
-
-        self._fit_lexicon("page_words", self.cases, bags, 5.0)
-        self._fit("page", self.cases, rows)
-        self._apply(steps.judge_page)
+    def fit_final_verdict(self) -> None:
+        self._fit(
+            "final_verdict", self.cases, lambda case: _verdict(case, verdict.final_features(case.draft))
+        )
+        self._apply(lambda drafts, own: steps.judge_finally([d for d in drafts if not d.is_plain], own))
 
     def _own(self, case: TrainingPage) -> PageModels:
         return self.models[case.fold]
 
-    def _apply(self, step: Callable[[Draft, PageModels], None]) -> None:
-        for case in self.cases:
-            step(case.draft, self._own(case))
+    def _apply(self, step: Callable[[list[Draft], PageModels], None]) -> None:
+        for fold in range(FOLDS):
+            step([case.draft for case in self.cases if case.fold == fold], self.models[fold])
 
     def _gather(
         self, cases: Sequence[TrainingPage], batch_of: Callable[[TrainingPage], Batch]
@@ -227,44 +267,40 @@ class Trainer:
     def _fit(
         self, name: str, cases: Sequence[TrainingPage], batch_of: Callable[[TrainingPage], Batch]
     ) -> None:
-        batches, labels, weights, folds = self._gather(cases, batch_of)
-        rows = np.concatenate(batches)
-        rising = [int(column < RISING.get(name, 0)) for column in range(rows.shape[1])]
-        settings = _SHARED | SETTINGS[name] | {"monotone_constraints": rising}
+        tables, labels, weights, folds = self._gather(cases, batch_of)
+        features, rows = tables[0].names, np.concatenate([table.rows for table in tables])
+        assert len(set(features)) == len(features), "two features have one name"
+        signs = [(feature in RISING) - (feature in FALLING) for feature in features]
+        settings = _SHARED | SETTINGS[name] | {"monotone_constraints": signs}
         for fold, models in enumerate(self.models):
             seen = folds != fold
-            models.trees[name] = Trees.fit(rows[seen], labels[seen], weights[seen], **settings)
+            models.trees[name] = TreeModel(
+                features, Trees.fit(rows[seen], labels[seen], weights[seen], **settings)
+            )
 
     def _fit_lexicon(
         self,
         name: str,
-        cases: Sequence[TrainingPage],
+        cases: Iterable[TrainingPage],
         batch_of: Callable[[TrainingPage], Batch],
         strength: float,
     ) -> None:
         cases = [case for case in cases if case.example.form in ("real", "mirror")]
         batches, labels, weights, folds = self._gather(cases, batch_of)
-        vectorizer = DictVectorizer()
-        matrix = vectorizer.fit_transform(bag for bags in batches for bag in bags).tocsr()
-        matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+        bags = [(case.example.site, bag) for case, own in zip(cases, batches, strict=True) for bag in own]
         for fold, models in enumerate(self.models):
-            seen = ((case, bags) for case, bags in zip(cases, batches, strict=True) if case.fold != fold)
-            common = _common_words(seen)
-            columns, rows = [vectorizer.vocabulary_[word] for word in common], folds != fold
-            if not common:
-                models.lexicons[name] = WordWeights({})
-                continue
-            fitted = LogisticRegression(C=strength, max_iter=300)
-            fitted.fit(matrix[rows][:, columns], labels[rows] > 0.5, weights[rows])
-            models.lexicons[name] = WordWeights(dict(zip(common, fitted.coef_[0].tolist(), strict=True)))
+            seen = np.flatnonzero(folds != fold)
+            models.lexicons[name] = fit_lexicon(
+                [bags[at] for at in seen], labels[seen], weights[seen], strength
+            )
 
 
-def _common_words(pages: Iterable[tuple[TrainingPage, list[dict[str, float]]]]) -> list[str]:
-    by_site: dict[str, set[str]] = {}
-    for case, bags in pages:
-        by_site.setdefault(case.example.site, set()).update(*bags)
-    counts = Counter(word for used in by_site.values() for word in used)
-    return sorted(word for word, count in counts.items() if count >= MIN_SITES and word not in by_site)
+def _verdict(case: TrainingPage, table: FeatureTable) -> Batch:
+    """The page's words mostly tell shops from other sites, so the altered copies must do without them."""
+    is_kept = [
+        name != "page_words" or case.example.form not in ("degraded", "enciphered") for name in table.names
+    ]
+    return FeatureTable(table.names, table.rows * is_kept), [case.example.is_product], [1.0]
 
 
 def _name_targets(case: TrainingPage) -> tuple[list[float], NDArray[Any]]:
@@ -274,15 +310,3 @@ def _name_targets(case: TrainingPage) -> tuple[list[float], NDArray[Any]]:
     lesser = OTHER_FORM if any(shown) else 1.0
     labels = [1.0 if first else lesser * right for right, first in zip(accepted, shown, strict=True)]
     return labels, np.ones(len(labels))
-
-
-def _bags(draft: Draft, boxes: Indices, near: Floats) -> list[dict[str, float]]:
-    """For each row of `near`, how much of each class word it has: what a lexicon's score is linear in."""
-    looks, bags = draft.outline.looks_of(boxes.tolist()), []
-    for row in near:
-        bag: dict[str, float] = {}
-        for column in np.flatnonzero(row).tolist():
-            for word in sorted(set(looks[column].words)):
-                bag[word] = bag.get(word, 0.0) + float(row[column])
-        bags.append(bag)
-    return bags

@@ -1,10 +1,13 @@
 """Mirrored sites with their labelled products, read as a crawl would reach them."""
 
 import json
+import random
 import re
 import tarfile
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -16,6 +19,9 @@ from cadscout.pipelines.page.records import Page, PageRefusedError
 from cadscout.pipelines.urls import resolve_page
 
 ORIGIN = "https://mirror.example"
+SAMPLE = 12
+"""So many products of a site and so many other pages are trained on. More would only teach the site."""
+WEIGHT = 0.6
 _INDEX = re.compile(r"(/index)?\.html?$|/$")
 
 
@@ -74,6 +80,19 @@ def read_mirror(data: Path, site: str) -> Iterator[SitePage]:
         if number is not None:
             _label(example, truth["products"][number], _key(path), has_skus)
         yield SitePage(example, page, links, number, number is None and _key(path) in unsure)
+
+
+def sampled_examples(data: Path, site: str, chance: random.Random) -> Iterator[LabelledPage]:
+    """The folders take turns, so that a rare kind of page is not crowded out."""
+    pages = {_key(one.example.url): one.example for one in read_mirror(data, site) if not one.is_unsure}
+    for is_product in (True, False):
+        folders = defaultdict(list)
+        own = [(key, example) for key, example in pages.items() if example.is_product == is_product]
+        for key, example in chance.sample(own, len(own)):
+            folders[key.rpartition("/")[0]].append(example)
+        in_turn = list(filter(None, chain.from_iterable(zip_longest(*folders.values()))))
+        in_turn.sort(key=lambda example: example.description is None)
+        yield from (replace(example, weight=WEIGHT) for example in in_turn[:SAMPLE])
 
 
 def _label(example: LabelledPage, product: dict[str, Any], key: str, has_skus: bool) -> None:

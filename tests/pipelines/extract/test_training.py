@@ -8,7 +8,7 @@ import pytest
 from cadscout.classifiers.description.detector import load_detector
 from cadscout.classifiers.description.window import load_window
 from cadscout.classifiers.names.tagger import load_tagger
-from cadscout.pipelines.extract.models import load_models
+from cadscout.pipelines.extract.steps import load_models
 
 pytest.importorskip("lightgbm")
 from cadscout.pipelines.extract.training import composing, fitting
@@ -55,7 +55,8 @@ def data(tmp_path):
 def test_training_writes_every_model_and_learns_its_pages(data, monkeypatch):
     monkeypatch.setattr(composing, "SITES", 10)
     monkeypatch.setattr(fitting, "FOLDS", 2)
-    figures = fitting.train(data, data / "out", lambda site: (load_detector(), load_window(), load_tagger()))
+    text_models = load_detector(), load_window(), load_tagger()
+    figures = fitting.train(data, data / "out", lambda site: text_models, data)
     trained, shipped = load_models(data / "out/pages.npz"), load_models()
     assert (set(trained.trees), set(trained.lexicons)) == (set(shipped.trees), set(shipped.lexicons))
     assert figures["name_accuracy"] > 0.8
