@@ -1,5 +1,6 @@
 """The item pipeline that finds descriptions."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
 from cadscout.classifiers.description.detector import load_detector
@@ -24,9 +25,13 @@ class DescriptionPipeline:
     def from_crawler(cls, crawler: "Crawler") -> Self:
         return cls(Config.load(crawler.settings).description_model)
 
+    def process_pages(self, items: Sequence[PageItem]) -> None:
+        """Gives the same result as `process_item` for each, in less time."""
+        steps.describe([item.draft for item in items], self.detector)
+
     def process_item(self, item: AnyItem) -> AnyItem:
         if isinstance(item, PageItem):
-            steps.describe([item.draft], self.detector)
+            self.process_pages([item])
         elif text := text_of(item):
             description = "\n".join(text[span.start : span.end] for span in load_window().spans([text])[0])
             probability = round(float(self.detector.probabilities([description or text])[0]), 4)

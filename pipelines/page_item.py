@@ -15,10 +15,12 @@ AnyItem = TypeVar("AnyItem")
 @dataclass(slots=True)
 class PageItem:
     page: Page
+    thorough: bool = False
+    """Read the page in full, even if it is plainly no product."""
     draft: Draft = field(init=False)
     reading: Reading = field(init=False)
     downloads: Downloads = field(default_factory=Downloads)
 
     def __post_init__(self) -> None:
-        self.draft = steps.survey(self.page)
+        self.draft = steps.survey(self.page, thorough=self.thorough)
         self.reading = Reading(url=self.page.url)

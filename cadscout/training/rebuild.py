@@ -62,7 +62,7 @@ PARTS: dict[str, Callable[[Workshop], Mapping[str, float] | None]] = {
     "topics": lambda shop: _install(topic_training.shipped_files(shop.corpus)),
     "party": lambda shop: _install(party_training.shipped_files(shop.corpus)),
     "pages": lambda shop: page_training.train(
-        shop.corpus.folder, PIPELINES / "extract" / "weights", shop.held_out()
+        shop.corpus.folder, PIPELINES / "extract" / "weights", shop.held_out(), shop.work
     ),
     "links": lambda shop: link_training.train(shop.corpus.folder, PIPELINES / "linking" / "data"),
 }

@@ -70,6 +70,8 @@ class Reading:
     translations: dict[str, str] = field(default_factory=dict)
     """`hreflang` to absolute URL."""
     product_probability: float = 0.0
+    is_brief: bool = False
+    """The page was plainly no product, so its pictures and attributes were not looked for."""
     template: list[int] = field(default_factory=list)
     """A sketch of the layout: pages of one template share most of these hashes."""
     names: list[Candidate] = field(default_factory=list)
@@ -82,6 +84,8 @@ class Reading:
     model: str | None = None
     skus: list[str] = field(default_factory=list)
     """The main article number first, then those of variants."""
+    sku_probability: float = 0.0
+    """Of the likeliest article number, even if it was too doubtful to be taken."""
     brand: str | None = None
     credits: list[str] = field(default_factory=list)
     """Lines near the name that may credit a designer or a maker."""

@@ -12,6 +12,7 @@ from cadscout.pipelines.extract.language import SAMPLE, find_language
 from cadscout.pipelines.extract.records import Candidate, Heading, Reading
 from cadscout.pipelines.extract.region import Region
 from cadscout.pipelines.extract.specifications import add_specifications
+from cadscout.pipelines.extract.trimming import without_heading
 from cadscout.pipelines.facets.cues import credit_lines
 from cadscout.pipelines.page.markup import plain_lines
 from cadscout.pipelines.page.records import Page
@@ -36,9 +37,9 @@ _BREADCRUMB = int(Role.BREADCRUMB)
 _CRUMB_SEPARATOR = re.compile(r"\s*[>›»＞→|]\s*|\s+/\s+")
 
 
-def summarise(draft: Draft, *, thorough: bool) -> Reading:
+def summarise(draft: Draft) -> Reading:
     page = draft.page
-    region = Region(draft) if thorough or draft.product_probability >= PLAUSIBLE_PAGE else None
+    region = Region(draft) if draft.thorough or draft.product_probability >= PLAUSIBLE_PAGE else None
     reading = Reading(
         url=page.url,
         title=page.title[:300],
@@ -47,8 +48,10 @@ def summarise(draft: Draft, *, thorough: bool) -> Reading:
         snippets=_snippets(draft),
         breadcrumb=draft.markup.breadcrumb or _breadcrumb(draft),
         language=find_language(page, _own_text(draft)),
+        is_brief=region is None,
         model=draft.model,
         skus=_skus(draft),
+        sku_probability=round(draft.sku_probability, 4),
     )
     if region:
         reading.images = pictures.find_pictures(draft, region)
@@ -97,7 +100,8 @@ def _snippets(draft: Draft) -> list[Candidate]:
     ]
     claim = draft.claim
     if claim and claim.description and all(s.probability < DESCRIPTION_THRESHOLD for s in snippets):
-        lines, shown = plain_lines(claim.description), "\n".join(draft.outline.texts)
+        lines = [rest for line in plain_lines(claim.description) if (rest := without_heading(line))]
+        shown = draft.outline.text
         is_unseen = not any(line[:30] in shown for line in lines)
         is_summary = " ".join(lines)[:60] in draft.page.meta.get("description", "") and len(lines) == 1
         if (

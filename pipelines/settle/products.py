@@ -1,6 +1,7 @@
 """From the pages of one site to its products. docs/settling.md explains each step."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from functools import partial
 
 from cadscout.classifiers.names.style import Style
 from cadscout.pipelines.extract.choice import choose, is_product
@@ -66,7 +67,7 @@ def _drafts(
     whole = rescorer.rescore(number, page.reading)
     files = frozenset(file.url for file in page.downloads.files)
     parts = (
-        splitter.split(whole, page.downloads.files, rescorer.may_be_name)
+        splitter.split(whole, page.downloads.files, partial(rescorer.may_be_name, number))
         if rescorer.may_split(number)
         else []
     )
