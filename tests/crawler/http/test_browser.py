@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from cadscout.crawler.http.browser import installed_program
 from tests.server import Resource, redirect
 from tests.services import need_module, need_program
 
@@ -73,3 +74,19 @@ def test_without_a_browser_status_says_that_the_site_needs_one(serve, crawl, cli
 def test_a_browser_that_is_not_there_is_named(maker, cli):
     run = cli("crawl", maker.url, "--set", "browser=/no/chromium")
     assert (run.code, run.err.count("\n"), "/no/chromium" in run.err) == (2, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("platform", "place"),
+    [
+        ("darwin", "Applications/Google Chrome.app/Contents/MacOS/Google Chrome"),
+        ("win32", "Microsoft/Edge/Application/msedge.exe"),
+    ],
+)
+def test_an_installed_browser_is_found_off_the_path(tmp_path, monkeypatch, platform, place):
+    for name in ("PATH", "HOME", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(tmp_path))
+    assert installed_program(platform) is None
+    (tmp_path / place).parent.mkdir(parents=True)
+    (tmp_path / place).touch(0o755)
+    assert installed_program(platform) == str(tmp_path / place)
