@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from cadscout.database.records import Report, now
@@ -15,7 +15,7 @@ from cadscout.errors import InputError
 from cadscout.formats.tables import Row, read_rows
 from cadscout.pipelines.urls import resolve_page, site_of, typed_url
 
-COLUMNS = {"url", "brand", "language", "include", "exclude", "budget", "headers"}
+COLUMNS = {"url", "brand", "language", "include", "exclude", "budget", "headers", "browser"}
 ALIASES = {
     # The likeliest first, since a list of companies may also have a site's name or a postal address.
     **dict.fromkeys(["urls", "start_url", "website", "web_site", "website_url", "company_website"], "url"),
@@ -28,6 +28,12 @@ ALIASES = {
     "header": "headers",
     "includes": "include",
     "excludes": "exclude",
+}
+BrowserChoice = Literal["always", "never"]
+BROWSER_CHOICES: dict[str, BrowserChoice | None] = {
+    **dict.fromkeys(["always", "yes", "y", "true", "on", "1", "x", "force"], "always"),
+    **dict.fromkeys(["never", "no", "n", "false", "off", "0"], "never"),
+    **dict.fromkeys(["auto", ""]),
 }
 MISTYPED = 0.85
 """How much an unknown column must resemble one of ours to be taken for a slip."""
@@ -49,6 +55,7 @@ class SiteJob:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     budget: int | None = None
+    browser: BrowserChoice | None = None
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
@@ -163,8 +170,10 @@ def _job_from(row: Row) -> SiteJob:
     if budget and not count:
         raise row.error(f"the budget {budget!r} is not a whole number of pages above 0")
     pages = int(re.sub(r"\D", "", count[1])) if count else None
+    if (browser := (row.get("browser") or "").strip().lower()) not in BROWSER_CHOICES:
+        raise row.error(f"the column 'browser' has {browser!r}, and takes 'always', 'never' or 'auto'")
     try:
-        return job_for(
+        job = job_for(
             address,
             brand=brand or None,
             language=language,
@@ -175,6 +184,7 @@ def _job_from(row: Row) -> SiteJob:
         )
     except InputError as error:
         raise row.error(str(error)) from None
+    return replace(job, browser=BROWSER_CHOICES[browser])
 
 
 def _entries(row: Row, column: str, separator: str) -> list[str]:

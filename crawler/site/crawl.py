@@ -13,6 +13,8 @@ from cadscout.crawler.http.browser import Browser
 from cadscout.crawler.http.fetcher import SiteFetcher, Web, opened_by
 from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.page_pipelines import PageChain
+from cadscout.crawler.site.gates import Gates
+from cadscout.crawler.site.rendering import SiteRenderer
 from cadscout.crawler.site.tally import Tally
 from cadscout.crawler.site.visits import Visit, Visitor
 from cadscout.database.records import UNREAD, Outcome, Report, Task, unpack
@@ -45,7 +47,9 @@ class SiteCrawl:
         self._window = 2 * web.config.concurrency
         self._scope = SiteScope(job, log.site.hosts)
         self._fetcher = SiteFetcher(web, (), job.start_urls, job.headers, job.language)
-        self._visitor = Visitor(self._fetcher, log, self._scope, chain, browser)
+        renderer = SiteRenderer(browser, self._fetcher, job.browser)
+        gates = Gates(self._fetcher, job.language or web.config.language)
+        self._visitor = Visitor(self._fetcher, log, self._scope, chain, renderer, gates)
         self._traps = Traps()
         self._referers: dict[str, str] = {}
         """For each waiting page, the page that linked to it first."""

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from hashlib import sha256
 
 from cadscout.catalog.crawl_log import CrawlLog
 from cadscout.crawler.archives.probing import inspect_file
 from cadscout.crawler.frontier import sitemaps
 from cadscout.crawler.frontier.scope import SiteScope
-from cadscout.crawler.http.browser import Browser
 from cadscout.crawler.http.exchange import (
     ClosingError,
     DisallowedError,
@@ -29,6 +29,8 @@ from cadscout.crawler.http.replies import (
 )
 from cadscout.crawler.page_pipelines import PageChain
 from cadscout.crawler.site import interstitials
+from cadscout.crawler.site.gates import Gate, Gates, is_chooser_address
+from cadscout.crawler.site.rendering import RENDERED, Digest, SiteRenderer
 from cadscout.crawler.site.stand_ins import BELIEVED_AFTER, StandIn, find_stand_in
 from cadscout.database.connection import CatalogError
 from cadscout.database.records import Outcome, PageRow, Task, now, pack, timestamp, unpack
@@ -67,6 +69,8 @@ class Visit:
     """The page has links, and forbids following them."""
     shown: Page | None = None
     """The parsed page, where it differs from what the address sent before."""
+    gate: Gate | None = None
+    """The page shows only a choice of countries."""
     rows: list[PageRow] = field(default_factory=list)
     changed: bool = False
 
@@ -81,10 +85,11 @@ class Visitor:
     log: CrawlLog
     scope: SiteScope
     chain: PageChain
-    browser: Browser | None = None
+    renderer: SiteRenderer | None = None
+    gates: Gates | None = None
 
     def __post_init__(self) -> None:
-        self.models = self.chain.models + (" browser" if self.browser else "")
+        self.models = self.chain.models + (self.renderer.mode if self.renderer else "")
         self.stored = self.log.stored_urls()
         """The addresses that have a row, which spares a first crawl all look-ups."""
 
@@ -103,7 +108,7 @@ class Visitor:
         """No fault of one address gets past this. `reply` is a page that someone else has fetched."""
         try:
             if task.kind == "page":
-                return await self._page(task.url, is_start, reply, referer)
+                return await self._past_gates(task.url, is_start, reply, referer)
             return await (self._file if task.kind == "file" else self._sitemap)(task.url)
         except DisallowedError:
             return Visit("disallowed")
@@ -120,6 +125,20 @@ class Visitor:
     def record(self, visit: Visit, tasks: Sequence[Task] = ()) -> None:
         self.stored.update(row.url for row in visit.rows)
         self.log.record(tasks, visit.rows, visit.file if visit.changed else None, visit.changed)
+
+    async def _past_gates(self, url: str, is_start: bool, reply: Reply | None, referer: str | None) -> Visit:
+        sendings = self.gates.sendings if self.gates else 0
+        visit = await self._page(url, is_start, reply, referer)
+        if not (visit.gate and self.gates and (is_start or not is_chooser_address(url))):
+            return visit
+        if landing := await self.gates.open(visit.gate, sendings):
+            visit = await self._page(url, is_start, None, referer)
+            if visit.gate and is_start:
+                self.scope.add_host_of(landing)
+            if visit.gate and visit.page and (link := self.scope.page_at(landing, landing)):
+                # This gate sets no cookie. It only leads to the pages of one country.
+                visit.page.links.append((link, ""))
+        return visit
 
     async def _page(self, url: str, is_start: bool, reply: Reply | None, referer: str | None) -> Visit:
         def limit(head: Reply) -> int:
@@ -230,27 +249,22 @@ class Visitor:
         page = read_page(reply.body or b"<html>", url, reply.headers.get("content-type"))
         if notice := interstitials.notice_on(page):
             return Visit("blocked", f"it says “{notice}”")
-        stored, remark = await self._digest(page, reply, directives)
-        models: str | None = self.models
-        if (
-            remark == "shell"
-            and self.browser
-            and (rendered := await self.browser.render(page, reply, self.fetcher))
-        ):
-            page, is_same = read_page(rendered, url), False
-            stored, remark = await self._digest(page, reply, directives)
-            # The shell may stay the same while what it shows changes, so it is never taken as read.
-            models = None
+        read = partial(self._digest, reply=reply, directives=directives)
+        kept = await read(page)
+        gate = self.gates.find(page) if self.gates and not (kept.is_product or kept.downloads) else None
+        if self.renderer and not gate:
+            kept = await self.renderer.finish(reply, kept, known, read)
+        stored, remark = kept.stored, kept.remark
+        # A gate has to be seen again in each crawl, to be answered again.
+        models = None if gate else RENDERED if kept.is_rendered else self.models
         row = PageRow(url, "page", remark=remark, digest=digest, models=models, content=pack(stored))
         changed = known is None or known.content != row.content
         visit = Visit(remark or "read", url=url, page=stored, rows=[_validated(row, reply)], changed=changed)
-        visit.shown = None if is_same else page
+        visit.gate, visit.shown = gate, kept.page if kept.is_rendered or not is_same else None
         visit.hides_links = known is not None and not stored.links and bool(self.scope.links(page))
         return visit
 
-    async def _digest(
-        self, page: Page, reply: Reply, directives: frozenset[str]
-    ) -> tuple[StoredPage, Outcome | None]:
+    async def _digest(self, page: Page, reply: Reply, directives: frozenset[str]) -> Digest:
         directives |= page.robots
         indexed = directives.isdisjoint({"noindex", "none"})
         item = await self.chain.process(PageItem(page))
@@ -266,7 +280,7 @@ class Visitor:
             if not stored.links and len(page.anchors) < interstitials.GATEWAY_LINKS:
                 ways = (self.scope.page_at(page.base, href) for href in interstitials.ways_on(page, reply))
                 stored.links = [(url, "") for url in dict.fromkeys(ways) if url and url != page.url]
-        return stored, remark
+        return Digest(page, stored, remark, is_read and reading.product_probability >= LIKELY)
 
     def _unanswered(self, url: str, reply: Reply, last: PageRow | None) -> Visit:
         outcome = STATUS_OUTCOMES.get(reply.status, "failed")
@@ -300,7 +314,7 @@ def _validated(row: PageRow, reply: Reply) -> PageRow:
 
 
 def _stand_in(visit: Visit, before: PageRow) -> StandIn | None:
-    if visit.shown and visit.page and before.content and before.state != "sitemap":
+    if visit.shown and visit.page and not visit.gate and before.content and before.state != "sitemap":
         return find_stand_in(unpack(before.content, StoredPage), visit.page, visit.shown)
     return None
 
@@ -325,6 +339,8 @@ def _wall(visit: Visit, last: PageRow) -> Visit | None:
     led_to_login = visit.url != last.url and interstitials.is_login_address(visit.url or "")
     if visit.outcome == "form" and (led_to_login or lost_product or links < len(before.links) / 2):
         return Visit("login", "it asks for a password now")
+    if visit.gate and (lost_product or links < len(before.links) / 2):
+        return Visit("blocked", "it asks for a country now", gate=visit.gate)
     if not links and not visit.hides_links and (before.links or lost_product):
         cause = "it needs a browser now" if visit.outcome == "shell" else "it shows only a notice now"
         return Visit("blocked", cause)
