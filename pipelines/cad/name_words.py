@@ -78,6 +78,13 @@ def is_filler(word: str) -> bool:
     return word in _filler() or bool(_VERSION.match(word))
 
 
+@lru_cache(maxsize=1 << 12)
+def telling_words(text: str) -> frozenset[str]:
+    """The words that could tell one product from another."""
+    words = (singular(word) for word in words_of(text) if len(word) > 1 or word >= "\u2e80")
+    return frozenset(word for word in words if not is_filler(word))
+
+
 @cache
 def _retired() -> re.Pattern[str]:
     words = "|".join(load_words("cadscout.pipelines.cad", "retired.txt")).replace(" ", "[ _-]?")

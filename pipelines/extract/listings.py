@@ -13,7 +13,7 @@ from cadscout.pipelines.extract import entries
 from cadscout.pipelines.extract.cards import CardReader
 from cadscout.pipelines.extract.cues import Cue
 from cadscout.pipelines.extract.draft import Draft
-from cadscout.pipelines.extract.name_parts import name_parts
+from cadscout.pipelines.extract.name_parts import differ, name_parts
 from cadscout.pipelines.extract.records import Entry, Listing
 from cadscout.pipelines.extract.region import Region
 from cadscout.pipelines.extract.rows import read_rows
@@ -80,21 +80,21 @@ def is_described(entry: Entry) -> bool:
 def are_variants(listing: Listing, name: str) -> bool:
     """Whether the entries are versions of the product with that name."""
     own, parts = name_parts(name), [name_parts(entry.name or "") for entry in listing.entries]
-    if len(parts) < 2 or len({part.types for part in parts if part.types}) > 1:
-        return False
-    if own.types and any(part.types and not part.types & own.types for part in parts):
+    is_among_them = any(entry.has_heading and entry.name == name for entry in listing.entries)
+    if len(parts) < 2 or is_among_them or differ(part.types for part in (own, *parts)):
         return False
     is_numbered = _most(listing.entries, lambda entry: bool(entry.sku))
     if listing.are_variants or all(entry.name in (None, entry.sku) for entry in listing.entries):
         return is_numbered
     is_named_after = sum(bool(part.words & own.words) for part in parts) >= MOST * len(parts)
-    if len({part.words - own.words for part in parts}) == 1:
+    if len({(part.words - own.words, part.traits) for part in parts}) == 1:
         return is_numbered or is_named_after
     # "Alva with arms" is a variant in a table's row, and a product of its own with a picture and a heading.
     is_presented = _most(
         listing.entries, lambda entry: entry.has_heading and bool(entry.image or entry.description)
     )
-    is_alike = is_named_after or (is_numbered and bool(frozenset.intersection(*(p.words for p in parts))))
+    share_words = not any(part.words for part in parts) or frozenset.intersection(*(p.words for p in parts))
+    is_alike = is_named_after or (is_numbered and bool(share_words))
     return is_alike and not own.is_range and not (is_presented and not own.types)
 
 

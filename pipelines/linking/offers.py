@@ -1,13 +1,13 @@
 """Gathers a site's CAD files, each with the links that offer it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 
-from cadscout.pipelines.cad.formats import archive_of, format_of, formats, name_in
+from cadscout.pipelines.cad.formats import archive_of, format_of, name_in
 from cadscout.pipelines.cad.records import Downloads, File, FileLink, Member
-from cadscout.pipelines.cad.wording import format_named, is_cad_link, promises_cad
+from cadscout.pipelines.cad.unopened import cad_member
 from cadscout.pipelines.urls import normalise
 
 MAX_BEHIND_A_DOOR = 12
@@ -43,10 +43,22 @@ def gather_offers(downloads: Mapping[str, Downloads], files: Mapping[str, File])
     for door in [offer for offer in offers.values() if offer.file.is_page]:
         _open_door(door, downloads, offers)
     for offer in offers.values():
-        offer.members = [
-            kept for member in offer.file.members if (kept := _if_cad(member, offer, offer.file.url in files))
-        ]
+        file, links = offer.file, [link for _, link in offer.links]
+        kept = (cad_member(member, file, links, file.url in files) for member in file.members)
+        offer.members = list(filter(None, kept))
     return [offers[url] for url in sorted(offers) if offers[url].members]
+
+
+def gather_links(by_page: Mapping[str, Sequence[FileLink]], *, by_name: bool) -> list[Offer]:
+    """Links that nobody looked behind. Their addresses count as names if `by_name`."""
+    offers: dict[str, Offer] = {}
+    for page in sorted(by_page):
+        for link in by_page[page]:
+            if link.url not in offers:
+                name = name_in(link.url).rsplit(".", 1)[0] if by_name else ""
+                offers[link.url] = Offer(File(url=link.url, name=name), [Member(None, None, None, None)])
+            offers[link.url].links.append((page, link))
+    return [offers[url] for url in sorted(offers)]
 
 
 def _open_door(door: Offer, downloads: Mapping[str, Downloads], offers: Mapping[str, Offer]) -> None:
@@ -57,22 +69,10 @@ def _open_door(door: Offer, downloads: Mapping[str, Downloads], offers: Mapping[
         page, outer = next(hanging for hanging in door.links if hanging[0] != url)
         own = [link for link in behind if all(at == url for at, _ in offers[link.url].links)]
         for link in own if len(own) <= MAX_BEHIND_A_DOOR else ():
-            moved = replace(link, block=outer.block, neighbour=link.neighbour or outer.neighbour)
+            moved = replace(link, block=outer.block, neighbours=link.neighbours or outer.neighbours)
             offers[link.url].links.append((page, moved))
 
 
 def _by_address(url: str) -> File:
     name = name_in(url)
     return File(url=url, name=name, members=[Member(None, format_of(name) or archive_of(name), None, None)])
-
-
-def _if_cad(member: Member, offer: Offer, was_seen: bool) -> Member | None:
-    if member.format in formats():
-        return member
-    links = [link for _, link in offer.links]
-    if member.format is None:
-        label = next((link.text for link in links if is_cad_link(link, was_refused=was_seen)), None)
-        return None if label is None else Member(None, format_named(label), None, None)
-    # An archive whose content is unknown counts unless its link says that it holds something else.
-    promises = {promises_cad(link) for link in links}
-    return member if True in promises or (was_seen and False not in promises) else None

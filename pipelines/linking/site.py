@@ -1,204 +1,149 @@
-"""Links a site's files to its products, weighing where each hangs against what it is called."""
+"""Links a site's files, documents and portals to its products. docs/linking.md explains how."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import chain
 
+from cadscout.pipelines.cad.documents import document_of
 from cadscout.pipelines.cad.formats import kind_of
-from cadscout.pipelines.cad.name_words import says_retired
-from cadscout.pipelines.cad.records import Downloads, File, FileLink, Member
+from cadscout.pipelines.cad.labels import file_name, label_of
+from cadscout.pipelines.cad.name_words import telling_words
+from cadscout.pipelines.cad.records import Downloads, File
 from cadscout.pipelines.items import Access, CadFile, Product
-from cadscout.pipelines.linking.matching import (
-    LINKED_FROM,
-    MAX_CONFIDENCE,
-    WORTH_SHOWING,
-    NameMatch,
-    among_retired,
-    match_names,
-)
-from cadscout.pipelines.linking.offers import Offer, gather_offers
-from cadscout.pipelines.linking.placement import Claims, Placement, Placer, is_retired
+from cadscout.pipelines.linking.hangings import SiteMap
+from cadscout.pipelines.linking.matching import LINKED_FROM
+from cadscout.pipelines.linking.offers import Offer, gather_links, gather_offers
+from cadscout.pipelines.linking.placement import Judged, evidence, judge
 from cadscout.pipelines.linking.records import Linked, Names, OpenFile, Rival
+from cadscout.pipelines.linking.variant_files import VariantIndex
+from cadscout.pipelines.linking.witnesses import Candidate, Witnesses
 from cadscout.pipelines.settle.records import Found
 from cadscout.pipelines.urls import without_tokens
 
 CLOSE_CALL_BELOW = 0.75
-MAX_RIVALS = 5
-LIBRARY_FROM = 3
-"""An archive whose members name this many products is a library: its page vouches for no member."""
-# What is left of a claim by place, or by name, when the other kind of evidence disagrees.
-UNNAMED_IN_LIBRARY = 0.35
-NAMED_FOR_KIN = 0.7
-NAMED_FOR_ANOTHER = 0.3
-PLACED_WITH_ANOTHER = 0.4
 CLOSE_CALL = "a CAD file's link is a close call"
+MAX_RIVALS = 5
+MAX_VARIANT_NAMES = 50
 
 
 def link_site(
-    found: Sequence[Found], downloads: Mapping[str, Downloads], files: Mapping[str, File]
+    found: Sequence[Found],
+    downloads: Mapping[str, Downloads],
+    files: Mapping[str, File],
+    redirects: Mapping[str, str] | None = None,
 ) -> Linked:
-    """Fill in each product's `cad_files` and `cad_portals`. Gives the files that need a person."""
+    """Fill in each product's `cad_files`, `cad_portals` and `documents`. Gives the files in doubt."""
     found = sorted(found, key=lambda each: (each.product.id, each.product.url, each.product.name))
     products = [each.product for each in found]
     for product in products:
-        product.cad_files, product.cad_portals = [], []
-    offers, portals = gather_offers(downloads, files), _gather_portals(downloads)
-    names = [_names_of(product) for product in products]
-    placer = Placer(found, names, chain(*(offer.links for offer in offers), *portals.values()))
-    paths = [_paths(offer, placer) for offer in offers]
-    named = iter(match_names(names, list(chain.from_iterable(paths))))
-    linked = Linked()
-    for offer, own_paths in zip(offers, paths, strict=True):
-        placement, retired = placer.place(offer.links), all(is_retired(link) for _, link in offer.links)
-        matches = [
-            among_retired(next(named)) if retired or says_retired(p) else next(named) for p in own_paths
-        ]
-        named_within = {match.product for row in matches for match in _named_alone(row)}
-        is_library = len(named_within) >= LIBRARY_FROM or len(named_within & placement.claims.keys()) > 1
-        for member, row in zip(offer.members, matches, strict=True):
-            claims = _weigh(placement, row, named_within, is_library, placer)
-            _record(offer, member, claims, placement, products, linked)
+        product.cad_files, product.cad_portals, product.documents = [], [], []
+    cad, portals, documents = hear_witnesses(
+        found,
+        redirects or {},
+        gather_offers(downloads, files),
+        gather_links({page: own.portals for page, own in downloads.items()}, by_name=False),
+        gather_links({page: own.documents for page, own in downloads.items()}, by_name=True),
+    )
+    linked, variants = Linked(), cache(lambda number: VariantIndex(products[number]))
+    for judged in judge(cad):
+        for confidence, candidate in _winners(judged):
+            file = _cad_file(judged, confidence, candidate, variants(candidate.product))
+            _attach(products[candidate.product], file)
+        _report(judged, products, linked)
     for product in products:
         product.cad_files = _distinct(product.cad_files)
-    for url, offered in portals.items():
-        for number, (confidence, _) in placer.place(offered).claims.items():
-            if confidence >= LINKED_FROM:
-                products[number].cad_portals.append(url)
+    for _, candidate in chain.from_iterable(map(_winners, judge(portals))):
+        products[candidate.product].cad_portals.append(candidate.hanging.link.url)
+    for _, candidate in chain.from_iterable(map(_winners, judge(documents))):
+        products[candidate.product].documents.append(document_of(candidate.hanging.link))
     return linked
 
 
-def _distinct(files: list[CadFile]) -> list[CadFile]:
-    """Each copy of a page may offer the same file under a signature of its own."""
-    kept: dict[object, CadFile] = {}
-    for file in files:
-        url = without_tokens(file.url) if file.version else file.url
-        kept.setdefault((url, file.member, file.format, file.version), file)
-    return list(kept.values())
-
-
-def _paths(offer: Offer, placer: Placer) -> list[str]:
-    """The folders of an address count in a download area. Products' pages share them freely."""
-    folders = "" if any(placer.owners(*hanging) for hanging in offer.links) else offer.folders
-    return [folders + offer.path_of(member) for member in offer.members]
-
-
-def _gather_portals(downloads: Mapping[str, Downloads]) -> dict[str, list[tuple[str, FileLink]]]:
-    portals: dict[str, list[tuple[str, FileLink]]] = {}
-    for page in sorted(downloads):
-        for link in downloads[page].portals:
-            portals.setdefault(link.url, []).append((page, link))
-    return dict(sorted(portals.items()))
+def hear_witnesses(
+    found: Sequence[Found], redirects: Mapping[str, str], *groups: Sequence[Offer]
+) -> list[Witnesses]:
+    """One for each group of offers, since the names of one kind of file say nothing of another's habits."""
+    names = [_names_of(each.product) for each in found]
+    links = (link for offers in groups for offer in offers for link in offer.links)
+    site = SiteMap(found, names, links, redirects)
+    return [Witnesses(site, names, offers) for offers in groups]
 
 
 def _names_of(product: Product) -> Names:
     names = [product.name, *(alternate.name for alternate in product.alternates if alternate.name)]
+    # "Borg 1600" is a name of the Borg table. "Black" is none.
+    variants = (variant.name for variant in product.variants[:MAX_VARIANT_NAMES] if variant.name)
+    names += [name for name in variants if telling_words(name) & telling_words(product.name)]
     return Names(names, [sku for sku in (product.sku, *product.variant_skus) if sku])
 
 
-def _named_alone(matches: list[NameMatch]) -> list[NameMatch]:
-    """A series file names several products, and makes no library of its archive."""
-    named = [match for match in matches if match.confidence >= LINKED_FROM]
-    return named if len(named) == 1 else []
+def _winners(judged: Judged) -> Iterator[tuple[float, Candidate]]:
+    return (pair for pair in judged.ranked if pair[0] >= LINKED_FROM)
 
 
-def _weigh(
-    placement: Placement, matches: list[NameMatch], named_within: set[int], is_library: bool, placer: Placer
-) -> Claims:
-    """Place and name are two witnesses: agreeing, they add up; disagreeing, each weakens the other."""
-    by_name = {match.product: match for match in matches}
-    leader = matches[0] if matches and matches[0].confidence >= LINKED_FROM else None
-    claims: Claims = {}
-    # A library on every page of a series would otherwise be weighed for each product and member.
-    contenders = (
-        by_name.keys() & placement.claims.keys()
-        if is_library and (leader or len(placement.claims) > MAX_RIVALS)
-        else placement.claims
+def _access(judged: Judged) -> Access:
+    return "login" if judged.member.encrypted else judged.case.offer.file.access
+
+
+def _cad_file(judged: Judged, confidence: float, candidate: Candidate, variants: VariantIndex) -> CadFile:
+    offer, member, link = judged.case.offer, judged.member, candidate.hanging.link
+    path = offer.path_of(member)
+    on_page = (one.link for one in judged.case.hangings if one.page == candidate.hanging.page)
+    return CadFile(
+        url=offer.file.url,
+        member=member.path,
+        format=member.format,
+        kind=kind_of(member.format, *reversed(path.split("/")), link.text, link.row, *link.titles),
+        size=member.size,
+        version=member.version,
+        access=_access(judged),
+        confidence=confidence,
+        evidence=evidence(candidate),
+        name=file_name(offer.file.name, member.path, member.format),
+        label=label_of(link),
+        variant=variants.variant_of(path, on_page),
     )
-    for product in contenders:
-        confidence, evidence = placement.claims[product]
-        match = by_name.get(product)
-        if match and (match.confidence >= LINKED_FROM or not (leader or is_library)):
-            confidence = 1 - (1 - confidence) * (1 - match.confidence)
-            evidence += f", and its path {match.finding}"
-        elif is_library:
-            confidence *= UNNAMED_IN_LIBRARY
-            evidence += ", but its archive serves several products"
-        elif leader and (leader.is_whole or not placer.are_kin({leader.product, product})):
-            has_own = product in named_within or placement.claims.get(leader.product, (0,))[0] >= LINKED_FROM
-            is_kin = placer.words[leader.product] <= placer.words[product] and not has_own
-            confidence *= NAMED_FOR_KIN if is_kin else 1 - leader.confidence * (1 - NAMED_FOR_ANOTHER)
-            evidence += f", but its path {leader.finding}"
-        claims[product] = confidence, evidence
-    is_taken = any(confidence >= LINKED_FROM for confidence, _ in claims.values())
-    for match in matches:
-        if match.product not in placement.claims or not is_taken:
-            confidence = match.confidence * (PLACED_WITH_ANOTHER if is_taken and not is_library else 1)
-            if confidence > claims.get(match.product, (0,))[0]:
-                claims[match.product] = confidence, f"Its path {match.finding}"
-    return claims
 
 
-def _record(
-    offer: Offer,
-    member: Member,
-    claims: Claims,
-    placement: Placement,
-    products: list[Product],
-    linked: Linked,
-) -> None:
-    file, (page, link) = offer.file, offer.links[0]
-    access: Access = "login" if member.encrypted else file.access
-    ranked = sorted(
-        (-round(min(confidence, MAX_CONFIDENCE), 3), product, f"{evidence}.")
-        for product, (confidence, evidence) in claims.items()
-        if confidence >= WORTH_SHOWING
-    )
-    kind = kind_of(
-        member.format, *reversed(offer.path_of(member).split("/")), link.text, link.row, *link.titles
-    )
-    winners = [
-        (-negative, products[number], evidence)
-        for negative, number, evidence in ranked
-        if -negative >= LINKED_FROM
-    ]
-    for confidence, product, evidence in winners:
-        product.cad_files.append(
-            CadFile(
-                file.url,
-                member.path,
-                member.format,
-                kind,
-                member.size,
-                member.version,
-                access,
-                confidence,
-                evidence,
-            )
-        )
-        if confidence < CLOSE_CALL_BELOW and CLOSE_CALL not in product.review_reasons:
-            product.needs_review = True
-            product.review_reasons.append(CLOSE_CALL)
+def _attach(product: Product, file: CadFile) -> None:
+    product.cad_files.append(file)
+    if file.confidence < CLOSE_CALL_BELOW and CLOSE_CALL not in product.review_reasons:
+        product.needs_review = True
+        product.review_reasons.append(CLOSE_CALL)
+
+
+def _distinct(files: list[CadFile]) -> list[CadFile]:
+    """Each copy of a page may offer the same file under a signature or a time stamp of its own."""
+    kept: dict[object, CadFile] = {}
+    for file in files:
+        address = without_tokens(file.url) if file.version else file.url
+        source = (file.name, file.size) if file.version and file.name else address
+        kept.setdefault((source, file.member, file.format, file.version, file.variant), file)
+    return list(kept.values())
+
+
+def _report(judged: Judged, products: list[Product], linked: Linked) -> None:
+    """Note a file that no product got, or whose link is a close call."""
+    winners, case, member = list(_winners(judged)), judged.case, judged.member
     if winners and winners[-1][0] >= CLOSE_CALL_BELOW:
         return
-    reason = (
-        "the link is a close call"
-        if winners
-        else "no product fits well enough"
-        if ranked
-        else "it names no product"
-    )
+    if winners:
+        reason = "the link is a close call"
+    elif judged.ranked:
+        reason = "no product fits well enough"
+    else:
+        reason = "it is offered all over the site" if len(case.plain_hosts) > 1 else "it names no product"
+    shown = judged.ranked[: max(MAX_RIVALS, len(winners))]
     (linked.close_calls if winners else linked.unlinked).append(
         OpenFile(
-            url=file.url,
+            url=case.offer.file.url,
             member=member.path,
             format=member.format,
             size=member.size,
             version=member.version,
-            access=access,
-            page=page,
-            reason="it is offered all over the site" if placement.is_site_wide and not ranked else reason,
-            rivals=[
-                Rival(products[number].id, -negative, evidence)
-                for negative, number, evidence in ranked[: max(MAX_RIVALS, len(winners))]
-            ],
+            access=_access(judged),
+            page=case.hangings[0].page,
+            reason=reason,
+            rivals=[Rival(products[one.product].id, confidence, evidence(one)) for confidence, one in shown],
         )
     )

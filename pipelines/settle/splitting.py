@@ -9,7 +9,7 @@ from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.extract.choice import best_name, is_product
 from cadscout.pipelines.extract.entries import roles_of
 from cadscout.pipelines.extract.listings import MOST, as_variant, is_described
-from cadscout.pipelines.extract.name_parts import NameParts, name_parts
+from cadscout.pipelines.extract.name_parts import NameParts, differ, name_parts
 from cadscout.pipelines.extract.records import Candidate, Entry, Listing, Reading
 from cadscout.pipelines.extract.size import size_of, with_variants
 from cadscout.pipelines.extract.skus import plain as plain_code
@@ -89,9 +89,10 @@ class Splitter:
 def _agree(one: NameParts, other: NameParts) -> bool:
     """Of two names with the same words. Without words, as in "Washbasin 600", all the rest must agree."""
     if not one.words:
-        return (one.types, one.numbers) == (other.types, other.numbers)
-    pairs = (one.types, other.types), (one.numbers, other.numbers)
-    return all(ours <= theirs or theirs <= ours for ours, theirs in pairs)
+        return one == other
+    return not any(
+        map(differ, [(one.types, other.types), (one.traits, other.traits), (one.numbers, other.numbers)])
+    )
 
 
 def _things(reading: Reading, files: list[FileLink]) -> list[Entry]:
@@ -110,18 +111,18 @@ def _lists_products(listing: Listing, reading: Reading) -> bool:
     if not has_cad and (listing.is_aside or not most(lambda entry: entry.sku and entry.name != entry.sku)):
         return False
     own = name_parts(name)
-    types = {name_parts(entry.name or "").types for entry in entries} - {frozenset()}
+    types_differ = differ(name_parts(entry.name or "").types for entry in entries)
     is_presented = most(lambda entry: entry.has_heading and (entry.image or entry.description))
     if not is_product(reading) or "download" in sections(name):
-        return has_cad or most(lambda entry: entry.image) or (own.is_range and len(types) > 1)
+        return has_cad or most(lambda entry: entry.image) or (own.is_range and types_differ)
     if listing.are_variants or listing.is_aside:
         return False
     if own.is_range or any(entry.has_heading and entry.name == name for entry in entries):
-        return has_cad or is_presented or len(types) > 1
+        return has_cad or is_presented or types_differ
     # What the page of one product lists are its parts and accessories.
     numbers = {entry.sku for other in reading.listings or () for entry in other.entries}
     is_single = bool(own.types) or bool(reading.skus and reading.skus[0] not in numbers)
-    return not is_single and has_cad and (is_presented or len(types) > 1)
+    return not is_single and has_cad and (is_presented or types_differ)
 
 
 def _grouped(entries: list[Entry]) -> Iterator[Entry]:

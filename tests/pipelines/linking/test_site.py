@@ -2,7 +2,7 @@ import pytest
 
 from cadscout.pipelines.cad.finding import find_downloads
 from cadscout.pipelines.cad.formats import format_of
-from cadscout.pipelines.cad.records import File, Member
+from cadscout.pipelines.cad.records import Downloads, File, FileLink, Member
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.linking.site import link_site
 from cadscout.pipelines.page.reader import read_page
@@ -82,8 +82,44 @@ def test_a_link_to_a_relative_does_not_take_a_products_own_file():
     assert Site({"aero": page}).links == {"aero": ["Aero_Chair.dwg"]}
 
 
-def test_a_file_named_for_another_product_goes_there():
-    assert Site({"aero": a("Bolt_Table.dwg")}).links == {"bolt": ["Bolt_Table.dwg"]}
+@pytest.mark.parametrize("name", ["Bolt_module_3d.dwg", "Bolt_Table.dwg", "cleo-lamp/7.dwg"])
+def test_the_page_that_offers_a_file_outweighs_its_name(name):
+    assert Site({"aero": a(name)}).links == {"aero": [name]}
+
+
+@pytest.mark.parametrize("text", ["CAD", "Aero Chair CAD"])
+def test_an_archive_that_two_pages_offer_reaches_both(text):
+    site = Site(
+        {"aero": a("Aero_Chair.zip", text), "bolt": a("Aero_Chair.zip", text)}, {"Aero_Chair.zip": ["1.dwg"]}
+    )
+    assert site.links == {"aero": ["1.dwg"], "bolt": ["1.dwg"]}
+
+
+def test_a_table_gives_its_files_to_the_products_that_it_links():
+    models = a("aero", "AC-1") + a("bolt", "BT-2")
+    page = f"<table><tr><td rowspan=2>{models}<td>STEP<td>{a('1.stp')}<tr><td>DWG<td>{a('1.dwg')}</table>"
+    assert Site({"service": page}).links == {"aero": ["1.dwg", "1.stp"], "bolt": ["1.dwg", "1.stp"]}
+
+
+def test_each_page_of_a_series_lists_the_files_of_all():
+    page = f"<ul><li>Aero Chair {a('1.dwg')}<li>Aero Lounge Chair {a('2.dwg')}</ul>"
+    assert Site({"aero": page, "lounge": page}).links == {"aero": ["1.dwg"], "lounge": ["2.dwg"]}
+
+
+def test_a_file_has_its_name_and_label():
+    [file] = Site({"aero": f"<p>Plan view {a('7.dwg', 'DWG')}</p>"}).products["aero"].cad_files
+    assert (file.name, file.label) == ("7.dwg", "Plan view DWG")
+
+
+def test_documents_are_placed_as_files_are():
+    found = [Found(Product(id=key, url=SITE + key, name=NAMES[key]), [Place(SITE + key)]) for key in NAMES]
+    downloads = {
+        SITE + "aero": Downloads(documents=[FileLink(SITE + "7.pdf", "Data sheet")]),
+        SITE + "service": Downloads(documents=[FileLink(SITE + "Cleo_Lamp.ies", "IES")]),
+    }
+    link_site(found, downloads, {})
+    kinds = {one.product.id: document.kind for one in found for document in one.product.documents}
+    assert kinds == {"aero": "datasheet", "cleo": "photometry"}
 
 
 def test_a_site_wide_library_is_left_but_its_named_members_are_linked():
@@ -130,7 +166,8 @@ def test_a_series_file_serves_several_products():
     }
 
 
-def test_a_close_call_is_flagged_with_its_rivals():
+def test_a_close_call_is_flagged_with_its_rivals(monkeypatch):
+    monkeypatch.setattr("cadscout.pipelines.linking.site.CLOSE_CALL_BELOW", 1)
     site = Site({"bolt": a("7.dwg"), "cleo": a("7.dwg")})
     [call] = site.result.close_calls
     assert [rival.product for rival in call.rivals] == ["bolt", "cleo"]
@@ -238,7 +275,8 @@ def test_a_download_link_that_leads_to_a_page_brings_its_files():
     assert Site(pages | {"home": a("download?id=9")}, door).links == {}
 
 
-def test_a_teasers_download_is_not_the_pages_own_even_if_its_product_is_gone():
-    teaser = f"<div><h3>{a('zeno', 'Zeno Stool')}</h3>{a('2.dwg', 'DWG')}</div>"
+@pytest.mark.parametrize("name", ["Zeno Stool", "Aero Chair Outdoor"])
+def test_a_teasers_download_is_not_the_pages_own_even_if_its_product_is_gone(name):
+    teaser = f"<div><h3>{a('zeno', name)}</h3>{a('2.dwg', 'DWG')}</div>"
     site = Site({"aero": f"<p>{a('1.dwg', 'DWG')}</p>{teaser}"})
     assert (site.links, site.unlinked) == ({"aero": ["1.dwg"]}, ["2.dwg"])

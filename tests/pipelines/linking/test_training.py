@@ -7,7 +7,8 @@ from cadscout.pipelines.linking import training
 
 
 def test_training_reports_held_out_figures_and_writes_weights(tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "MADE_UP", 12)
+    monkeypatch.setattr(training.names, "MADE_UP", 12)
+    monkeypatch.setattr(training.placement, "MADE_SITES", 80)
     for folder in ("linking", "text/products", "text/words"):
         (tmp_path / folder).mkdir(parents=True)
     for maker in ("Aero", "Bolt"):
@@ -19,6 +20,9 @@ def test_training_reports_held_out_figures_and_writes_weights(tmp_path, monkeypa
     (tmp_path / "text/products/a.jsonl.gz").write_bytes(gzip.compress(titles.encode()))
     (tmp_path / "text/words/product_types.jsonl.gz").write_bytes(gzip.compress(b'{"en": "Drawers"}\n'))
 
-    assert training.train(tmp_path, tmp_path / "out")["f1"] > 0.9
+    figures = training.train(tmp_path, tmp_path / "out")
+    assert figures["f1"] > 0.9
+    assert figures["placement_f1_made"] > 0.7
+    assert (tmp_path / "out/placement.npz").exists()
     with np.load(tmp_path / "out/linker.npz") as weights:
         assert b" drawer " in weights["generic"].tobytes()

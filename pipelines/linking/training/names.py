@@ -7,15 +7,15 @@ from statistics import fmean
 import numpy as np
 
 from cadscout.classifiers.core.trees import Trees
-from cadscout.pipelines.linking.examples import (
+from cadscout.pipelines.linking.features import Column
+from cadscout.pipelines.linking.matching import LINKED_FROM, SURE_FROM, WEIGHTS, Pairs
+from cadscout.pipelines.linking.training.catalogues import (
     Catalogue,
     excerpts,
     generic_words,
     made_up_catalogues,
     real_catalogues,
 )
-from cadscout.pipelines.linking.features import Column
-from cadscout.pipelines.linking.matching import LINKED_FROM, SURE_FROM, WEIGHTS, Pairs
 
 MADE_UP = 360
 MADE_UP_WEIGHT = 0.025
@@ -56,7 +56,7 @@ class _Example:
     weights: Column
 
 
-def train(data: Path, out: Path) -> dict[str, float]:
+def train_names(data: Path, out: Path) -> dict[str, float]:
     """Write weights fitted on all catalogues to the folder `out`. The figures leave one out at a time."""
     catalogues, generic = real_catalogues(data), generic_words(data)
     real = [_example(catalogue, generic, 1) for catalogue in catalogues]
