@@ -1,9 +1,8 @@
 """Puts a change into words, a line for each thing that changed. The terminal, the feed and the app use it."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from itertools import zip_longest
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -14,7 +13,9 @@ from cadscout.database.records import Change
 from cadscout.pipelines.cad.formats import name_in
 from cadscout.pipelines.items import CadFile
 
-BRIEF_LENGTH = 160
+BRIEF_LENGTH = 120
+CONTEXT = 3
+"""So many words that have not changed stand before and after those that have."""
 MOST_LINES = 30
 """Of one field. The change itself still holds every value."""
 LABELS = {
@@ -139,18 +140,28 @@ def _file_events(old: CadFile | None, new: CadFile | None) -> Iterator[str]:
 
 
 def _contrast(old: object, new: object) -> str:
-    """Both values, long ones from shortly before they differ."""
-    texts = [" ".join(str(value or "").split()) for value in (old, new)]
-    if texts[0] == texts[1]:
+    """Both values. Of long texts, only the words that differ, with a few on either side."""
+    sides = [str(value or "").split() for value in (old, new)]
+    if sides[0] == sides[1]:
         return "only its spacing changed"
-    shared = next(at for at, pair in enumerate(zip_longest(*texts)) if pair[0] != pair[1])
-    start = max(0, shared - BRIEF_LENGTH // 4) if max(map(len, texts)) > BRIEF_LENGTH else 0
-    if start and (space := re.search(" ", texts[0][start:shared])):
-        start += space.end()
-    end = start + BRIEF_LENGTH
+    if max(len(" ".join(words)) for words in sides) <= BRIEF_LENGTH:
+        return " → ".join(" ".join(words) or "none" for words in sides)
+    # Languages that are written without spaces are compared letter by letter.
+    gap = " " if max(map(len, sides[0] + sides[1])) <= BRIEF_LENGTH // 2 else ""
+    sides = sides if gap else [list(" ".join(words)) for words in sides]
+    head = _shared(*sides)
+    tail = _shared(*(words[head:][::-1] for words in sides))
+    start, spare = max(0, head - CONTEXT), max(0, tail - CONTEXT)
+    texts = (gap.join(words[start : len(words) - spare]) for words in sides)
     return " → ".join(
-        "…" * (start > 0) + text[start:end] + "…" * (len(text) > end) or "none" for text in texts
+        "…" * (start > 0) + text[:BRIEF_LENGTH] + "…" * (spare > 0 or len(text) > BRIEF_LENGTH) or "none"
+        for text in texts
     )
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    """How many words the two have in common at their start."""
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 _WORDINGS: dict[str, Callable[[str, Any, Any], Iterator[str]]] = {

@@ -10,8 +10,8 @@ from functools import partial
 from cadscout.catalog.catalog import Catalog
 from cadscout.catalog.crawl_log import CrawlLog
 from cadscout.crawler.http.browser import Browser
+from cadscout.crawler.http.exchange import ClosingError
 from cadscout.crawler.http.fetcher import Web
-from cadscout.crawler.http.handler import ClosingError
 from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.page_pipelines import PageChain
 from cadscout.crawler.site.crawl import SiteCrawl
