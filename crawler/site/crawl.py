@@ -14,9 +14,10 @@ from cadscout.crawler.http.fetcher import SiteFetcher, Web, opened_by
 from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.page_pipelines import PageChain
 from cadscout.crawler.site.gates import Gates
+from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.rendering import SiteRenderer
 from cadscout.crawler.site.tally import Tally
-from cadscout.crawler.site.visits import Visit, Visitor
+from cadscout.crawler.site.visits import Visitor
 from cadscout.database.records import UNREAD, Outcome, Report, Task, unpack
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.pipelines.signatures import is_signed_address

@@ -2,8 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 
@@ -29,12 +28,12 @@ from cadscout.crawler.http.replies import (
 )
 from cadscout.crawler.page_pipelines import PageChain
 from cadscout.crawler.site import interstitials
-from cadscout.crawler.site.gates import Gate, Gates, is_chooser_address
+from cadscout.crawler.site.gates import Gates, is_chooser_address
+from cadscout.crawler.site.keeping import doubted, judged
+from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.rendering import RENDERED, Digest, SiteRenderer
-from cadscout.crawler.site.stand_ins import BELIEVED_AFTER, StandIn, find_stand_in
 from cadscout.database.connection import CatalogError
-from cadscout.database.records import Outcome, PageRow, Task, now, pack, timestamp, unpack
-from cadscout.pipelines.cad.records import File
+from cadscout.database.records import TROUBLE, Outcome, PageRow, Task, pack, unpack
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.lines import pack_lines
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
@@ -52,31 +51,6 @@ STATUS_OUTCOMES: dict[int, Outcome] = {
 }
 GONE = (404, 410)
 LIKELY = 0.5
-
-
-@dataclass(slots=True)
-class Visit:
-    outcome: Outcome
-    note: str | None = None
-    url: str | None = None
-    """Where the address led, if to a page of the site."""
-    page: StoredPage | None = None
-    sitemap: sitemaps.Sitemap | None = None
-    file: File | None = None
-    is_file: bool = False
-    """What was taken for a page may be CAD data."""
-    hides_links: bool = False
-    """The page has links, and forbids following them."""
-    shown: Page | None = None
-    """The parsed page, where it differs from what the address sent before."""
-    gate: Gate | None = None
-    """The page shows only a choice of countries."""
-    rows: list[PageRow] = field(default_factory=list)
-    changed: bool = False
-
-    def files(self, own_url: str) -> list[str]:
-        """The addresses to look at as files."""
-        return [link.url for link in self.page.downloads.files] if self.page else [own_url] * self.is_file
 
 
 @dataclass
@@ -155,12 +129,7 @@ class Visitor:
         if reply.status != 304 and (not is_html(reply) or is_signed(reply.body)):
             kind = reply.headers.get("content-type", "").partition(";")[0]
             visit = Visit("other", f"it is {kind or 'a file'}", is_file=may_be_cad(reply))
-            if (
-                last
-                and not visit.is_file
-                and final == last.url
-                and (held := _doubted(last, f"{visit.note} now"))
-            ):
+            if last and final == last.url and (held := doubted(last, f"{visit.note} now")):
                 return held
             return self._with_row(visit, PageRow(url, "file" if visit.is_file else "other"))
         if is_start:
@@ -169,19 +138,10 @@ class Visitor:
             return self._off_site(url, final, last)
         known = last if last and last.url == final else self.known(final)
         visit = await self._read(reply, final, known)
-        if visit.outcome == "blocked":
+        visit = judged(visit, url, last, known)
+        if visit.outcome in TROUBLE:
             return visit
-        if last and visit.outcome != "unchanged" and (wall := _wall(visit, last)):
-            return wall
-        before = known if known and known.content else last
-        if before and (stand_in := _stand_in(visit, before)):
-            if stand_in.is_final or before.remark == "dead":
-                # The row keeps the product's page, so that the next crawl can tell that it is still gone.
-                gone = PageRow(before.url, "other", remark="dead", content=before.content)
-                visit, final = self._with_row(Visit("dead", _quoted(stand_in)), gone), before.url
-            elif held := _doubted(before, _quoted(stand_in)):
-                return held
-        return visit if final == url else self._with_row(visit, PageRow(url, "moved", final))
+        return visit if visit.url == url else self._with_row(visit, PageRow(url, "moved", visit.url))
 
     def _off_site(self, url: str, final: str, last: PageRow | None) -> Visit:
         if last and interstitials.is_login_address(final):
@@ -189,7 +149,7 @@ class Visitor:
         if (
             last
             and interstitials.is_outage_address(final)
-            and (held := _doubted(last, f"it leads to {final}"))
+            and (held := doubted(last, f"it leads to {final}"))
         ):
             return held
         return self._with_row(Visit("moved", "it leads off the site"), PageRow(url, "moved", final))
@@ -311,37 +271,3 @@ def _remark(page: Page, reading: Reading, indexed: bool) -> Outcome | None:
 def _validated(row: PageRow, reply: Reply) -> PageRow:
     etag, last_modified = reply.headers.get("etag"), reply.headers.get("last-modified")
     return replace(row, etag=etag, last_modified=last_modified, doubted=None)
-
-
-def _stand_in(visit: Visit, before: PageRow) -> StandIn | None:
-    if visit.shown and visit.page and not visit.gate and before.content and before.state != "sitemap":
-        return find_stand_in(unpack(before.content, StoredPage), visit.page, visit.shown)
-    return None
-
-
-def _quoted(stand_in: StandIn) -> str:
-    return f"it says “{stand_in.text[: interstitials.QUOTED]}”"
-
-
-def _doubted(last: PageRow, note: str) -> Visit | None:
-    """Keeps the page as it was, unless the address has shown something else for too long."""
-    if last.doubted and last.doubted < timestamp(datetime.now(UTC) - BELIEVED_AFTER):
-        return None
-    return Visit("blocked", note, rows=[] if last.doubted else [replace(last, doubted=now())])
-
-
-def _wall(visit: Visit, last: PageRow) -> Visit | None:
-    """Sign-in forms, challenges and maintenance notices often come with status 200. They replace nothing."""
-    if not (visit.page and last.content):
-        return None
-    before, links = unpack(last.content, StoredPage), len(visit.page.links)
-    lost_product = visit.page.reading.product_probability < LIKELY <= before.reading.product_probability
-    led_to_login = visit.url != last.url and interstitials.is_login_address(visit.url or "")
-    if visit.outcome == "form" and (led_to_login or lost_product or links < len(before.links) / 2):
-        return Visit("login", "it asks for a password now")
-    if visit.gate and (lost_product or links < len(before.links) / 2):
-        return Visit("blocked", "it asks for a country now", gate=visit.gate)
-    if not links and not visit.hides_links and (before.links or lost_product):
-        cause = "it needs a browser now" if visit.outcome == "shell" else "it shows only a notice now"
-        return Visit("blocked", cause)
-    return None
