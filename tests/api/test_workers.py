@@ -2,16 +2,20 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import threading
 from collections import Counter
 from contextlib import suppress
 
 import pytest
+import trustme
 
 from cadscout import CadscoutError, Catalog
+from cadscout.config import Config
+from cadscout.crawler.jobs import job_for
 from tests.conftest import COMMAND
 from tests.maker import Maker
-from tests.services import free_port, need_module, on_both_databases
+from tests.services import Redis, free_port, need_module, on_both_databases
 from tests.waiting import eventually
 
 
@@ -35,10 +39,10 @@ def start(redis_url, postgresql_url, tmp_path):
     env = os.environ | {f"CADSCOUT_{name}": value for name, value in settings.items()}
     processes = []
 
-    def command(*arguments):
+    def command(*arguments, program=COMMAND):
         log = tmp_path / f"{len(processes)}.log"
         with log.open("w") as file:
-            process = subprocess.Popen([*COMMAND, *arguments], env=env, stderr=file, start_new_session=True)
+            process = subprocess.Popen([*program, *arguments], env=env, stderr=file, start_new_session=True)
         process.log = log.read_text
         processes.append(process)
         return process
@@ -92,3 +96,38 @@ def test_a_broker_that_is_down_or_refuses_is_one_line(cli, redis_url, command):
         run = cli(*command, "--broker", broker)
         assert (run.code, run.err.count("\n"), "wr0ng" in run.err) == (1, 1, False), run.err
         assert "cannot use the broker at redis://" in run.err
+
+
+def test_a_worker_whose_processes_are_spawned(maker, start):
+    spawning = "import billiard, cadscout.cli; billiard.set_start_method('spawn'); cadscout.cli.main()"
+    worker = start("worker", "--jobs", "1", program=[sys.executable, "-c", spawning])
+    start("queue", maker.url)
+    assert eventually(lambda: "6 products (6 new)" in worker.log())
+
+
+def test_a_brokers_certificate_is_checked(tmp_path, monkeypatch):
+    need_module("celery")
+    from cadscout.api.workers import enqueue
+
+    authority, port, pem = trustme.CA(), free_port(), str(tmp_path / "redis.pem")
+    authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(pem)
+    authority.cert_pem.write_to_path(tmp_path / "root.pem")
+
+    class Secure(Redis):
+        def set_up(self):
+            files = ["--tls-cert-file", pem, "--tls-key-file", pem, "--tls-auth-clients", "no"]
+            return [*super().set_up(), "--tls-port", str(port), *files]
+
+    def queue(host, query=""):
+        broker = server.url.replace("redis:", "rediss:").replace(f"127.0.0.1:{server.port}", f"{host}:{port}")
+        enqueue([job_for("localhost")], Config(broker=broker + query))
+
+    tmp_path.chmod(0o755)
+    with Secure() as server:
+        with pytest.raises(CadscoutError, match="certificate verify failed"):
+            queue("localhost")
+        queue("localhost", f"?ssl_ca_certs={tmp_path / 'root.pem'}")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "root.pem"))
+        queue("localhost")
+        with pytest.raises(CadscoutError, match="mismatch"):
+            queue("127.0.0.1")
