@@ -54,6 +54,9 @@ class Config:
             elif str(key).upper().startswith(PREFIX):
                 hint = "".join(f"; did you mean {near}?" for near in _near(key, names))
                 raise InputError(f"unknown setting {key}{hint}")
+        for name in options.keys() - names.values():
+            hint = "".join(f"; did you mean {names[near]}?" for near in _near(name, names))
+            raise InputError(f"unknown option {name}{hint}")
         values |= {name: value for name, value in options.items() if value is not None}
         types = get_type_hints(cls, include_extras=True)
         return cls(**{name: _convert(name, value, types[name]) for name, value in values.items()})

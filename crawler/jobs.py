@@ -100,6 +100,36 @@ def job_for(
     )
 
 
+def given_jobs(
+    urls: str | Iterable[str | SiteJob], headers: Mapping[str, str] | Iterable[str] = ()
+) -> list[SiteJob]:
+    """The jobs for what a program passes, which no type checker need have seen."""
+    given: list[object] = (
+        list(urls) if isinstance(urls, Iterable) and not isinstance(urls, str | bytes) else [urls]
+    )
+    jobs = []
+    for site in given:
+        if not isinstance(site, str | SiteJob):
+            raise InputError(f"a site is given by its address as text, and not as {type(site).__name__}")
+        jobs.append(job_for(site) if isinstance(site, str) else site)
+    if not (jobs := merge_jobs(jobs)):
+        raise InputError("a crawl needs at least one site")
+    if not headers:
+        return jobs
+    if len(jobs) > 1:
+        raise InputError("headers go to one site only, so crawl each site that needs them by itself")
+    if isinstance(headers, Mapping):
+        headers = [f"{name}: {value}" for name, value in headers.items()]
+    lines = (
+        headers.splitlines()
+        if isinstance(headers, str)
+        else headers
+        if isinstance(headers, Iterable)
+        else [""]
+    )
+    return [replace(jobs[0], headers={**jobs[0].headers, **dict(_header(str(line)) for line in lines)})]
+
+
 def language_code(text: str) -> str:
     code = text.strip().lower().replace("_", "-")
     if not _LANGUAGE.fullmatch(code):

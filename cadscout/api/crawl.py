@@ -11,7 +11,7 @@ from cadscout.api.export import product_writer
 from cadscout.catalog.catalog import Catalog
 from cadscout.catalog.outbox import Outbox
 from cadscout.config import Config
-from cadscout.crawler.jobs import SiteJob, job_for, merge_jobs
+from cadscout.crawler.jobs import SiteJob, given_jobs
 from cadscout.crawler.runners.in_process import Watcher, run_jobs
 from cadscout.database.records import Report
 from cadscout.errors import InputError
@@ -36,6 +36,7 @@ def crawl(
     output: str | PathLike[str] | Writer = _ignore,
     *,
     format: str | None = None,
+    headers: Mapping[str, str] | Iterable[str] = (),
     jobs: int = 1,
     on_site: Callable[[Report], object] = _ignore,
     on_progress: Callable[[Mapping[str, Report]], object] = _ignore,
@@ -45,14 +46,16 @@ def crawl(
     """Crawl sites into the catalogue, and give a report on each.
 
     `output` is a file, or a function that gets each product. `jobs` is the number of processes.
+    `headers`, such as a cookie, go to the one site given. They are a mapping, or lines "Name: value".
     `options` are the settings in lower case and without their prefix, such as `catalog` and `budget`.
     With the option `index`, that index is fed, and `on_index` is told at the end how it went.
     """
     config = Config.load(**options)
-    given = [urls] if isinstance(urls, str) else urls
-    sites = merge_jobs(job_for(site) if isinstance(site, str) else site for site in given)
-    if not sites or jobs < 1:
-        raise InputError("a crawl needs at least one site and one process")
+    sites = given_jobs(urls, headers)
+    if not isinstance(jobs, int) or jobs < 1:
+        raise InputError(f"jobs is the number of processes, which must be 1 or more, and not {jobs!r}")
+    if not (callable(output) or isinstance(output, str | PathLike)):
+        raise InputError(f"the output must be a file's path or a function, and not {type(output).__name__}")
     path = None if callable(output) else Path(output)
     writing: AbstractContextManager[Writer] = (
         nullcontext(output) if callable(output) else product_writer(path, format)
