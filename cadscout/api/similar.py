@@ -12,6 +12,9 @@ from sqlalchemy import select
 from cadscout.catalog.catalog import Catalog
 from cadscout.classifiers.core.listings import Listing
 from cadscout.classifiers.core.tokens import Floats
+from cadscout.classifiers.taxonomy.concepts import Concept
+from cadscout.classifiers.taxonomy.heads import type_of_name
+from cadscout.classifiers.taxonomy.table import load_taxonomy, type_numbers
 from cadscout.classifiers.topics.model import Topic, TopicModel, load_topics
 from cadscout.database.records import from_json
 from cadscout.database.rows import among, product_of
@@ -25,6 +28,8 @@ from cadscout.search.topic_store import SCALE, SiteVectors, listing_of
 
 MIN_SIMILARITY = 0.25
 """In a small catalogue the nearest product may be far off, and is better left out."""
+SAME_TYPE = 0.3
+"""The share of what a similarity lacks that being of the same type makes up for."""
 TOPIC_SAMPLE = 10_000
 """The topics of a larger catalogue are those of this many products, evenly spread."""
 _NO_BRAND = 0
@@ -44,6 +49,7 @@ class _LoadedSite:
         self.vectors = np.frombuffer(columns.vectors, np.int8).reshape(-1, width).astype(np.float32)
         self.brands = np.array(list(map(cache(_brand_code), columns.brands)), np.int64)
         self.has_cad = np.array(columns.has_cad, np.bool_)
+        self.types = np.array([type_numbers().get(one, 0) for one in columns.types], np.intp)
 
 
 def _brand_code(brand: str | None) -> int:
@@ -93,13 +99,16 @@ def similar(
     index, topics = _INDEXES.get(catalog), load_topics(model)
     if index is None or index.model is not topics:
         index = _INDEXES[catalog] = _Index(topics)
-    subject = _subject(catalog, query) if isinstance(query, str) else query
+    subject = subject_of(catalog, query) if isinstance(query, str) else query
     product = subject if isinstance(subject, Product) else None
     vector = topics.vectors([listing_of(product) if product else str(subject)])[0] / SCALE
     if not (loadeds := index.loadeds(catalog)):
         return []
     scores: Floats = np.concatenate([loaded.vectors @ vector for loaded in loadeds])
     starts = np.cumsum([0, *(len(loaded.ids) for loaded in loadeds)])
+    if own := load_taxonomy().types.get(product.type or "") if product else type_of_name(str(subject)):
+        types = np.concatenate([loaded.types for loaded in loadeds])
+        scores = _by_type(scores, types, own)
     allowed = scores >= MIN_SIMILARITY
     if not without_cad:
         allowed &= np.concatenate([loaded.has_cad for loaded in loadeds])
@@ -112,10 +121,10 @@ def similar(
         for loaded, at in zip(owners, best, strict=True)
     }
     found.pop(product.id if product else "", None)
-    return _matches(catalog, found)[: max(0, limit)]
+    return matches_of(catalog, found)[: max(0, limit)]
 
 
-def _subject(catalog: Catalog, query: str) -> Product | str:
+def subject_of(catalog: Catalog, query: str) -> Product | str:
     query = query.strip().encode("utf-8", "replace").decode()
     if not query:
         raise InputError("give a product's id or address, or some words")
@@ -128,6 +137,23 @@ def _subject(catalog: Catalog, query: str) -> Product | str:
         if url in (product.url, *(alternate.url for alternate in product.alternates)):
             return product
     raise InputError(f"the catalogue has no product at {query}")
+
+
+def _by_type(scores: Floats, types: np.ndarray, own: Concept) -> Floats:
+    """Lifts products of the same type, and rules out those that are known to be another kind of thing."""
+    others = load_taxonomy().types.values()
+    is_kin = [True, *(not _kin(own).isdisjoint(_kin(one)) or one.id in own.lineage for one in others)]
+    is_same = [False, *(own.id in one.lineage for one in others)]
+    lifted: Floats = (scores + (1 - scores) * SAME_TYPE * np.take(is_same, types)) * np.take(is_kin, types)
+    return lifted
+
+
+@cache
+def _kin(concept: Concept) -> frozenset[str]:
+    """The type, its ancestors short of such wide ones as furniture, and what they are related to."""
+    concepts = load_taxonomy().types
+    line = [concept, *(concepts[one] for one in concept.lineage if concepts[one].category)]
+    return frozenset(one for member in line for one in (member.id, *member.related))
 
 
 def _of_other_makers(loadeds: list[_LoadedSite], product: Product) -> np.ndarray:
@@ -149,7 +175,7 @@ def _best(scores: Floats, allowed: np.ndarray, count: int) -> list[int]:
     return best
 
 
-def _matches(catalog: Catalog, scores: dict[str, float]) -> list[Match]:
+def matches_of(catalog: Catalog, scores: dict[str, float]) -> list[Match]:
     with catalog.database.reading() as connection:
         rows = among(connection, select(products.c.status, products.c.body), products.c.id, scores)
         found = {product.id: product for product in map(product_of, rows)}

@@ -61,6 +61,9 @@ class Searcher:
                 results.facets[name] = snapshot.facets().counts(name, others, chosen.get(name, ()))
             return results
 
+    def matching_ids(self, query: str, filters: Mapping[str, Choice]) -> set[str]:
+        return {product.id for product in self.search(query, filters, 1 << 30, 0, False)}
+
     def _match(self, connection: Connection, query: str) -> QueryMatch:
         snapshot = self._snapshot
         if not query.strip():

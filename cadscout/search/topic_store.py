@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import msgspec
@@ -10,10 +10,12 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from cadscout.classifiers.core.listings import Listing
+from cadscout.classifiers.taxonomy.table import load_taxonomy
 from cadscout.classifiers.topics.model import TopicModel, load_topics
 from cadscout.database.connection import upsert
 from cadscout.database.records import from_json
 from cadscout.database.schema import products, topic_vectors
+from cadscout.pipelines.cad import availability
 from cadscout.pipelines.items import Product
 
 SCALE = 127
@@ -29,29 +31,36 @@ class SiteVectors:
     brands: list[str | None]
     has_cad: list[bool]
     vectors: bytes
+    types: list[str | None] = field(default_factory=list)
 
     def plus(self, added: Iterable[Product], model: TopicModel) -> "SiteVectors":
         ids, brands, has_cad, vectors = [*self.ids], [*self.brands], [*self.has_cad], [self.vectors]
+        types = [*self.types]
         remaining = iter(added)
         while batch := list(islice(remaining, BATCH)):
             ids += [product.id for product in batch]
             brands += [product.brand for product in batch]
-            has_cad += [bool(product.cad_files) for product in batch]
+            has_cad += [availability.has_cad(product) for product in batch]
+            types += [product.type for product in batch]
             vectors.append(
                 np.rint(model.vectors(list(map(listing_of, batch))) * SCALE).astype(np.int8).tobytes()
             )
-        return SiteVectors(ids, brands, has_cad, b"".join(vectors))
+        return SiteVectors(ids, brands, has_cad, b"".join(vectors), types)
 
     def minus(self, ids: set[str], width: int) -> "SiteVectors":
         kept = [at for at, one in enumerate(self.ids) if one not in ids]
         vectors = np.frombuffer(self.vectors, np.int8).reshape(-1, width)[kept].tobytes()
         brands, has_cad = [self.brands[at] for at in kept], [self.has_cad[at] for at in kept]
-        return SiteVectors([self.ids[at] for at in kept], brands, has_cad, vectors)
+        return SiteVectors(
+            [self.ids[at] for at in kept], brands, has_cad, vectors, [self.types[at] for at in kept]
+        )
 
 
 def listing_of(product: Product) -> Listing:
-    """The category stands in for the breadcrumb, which an item does not keep."""
-    return Listing(product.name, [product.category] if product.category else [], product.description or "")
+    """The type, or else the category, stands in for the breadcrumb, which an item does not keep."""
+    known = load_taxonomy().types.get(product.type or "")
+    filed = known.label if known else product.category
+    return Listing(product.name, [filed] if filed else [], product.description or "", product.language)
 
 
 def stored(connection: Connection, site_id: int, model: TopicModel) -> SiteVectors | None:

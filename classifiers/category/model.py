@@ -8,7 +8,9 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers.category.terms import Terms
+from cadscout.classifiers.category.clues import ClueFeatures
+from cadscout.classifiers.category.product_types import type_listings
+from cadscout.classifiers.category.stored_terms import StoredTerms
 from cadscout.classifiers.core import storage
 from cadscout.classifiers.core.lexicon import Lexicon, load_lexicon
 from cadscout.classifiers.core.listings import BREADCRUMB, DESCRIPTION, NAME, Batch, Listing, in_batches, unit
@@ -27,7 +29,7 @@ MIN_PROBABILITY = 0.5
 @dataclass(frozen=True)
 class Features:
     vocabulary: Vocabulary
-    terms: Terms
+    terms: ClueFeatures | StoredTerms
     lexicon: Lexicon
 
     def of(self, batch: Batch) -> tuple[Indices, Floats, Floats]:
@@ -48,14 +50,16 @@ class CategoryModel:
     word_scale: float
     weights: Floats
     bias: Floats
+    follows_types: bool = False
+    """Its categories are those of the taxonomy, so a listing's type decides where it has one."""
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "CategoryModel":
-        features = Features(
-            Vocabulary.from_arrays(arrays), Terms.from_arrays(arrays), load_lexicon().as_in(arrays)
-        )
+        terms = (StoredTerms if "term_table" in arrays else ClueFeatures).from_arrays(arrays)
+        features = Features(Vocabulary.from_arrays(arrays), terms, load_lexicon().as_in(arrays))
         labels, scale = from_array(arrays["labels"]), float(arrays["word_scale"])
-        model = cls(labels, features, arrays["word_weights"], scale, arrays["weights"], arrays["bias"])
+        weights = arrays["word_weights"], scale, arrays["weights"], arrays["bias"]
+        model = cls(labels, features, *weights, bool(arrays.get("follows_types", False)))
         if model.word_weights.shape != (len(features.vocabulary), len(labels)) or len(labels) < 2:
             raise ValueError("its arrays have the wrong size")
         model.classify(["chair"])
@@ -64,6 +68,7 @@ class CategoryModel:
     def to_bytes(self) -> bytes:
         arrays: Arrays = {"word_weights": self.word_weights, "weights": self.weights, "bias": self.bias}
         arrays |= {"labels": to_array(self.labels), "word_scale": np.array(self.word_scale)}
+        arrays["follows_types"] = np.array(self.follows_types)
         arrays["lexicon"] = np.array(self.features.lexicon.edition)
         return storage.pack(KIND, arrays | self.features.vocabulary.arrays() | self.features.terms.arrays())
 
@@ -76,9 +81,15 @@ class CategoryModel:
         return np.vstack([np.zeros((0, len(self.labels)), np.float32), *map(self.chances, in_batches(texts))])
 
     def classify(self, texts: Sequence[str | Listing]) -> list[Guess]:
-        probabilities = self.probabilities(texts)[:, 1:]
-        best = zip(probabilities.argmax(axis=1).tolist(), probabilities.max(axis=1).tolist(), strict=True)
-        return [Guess(self.labels[at + 1] if p >= MIN_PROBABILITY else None, round(p, 4)) for at, p in best]
+        guesses, rows = [], self.probabilities(texts)[:, 1:]
+        typed = type_listings(list(map(Listing.of, texts)), self) if self.follows_types else None
+        for at, row in enumerate(rows):
+            likeliest = self.categories[int(row.argmax())] if row.max() >= MIN_PROBABILITY else None
+            label = typed[at].category if typed else likeliest
+            guesses.append(
+                Guess(label, round(float(row[self.categories.index(label)] if label else row.max()), 4))
+            )
+        return guesses
 
     def chances(self, batch: Batch) -> Floats:
         rows, values, dense = self.features.of(batch)

@@ -11,17 +11,30 @@ from itertools import product
 
 import msgspec
 
+from cadscout.classifiers.core.english_words import is_english
 from cadscout.classifiers.core.words import is_unspaced, runs
 from cadscout.classifiers.taxonomy.concepts import JOINS, QUALIFIES, Language
 from cadscout.classifiers.taxonomy.sources import DOUBTFUL, concept_of, written_concepts, written_languages
-from cadscout.classifiers.taxonomy.table import IS_DOUBTFUL, IS_INFLECTED, IS_ONE_WORD, TABLE, Preamble
+from cadscout.classifiers.taxonomy.table import (
+    IS_DISTINCT,
+    IS_DOUBTFUL,
+    IS_INFLECTED,
+    IS_ONE_WORD,
+    TABLE,
+    Preamble,
+)
 
 MIN_INFLECTED = 3
 """The forms of shorter words are too often other words."""
+MIN_DISTINCT = 6
+"""Shorter words, such as "mesa" and "porta", are popular as the names of models."""
 
 
 def compile_table() -> bytes:
-    """A line of JSON, then a sorted line for each phrase: its letters without spaces, and its senses."""
+    """A line of JSON, then a sorted line for each phrase: its letters without spaces, and its senses.
+
+    A form that a rule makes in another language is left out if it is an English word, as "border" is.
+    """
     phrases: dict[str, dict[tuple[int, int], int]] = defaultdict(lambda: defaultdict(int))
     for number, written in enumerate(written_concepts().values()):
         for bit, language in enumerate(written_languages()):
@@ -31,14 +44,15 @@ def compile_table() -> bytes:
                 flags |= IS_ONE_WORD * (len(own) == 1 and not is_unspaced(own[0][-1]) and own[0].isalpha())
                 phrases["".join(own)][flags, number] |= 1 << bit
                 for form in () if written.group == "grammar" else _forms(own, language, written.group):
-                    phrases[form][flags | IS_INFLECTED, number] |= 1 << bit
-    lines = sorted(f"{phrase}\t{_senses(senses)}".encode() for phrase, senses in phrases.items())
+                    if language.code == "en" or form == f"{own[0]}s" or not is_english(form):
+                        phrases[form][flags | IS_INFLECTED, number] |= 1 << bit
+    lines = sorted(f"{phrase}\t{_senses(phrase, senses)}".encode() for phrase, senses in phrases.items())
     languages = [replace(language, nouns="", adjectives="") for language in written_languages()]
     preamble = Preamble(languages, list(map(concept_of, written_concepts())))
     return b"\n".join([msgspec.json.encode(preamble), *lines])
 
 
-def _senses(senses: dict[tuple[int, int], int]) -> str:
+def _senses(phrase: str, senses: dict[tuple[int, int], int]) -> str:
     """Written ones first, then by language. A form is dropped where its language has that written word."""
     written = 0
     for (flags, _), languages in senses.items():
@@ -49,7 +63,9 @@ def _senses(senses: dict[tuple[int, int], int]) -> str:
         if (own := languages & ~written if flags & IS_INFLECTED else languages)
     ]
     kept.sort(key=lambda sense: (sense[0] & IS_INFLECTED, sense[2] & -sense[2], sense[0] & IS_DOUBTFUL))
-    return " ".join(f"{number:x} {languages:x} {flags}" for flags, number, languages in kept)
+    is_long = len(phrase) >= MIN_DISTINCT + 2 * (not written)
+    distinct = IS_DISTINCT * (not phrase.isascii() or (is_long and not is_english(phrase)))
+    return " ".join(f"{number:x} {languages:x} {flags | distinct:x}" for flags, number, languages in kept)
 
 
 def _forms(words: list[str], language: Language, group: str) -> Iterator[str]:

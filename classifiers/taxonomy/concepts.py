@@ -52,6 +52,8 @@ class Sense(NamedTuple):
     is_inflected: bool
     """It was made by rule, and may be no word at all."""
     is_one_word: bool
+    is_distinct: bool = False
+    """It is too long, or in the wrong script, to be a mere name in a text of another language."""
 
 
 @dataclass(slots=True)
@@ -63,7 +65,7 @@ class Mention:
     """Positions among the text's `pieces`. The parts of a compound share theirs."""
     senses: tuple[Sense, ...] = field(repr=False)
     is_foreign: bool = False
-    """It means nothing in the text's language or in English, so it may be a mere name."""
+    """It means nothing in the text's language or in English, and may be a mere name."""
     is_partial: bool = False
     """It is the end of a compound whose start is unknown."""
 

@@ -80,17 +80,19 @@ def language_bit(language: str) -> int:
 def settle(mentions: Sequence[Mention], languages: int) -> None:
     """Keep each phrase's senses in those languages, or else in English, which every market borrows from."""
     for mention in mentions:
-        mention.senses, mention.is_foreign = _in_languages(mention.senses, languages)
+        own = _in_languages(mention.senses, languages)
+        mention.is_foreign = not own and (mention.is_partial or not mention.senses[0].is_distinct)
+        mention.senses = own or mention.senses
 
 
 @lru_cache(1 << 14)
-def _in_languages(senses: tuple[Sense, ...], languages: int) -> tuple[tuple[Sense, ...], bool]:
+def _in_languages(senses: tuple[Sense, ...], languages: int) -> tuple[Sense, ...]:
     for wanted in (languages, ENGLISH):
         if own := tuple(
             one._replace(languages=one.languages & wanted) for one in senses if one.languages & wanted
         ):
-            return own, False
-    return senses, senses is not _punctuation()
+            return own
+    return ()
 
 
 @lru_cache(1 << 14)
@@ -98,7 +100,9 @@ def _votes(senses: tuple[Sense, ...], is_query: bool) -> list[tuple[int, float]]
     votes: dict[int, float] = {}
     for sense in senses:
         is_weighty = sense.concept.group == "type" or (sense.concept.id == ORDINARY and not is_query)
-        vote = TYPE_VOTE if is_weighty and not sense.is_doubtful else OTHER_VOTE
+        vote = (
+            TYPE_VOTE if is_weighty and (sense.languages & ENGLISH or not sense.is_doubtful) else OTHER_VOTE
+        )
         vote *= INFLECTED_SHARE if sense.is_inflected and not sense.languages & ENGLISH else 1
         for at in range(sense.languages.bit_length()):
             if sense.languages >> at & 1:
@@ -148,4 +152,4 @@ def _compounding(senses: tuple[Sense, ...], languages: int) -> tuple[Sense, ...]
 @cache
 def _punctuation() -> tuple[Sense, ...]:
     """It ends a phrase as "and" does, in no language."""
-    return (Sense(load_taxonomy().concepts[LISTS], 0, False, False, True),)
+    return (Sense(load_taxonomy().concepts[LISTS], 0, False, False, True, True),)

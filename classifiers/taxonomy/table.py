@@ -12,7 +12,7 @@ import msgspec
 from cadscout.classifiers.taxonomy.concepts import Concept, Language, Sense
 
 TABLE = Path(__file__).parents[1] / "weights" / "taxonomy.tsv"
-IS_DOUBTFUL, IS_INFLECTED, IS_ONE_WORD = 1, 2, 4
+IS_DOUBTFUL, IS_INFLECTED, IS_ONE_WORD, IS_DISTINCT = 1, 2, 4, 8
 ENGLISH = 1
 """The bit of the first language."""
 
@@ -27,7 +27,6 @@ class Taxonomy:
     """The lines stay as sorted bytes, since making a dictionary of them would slow every command's start."""
 
     def __init__(self, content: bytes) -> None:
-        self._content = content
         self._lines = content.split(b"\n")
         preamble = msgspec.json.decode(self._lines.pop(0), type=Preamble)
         self._numbered = preamble.concepts
@@ -37,10 +36,6 @@ class Taxonomy:
         self.head_last = sum(self.bits[one.code] for one in self.languages if one.head == "last")
         self.compounding = sum(self.bits[one.code] for one in self.languages if one.compounds)
         self.look_up = lru_cache(1 << 16)(self._look_up)
-
-    @cached_property
-    def signature(self) -> str:
-        return f"{zlib.crc32(self._content):x}"
 
     @cached_property
     def types(self) -> dict[str, Concept]:
@@ -62,7 +57,7 @@ class Taxonomy:
         """Those that were not made by rule, without their spaces."""
         for line in self._lines:
             phrase, _, senses = line.partition(b"\t")
-            if not int(senses.split(b" ", 3)[2]) & IS_INFLECTED:
+            if not int(senses.split(b" ", 3)[2], 16) & IS_INFLECTED:
                 yield phrase.decode()
 
     def _look_up(self, phrase: str) -> tuple[tuple[Sense, ...], bool]:
@@ -80,6 +75,7 @@ class Taxonomy:
                 bool(flags & IS_DOUBTFUL),
                 bool(flags & IS_INFLECTED),
                 bool(flags & IS_ONE_WORD),
+                bool(flags & IS_DISTINCT),
             )
             for number, languages, flags in zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True)
         )
@@ -89,3 +85,15 @@ class Taxonomy:
 @cache
 def load_taxonomy() -> Taxonomy:
     return Taxonomy(TABLE.read_bytes())
+
+
+@cache
+def type_numbers() -> dict[str | None, int]:
+    """For arrays of types. They count from one in the order of `Taxonomy.types`, and zero stands for none."""
+    return {type_id: number for number, type_id in enumerate(load_taxonomy().types, 1)}
+
+
+@cache
+def table_signature() -> str:
+    """It changes with the table, and is cheaper than loading it."""
+    return f"{zlib.crc32(TABLE.read_bytes()):x}"

@@ -57,7 +57,7 @@ class _Line:
         has_mark = self.lower[first : first + 1] in ([":"], ["："])
         first += has_mark or self.lower[first : first + 1] in (["-"], ["–"], ["|"], ["/"])
         role = roles()[" ".join(cue)]
-        spans = self._parties(first, any_case=labelled and has_mark)
+        spans = self._parties(self._after_introduction(first), any_case=labelled and has_mark)
         if not spans or (role == "brand" and len(cue) == 1 and not has_mark):
             return None
         end, client = spans[-1][1], None
@@ -69,6 +69,21 @@ class _Line:
         return Credit(
             role, parties, text, client, is_explicit, self.pieces[at].start(), self.pieces[end - 1].end()
         )
+
+    def _after_introduction(self, first: int) -> int:
+        """Past words such as "the Copenhagen-based design duo" and "Danish architect"."""
+        start, has_origin = first, False
+        for at in range(first, min(len(self.pieces), first + MOST_WORDS)):
+            word = self.pieces[at][0]
+            if not word[0].isalpha() or self._is(at, "joint") or self._is(at, "client"):
+                break
+            is_role = word.islower() and (self._is(at, "role") or (start > first and self._is(at, "studio")))
+            if self.lower[at].endswith(tuple(phrases("origin"))) or is_role:
+                start, has_origin = at + 1, has_origin or not is_role
+            elif start > first or self._ends_sentence(at):
+                break
+        leads_to_name = start < len(self.pieces) and self.pieces[start][0][0].isupper()
+        return start if has_origin or leads_to_name else first
 
     def _is(self, at: int, kind: str) -> bool:
         return at < len(self.lower) and self.lower[at] in phrases(kind)

@@ -1,4 +1,4 @@
-"""Gives a batch of chosen products their category, designer and brand."""
+"""Gives a batch of chosen products their type, category, designer and brand."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from cadscout.classifiers.category.model import load_category
+from cadscout.classifiers.category.product_types import Typed, type_listings
 from cadscout.classifiers.core.listings import Listing
 from cadscout.pipelines.facets.attribution import attribute
 from cadscout.pipelines.facets.records import Context
@@ -23,18 +24,40 @@ def label(
     names = [product.name for product in products]
     attribute(products, [context.credits for context in contexts], maker)
     listings = [
-        Listing(
-            product.name, [crumb for crumb in context.breadcrumb if crumb != name], product.description or ""
-        )
+        _listing(product, [crumb for crumb in context.breadcrumb if crumb != name])
         for product, context, name in zip(products, contexts, names, strict=True)
     ]
-    classify, unsure = load_category(model).classify, []
-    for product, listing, answer in zip(products, listings, classify(listings), strict=True):
-        product.category = answer.label
-        if answer.label is None and (folders := _folders(product.url)):
-            unsure.append((product, replace(listing, breadcrumb=folders)))
-    for (product, _), answer in zip(unsure, classify([listing for _, listing in unsure]), strict=True):
-        product.category = answer.label
+    for product, typed in zip(products, _typed(products, listings), strict=True):
+        product.type, product.category = typed.type, typed.category
+    if not (own := load_category(model)).follows_types:
+        for product, guess in zip(products, own.classify(listings), strict=True):
+            product.category = guess.label
+        unsure = [product for product in products if product.category is None and _folders(product.url)]
+        again = own.classify([_listing(product, _folders(product.url)) for product in unsure])
+        for product, guess in zip(unsure, again, strict=True):
+            product.category = guess.label
+
+
+def give_types(products: Sequence[Product]) -> None:
+    """For stored products, whose breadcrumb is not at hand."""
+    listings = [_listing(product, []) for product in products]
+    for product, typed in zip(products, _typed(products, listings), strict=True):
+        product.type = typed.type
+
+
+def _typed(products: Sequence[Product], listings: Sequence[Listing]) -> list[Typed]:
+    """Where the page leaves the type open, the folders of its address are tried as the breadcrumb."""
+    found = type_listings(listings, load_category())
+    unsure = [at for at, typed in enumerate(found) if typed.type is None and _folders(products[at].url)]
+    again = [replace(listings[at], breadcrumb=_folders(products[at].url)) for at in unsure]
+    for at, typed in zip(unsure, type_listings(again, load_category()), strict=True):
+        if found[at].category in (None, typed.category):
+            found[at] = typed
+    return found
+
+
+def _listing(product: Product, breadcrumb: list[str]) -> Listing:
+    return Listing(product.name, breadcrumb, product.description or "", product.language)
 
 
 def _folders(url: str) -> list[str]:

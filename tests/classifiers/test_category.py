@@ -1,13 +1,13 @@
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cadscout
+from cadscout.classifiers.category.clues import ClueFeatures
 from cadscout.classifiers.category.model import load_category
+from cadscout.classifiers.category.product_types import type_listings
 from cadscout.classifiers.core import storage
 from cadscout.classifiers.core.listings import Listing
-from cadscout.classifiers.training.category.glossary import OTHER, compile_terms
 from cadscout.errors import InputError
 
 
@@ -31,10 +31,11 @@ from cadscout.errors import InputError
         ),
         ("acoustic", "Alva acoustic panel|Akustikpaneel Alva|Panneau acoustique|Pannelli fonoassorbenti"),
         ("components", "Alva door handle|Fenstergriff Alva|Poignée de porte|Maniglia per porta|Bisagra Alva"),
-        ("sofas", "Sofa with side table|Cover for sofa|Sofá cama Alva"),
+        ("sofas", "Sofa with side table|Sofá cama Alva"),
+        ("textiles", "Cover for sofa|Sofabezug|Housse de canapé"),
     ],
 )
-def test_the_head_of_a_name_decides_in_six_languages(category, names):
+def test_the_head_of_a_name_decides_in_many_languages(category, names):
     names = names.split("|")
     guesses = cadscout.classify_category(names)
     assert {name: guess.label for name, guess in zip(names, guesses, strict=True)} == dict.fromkeys(
@@ -69,16 +70,29 @@ def test_breadcrumb_and_description_speak_where_the_name_does_not():
 
 
 def test_a_word_of_another_language_is_no_type_in_prose():
-    terms = compile_terms()
+    terms = ClueFeatures.of_taxonomy()
     assert not terms.features([Listing("Alva", [], "The logo is lit from behind in the evening.")]).any()
     assert terms.features([Listing("Alva", [], "Le lit est en chêne.")]).any()
 
 
-def test_the_shipped_model_has_the_written_terms():
-    model, terms = load_category(), compile_terms()
-    assert sorted(model.categories) == sorted(set(terms.kinds) - {OTHER})
-    for name, array in terms.arrays().items():
-        assert np.array_equal(model.features.terms.arrays()[name], array), "run `cadscout train all`"
+@pytest.mark.parametrize(
+    ("listing", "expected"),
+    [
+        (Listing("Alva lamp", ["Lighting", "Wall lamps"]), ("wall-lamp", "lighting")),
+        (Listing("Alva", ["Sofas and sofa beds"]), ("sofa", "sofas")),
+        (Listing("Alva plate", ["Tableware"]), ("plate", "tableware")),
+        (
+            Listing("Mesa", [], "A modular sofa with a frame of oak."),
+            ("modular-sofa", "sofas"),
+        ),
+        (Listing("VMC 850", [], "Vertical machining centre with 24 tools."), ("machine-tool", "equipment")),
+        (Listing("Polarising plate", [], "A plate for polarised light microscopy."), (None, None)),
+        (Listing("Alva", ["Furniture"], "It goes well with any sofa."), (None, None)),
+    ],
+)
+def test_the_type_comes_from_name_then_breadcrumb_then_text(listing, expected):
+    (typed,) = type_listings([listing], load_category())
+    assert (typed.type, typed.category) == expected
 
 
 @given(st.lists(st.text(max_size=30) | st.sampled_from(["chair", "lamp, with", "x" * 5000]), max_size=5))

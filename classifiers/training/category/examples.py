@@ -5,15 +5,19 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from cadscout.classifiers.category.clues import NO_CATEGORY
 from cadscout.classifiers.category.model import NOTHING
-from cadscout.classifiers.category.terms import QUALIFIES
 from cadscout.classifiers.core.listings import Listing
-from cadscout.classifiers.training.category.glossary import MARKS, OTHER, TermEntry, compile_terms, entries
+from cadscout.classifiers.taxonomy.concepts import QUALIFIES
+from cadscout.classifiers.taxonomy.heads import type_of_name
+from cadscout.classifiers.taxonomy.mentions import find_mentions
+from cadscout.classifiers.taxonomy.sources import written_concepts
+from cadscout.classifiers.training.category.names import type_names
 from cadscout.classifiers.training.corpus import Corpus, Record
 
 UNLABELLED = ("kavehome_es", "furniture_titles_es", "homedepot", "commercetools_home", "amazon_industrial")
@@ -44,11 +48,13 @@ def _mapping() -> dict[str, Any]:
 def _labels(category: str, table: Mapping[str, str]) -> tuple[str, ...]:
     starts = {start: labels for labels, line in table.items() for start in re.split(r";\s+", line)}
     best = max(filter(category.lower().startswith, starts), key=len, default=None)
-    return tuple(NOTHING if label == OTHER else label for label in starts[best].split("|")) if best else ()
+    return (
+        tuple(NOTHING if label == NO_CATEGORY else label for label in starts[best].split("|")) if best else ()
+    )
 
 
 def listing_of(row: Record) -> Listing:
-    return Listing(row["title"], (), row["description"])
+    return Listing(row["title"], (), row["description"], row.get("lang"))
 
 
 def _mapped(
@@ -98,20 +104,22 @@ def labelled(corpus: Corpus) -> list[LabelledListing]:
 
 def _model_names(corpus: Corpus) -> list[str]:
     names = corpus.words("kavehome_names") + corpus.words("german_surnames")[::4]
-    return [name for name in names if not compile_terms().find(name)]
+    return [name for name in names if not find_mentions(name)]
 
 
 def by_terms(corpus: Corpus) -> list[LabelledListing]:
     """Real listings labelled by the type in their title, with and without that title."""
-    draw, names, terms = random.Random(0), _model_names(corpus), compile_terms()
+    draw, names = random.Random(0), _model_names(corpus)
     examples = []
     for collection in UNLABELLED:
-        rows = [(listing_of(row), terms.head(row["title"])) for row in corpus.products.get(collection, [])]
+        listings = map(listing_of, corpus.products.get(collection, []))
+        typed = ((one, type_of_name(one.name, one.language)) for one in listings)
         examples += _capped(
-            (LabelledListing(one, (kind,)) for one, kind in rows if kind and kind != OTHER), draw
+            (LabelledListing(one, (found.category,)) for one, found in typed if found and found.category),
+            draw,
         )
     return examples + [
-        LabelledListing(Listing(draw.choice(names), (), example.listing.description), example.labels)
+        LabelledListing(replace(example.listing, name=draw.choice(names)), example.labels)
         for example in examples
         if example.listing.description
     ]
@@ -124,25 +132,27 @@ class _Composer:
         self.draw = random.Random(0)
         self.names = _model_names(corpus)
         self.prose = [row["text"][:200] for name in ("ntrex", "mozilla_legal") for row in corpus.others[name]]
-        self.terms = [entry for entry in entries() if entry.kind not in MARKS]
-        self.qualifiers = [entry.text for entry in entries() if MARKS.get(entry.kind) == QUALIFIES]
-        self.doubtful = [entry.text for entry in self.terms if entry.is_doubtful]
-        self.of_kind: dict[tuple[str, bool], list[TermEntry]] = defaultdict(list)
-        for entry in self.terms:
-            self.of_kind[entry.kind, entry.is_doubtful].append(entry)
+        self.doubtful = [name.text for name in type_names() if name.is_doubtful]
+        self.terms: dict[tuple[str, str | None, bool], list[str]] = defaultdict(list)
+        for name in type_names():
+            for category in (name.category, None):
+                self.terms[name.language, category, name.is_doubtful].append(name.text)
+        self.language = "en"
 
-    def _term(self, kind: str, wrong: float) -> str:
+    def _term(self, kind: str | None, wrong: float) -> str:
         """Mostly a sure term; with the chance `wrong`, one of any kind."""
-        if self.draw.random() < wrong:
-            return self.draw.choice(self.terms).text
-        doubtful = self.of_kind[kind, True] if self.draw.random() < 0.15 else []
-        return self.draw.choice(doubtful or self.of_kind[kind, False]).text
+        kind = None if self.draw.random() < wrong else kind
+        doubtful = self.terms[self.language, kind, True] if self.draw.random() < 0.15 else []
+        return self.draw.choice(doubtful or self.terms[self.language, kind, False])
 
     def _stray(self, chance: float) -> str:
-        return f", {self.draw.choice(self.terms).text}" if self.draw.random() < chance else ""
+        return f", {self._term(None, 0)}" if self.draw.random() < chance else ""
 
     def product(self, kind: str) -> LabelledListing:
         draw, name = self.draw, self.draw.choice(self.names)
+        # A language is drawn as often as it has names.
+        self.language = draw.choice(type_names()).language
+        qualifiers = written_concepts()[QUALIFIES].names.get(self.language, [""])
         in_name, in_crumbs, in_description = draw.choice(
             [(1, 0, 0), (1, 0, 1)] * 3 + [(0, 1, 0), (0, 0, 1), (1, 1, 0), (0, 1, 1), (1, 1, 1)]
         )
@@ -153,13 +163,13 @@ class _Composer:
             description = f"{name} {first}, {again}{self._stray(0.4)}. {description}"
         if in_name:
             # Makers file a part with what it is for: "cover for sofa".
-            lead = f"{name} {draw.choice(self.qualifiers)}" if draw.random() < 0.06 else name
+            lead = f"{name} {draw.choice(qualifiers)}" if draw.random() < 0.06 else name
             name = f"{lead} {self._term(kind, 0.01)}{self._stray(0.4)}{self._stray(0.15)}"
         crumbs = [self._term(kind, 0.6)] if draw.random() < 0.4 else []
         if in_crumbs:
             crumbs.append(self._term(kind, 0.25 if in_name else 0.03) + self._stray(0.15))
-        listing = Listing(name, tuple(crumbs) if in_crumbs else (), description)
-        return LabelledListing(listing, (NOTHING if kind == OTHER else kind,))
+        listing = Listing(name, tuple(crumbs) if in_crumbs else (), description, self.language)
+        return LabelledListing(listing, (NOTHING if kind == NO_CATEGORY else kind,))
 
     def nothing(self) -> LabelledListing:
         name = " ".join(self.draw.sample(self.names, self.draw.choice([1, 1, 2])))
@@ -170,5 +180,6 @@ class _Composer:
 
 def composed(corpus: Corpus) -> list[LabelledListing]:
     composer = _Composer(corpus)
-    examples = [composer.product(kind) for kind in compile_terms().kinds for _ in range(COMPOSED_OF_A_KIND)]
+    kinds = dict.fromkeys(name.category for name in type_names())
+    examples = [composer.product(kind) for kind in kinds for _ in range(COMPOSED_OF_A_KIND)]
     return examples + [composer.nothing() for _ in range(COMPOSED_OF_NOTHING)]

@@ -9,12 +9,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from cadscout.classifiers.category.clues import NO_CATEGORY, ClueFeatures
 from cadscout.classifiers.category.model import FILE, NOTHING, CategoryModel, Features
 from cadscout.classifiers.core.lexicon import load_lexicon
 from cadscout.classifiers.core.listings import Listing, in_batches
 from cadscout.classifiers.core.vocabulary import Vocabulary
+from cadscout.classifiers.taxonomy.mentions import find_mentions
 from cadscout.classifiers.training.category.examples import LabelledListing, by_terms, composed, labelled
-from cadscout.classifiers.training.category.glossary import MARKS, compile_terms, entries
+from cadscout.classifiers.training.category.names import type_names
 from cadscout.classifiers.training.corpus import Corpus
 from cadscout.errors import InputError
 
@@ -31,7 +33,9 @@ WITHOUT_TERMS_EVERY = 2
 
 def features_for(listings: Sequence[Listing]) -> Features:
     return Features(
-        Vocabulary.count(listings, 1 if len(listings) < SMALL else 2), compile_terms(), load_lexicon()
+        Vocabulary.count(listings, 1 if len(listings) < SMALL else 2),
+        ClueFeatures.of_taxonomy(),
+        load_lexicon(),
     )
 
 
@@ -82,10 +86,10 @@ def train_category(examples: Sequence[LabelledListing]) -> CategoryModel:
 
 def _strangers(examples: Sequence[LabelledListing]) -> list[LabelledListing]:
     """Blank listings, and the types of product that no example mentions."""
-    terms = compile_terms()
     texts = (field for example in examples for field in example.listing.fields())
-    known = {terms.kinds[term.kind] for text in texts for term in terms.find(text) if term.kind >= 0}
-    strange = [entry.text for entry in entries() if entry.kind not in known and entry.kind not in MARKS]
+    senses = (mention.type for text in texts for mention in find_mentions(text) if not mention.is_foreign)
+    known = {sense.concept.category or NO_CATEGORY for sense in senses if sense}
+    strange = [name.text for name in type_names() if name.category not in known]
     chosen = strange[:: max(1, len(strange) // (20 + len(examples) // 10))]
     return [
         LabelledListing(Listing(text), (NOTHING,)) for text in [*chosen, *[""] * (5 + len(examples) // 100)]
@@ -97,4 +101,4 @@ def shipped_examples(corpus: Corpus) -> list[LabelledListing]:
 
 
 def shipped_files(corpus: Corpus) -> dict[str, bytes]:
-    return {FILE: fit(shipped_examples(corpus), SHIPPED_STRENGTH).to_bytes()}
+    return {FILE: replace(fit(shipped_examples(corpus), SHIPPED_STRENGTH), follows_types=True).to_bytes()}

@@ -1,6 +1,7 @@
-"""Finds the names of product types in a listing, and which of them the product is.
+"""Reads listings for the category models that users trained with release 0.1.
 
-A "table lamp" is a lamp and so is a "lampada da tavolo"; a "sofa with side table" is a sofa.
+Such a file holds its own table of product types, and its weights fit only this way of finding them.
+Newer models use the taxonomy instead.
 """
 
 import re
@@ -55,7 +56,7 @@ def words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
-class Terms:
+class StoredTerms:
     """`phrases` are folded, and `table` has a `Term` for each."""
 
     def __init__(self, kinds: list[str], phrases: list[str], table: np.ndarray) -> None:
@@ -65,7 +66,7 @@ class Terms:
         self._of_word = lru_cache(1 << 16)(self._look_up)
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Terms":
+    def from_arrays(cls, arrays: Arrays) -> "StoredTerms":
         kinds, table = from_array(arrays["term_kinds"]), arrays["term_table"]
         if table.shape[1] != len(Term._fields) or table[:, 0].max() >= len(kinds):
             raise ValueError("its terms have the wrong size")
@@ -111,11 +112,6 @@ class Terms:
             if term := term or self._of_word(word):
                 found.append(term)
         return found
-
-    def head(self, name: str) -> str | None:
-        """The type that a name plainly states."""
-        term = _head(self.find(name), doubtful=False)
-        return self.kinds[term.kind] if term else None
 
     def features(self, listings: Sequence[Listing]) -> Floats:
         rows = np.zeros((len(listings), 3, 3, len(self.kinds)), np.float32)
