@@ -70,6 +70,10 @@ class Catalog:
         """Best first. Each filter, such as `format="step"` or `cad=True`, takes one value or several."""
         return self._searcher.search(query, filters, limit, offset, facets)
 
+    def matching_ids(self, query: str = "", **filters: "Choice") -> set[str]:
+        """The ids of all the products that `search` would find."""
+        return self._searcher.matching_ids(query, filters)
+
     @cached_property
     def _searcher(self) -> "Searcher":
         from cadscout.search.searcher import Searcher

@@ -27,6 +27,8 @@ class Listing:
     breadcrumb: Sequence[str] = ()
     """From the home page downwards."""
     description: str = ""
+    language: str | None = None
+    """That of the page, if it is known. It tells a Dutch "bank" from a German one."""
 
     @classmethod
     def of(cls, text: "str | Listing") -> "Listing":
