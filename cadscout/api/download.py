@@ -2,30 +2,35 @@
 
 import filecmp
 import shutil
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from itertools import count
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import quote
 
+import msgspec
+
+from cadscout.api.fetching import Bundle, Supplier, can_try, fetch_bundle, open_means
 from cadscout.catalog.catalog import Catalog
 from cadscout.config import Config
-from cadscout.crawler.archives.download import Fetched, fetch_files
-from cadscout.crawler.http.fetcher import SiteFetcher, open_web
+from cadscout.crawler.archives.offerings import Offerings
+from cadscout.crawler.http.fetcher import opened_by
 from cadscout.crawler.http.loops import run_to_end
 from cadscout.crawler.jobs import SiteJob, job_for, merge_jobs, read_sites
 from cadscout.errors import CadscoutError, InputError
 from cadscout.formats.output import replacing
-from cadscout.pipelines.archives.saving import numbered, safe_path, without_shared_folders
+from cadscout.pipelines.archives.saving import safe_path
 from cadscout.pipelines.cad.formats import cad_extensions
-from cadscout.pipelines.cad.name_words import without_extension
+from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.items import CadFile, Product
 
 MAX_SUGGESTIONS = 5
 _CLOSED = {
     "login": "needs a login or a password; see --header and --user",
+    "form": "is behind a form that asks for details, or for terms that a row of --sites can accept",
     "dead": "was gone at the last crawl",
     "damaged": "was damaged at the last crawl",
     "disallowed": "is forbidden by robots.txt",
@@ -50,59 +55,102 @@ class Download:
 
 
 def download(
-    product: str,
+    product: Product | Mapping[str, Any] | str,
     folder: str | PathLike[str] | None = None,
     *,
     formats: Collection[str] = (),
-    catalog: str | PathLike[str] | None = None,
+    catalog: Catalog | str | PathLike[str] | None = None,
     overwrite: bool = False,
     delay: float | None = None,
-    headers: Sequence[str] = (),
+    headers: Mapping[str, str] | Sequence[str] = (),
     user: str | None = None,
     sites: str | PathLike[str] | None = None,
 ) -> Download:
     """Fetch a product's files, with their textures and materials, into `folder` (default: its id).
 
-    `product` is an id, or a name, article number or address that only one product has. Its site gets
-    `headers` ("Name: value"), `user` ("name:password"), or what the file of `sites` has for it.
+    `product` is a Product, an exported item, or an id, name, article number or address that only one
+    product has. Its site gets `headers`, `user` ("name:password"), or what the file of `sites` has for it.
     """
-    config = Config.load(delay=delay)
-    with Catalog(catalog) as opened:
-        found = _find(opened, product.strip())
-        site = opened.site(found.site)
-        last = opened.last_report(site)
-    job = _job(last.url if last else found.url, headers, user, sites)
-    files, target = _choose(found, formats), Path(found.id if folder is None else folder)
-    if target.exists() and not target.is_dir():
-        raise InputError(f"{target} is not a folder")
-    within_reach = ("open", "login") if job.headers else ("open",)
-    tried = [file for file in files if file.access in within_reach]
-    result = Download(
-        problems=[
-            f"{_title(file)} {_CLOSED[file.access]}" for file in files if file.access not in within_reach
+    _check("product", product, Product | Mapping | str, "a Product, or a product's id or name")
+    _check("folder", folder, str | PathLike | None, "a path")
+    _check("catalog", catalog, Catalog | str | PathLike | None, "a Catalog, a path or a database address")
+    _check("user", user, str | None, '"name:password"')
+    _check("sites", sites, str | PathLike | None, "the path of a file of sites")
+    if isinstance(headers, Mapping):
+        headers = [f"{name}: {value}" for name, value in headers.items()]
+    wanted, lines = _texts("formats", formats), _texts("headers", headers)
+    config, rows = Config.load(delay=delay), read_sites(Path(sites)) if sites else []
+    with ExitStack() as stack:
+        found, supplier = _locate(product, catalog, rows, stack)
+        supplier.job = _with_secrets(supplier.job, lines, user)
+        files = _choose(found, wanted)
+        target = Path(safe_path(found.id or found.name) if folder is None else folder)
+        if target.exists() and not target.is_dir():
+            raise InputError(f"{target} is not a folder")
+        tried = [file for file in files if can_try(file, supplier.job)]
+        closed = [
+            f"{_title(file)} {_CLOSED[file.access]}" for file in files if not can_try(file, supplier.job)
         ]
-    )
-    with TemporaryDirectory() as scratch:
-        sources = run_to_end(_fetch(tried, config, site.opened, job, Path(scratch), result))
-        for path, (url, member, content) in _lay_out(sources).items():
+        scratch = Path(stack.enter_context(TemporaryDirectory()))
+        bundle = run_to_end(_fetch(supplier, tried, config, scratch))
+        result = Download(problems=closed + bundle.problems)
+        for path, piece in bundle.pieces.items():
             try:
-                written = _save(content, target, path, overwrite)
-                result.files.append(
-                    SavedFile(str(target / path), url, member, content.stat().st_size, written)
-                )
+                written, size = _save(piece.content, target, path, overwrite), piece.content.stat().st_size
+                result.files.append(SavedFile(str(target / path), piece.url, piece.member, size, written))
             except CadscoutError as error:
                 result.problems.append(str(error))
     return result
 
 
-def _job(url: str, headers: Sequence[str], user: str | None, sites: str | PathLike[str] | None) -> SiteJob:
+def _check(name: str, value: object, kinds: Any, expected: str) -> None:
+    if not isinstance(value, kinds):
+        raise InputError(f"{name} must be {expected}, not {type(value).__name__}")
+
+
+def _texts(name: str, value: Collection[str] | None) -> list[str]:
+    _check(name, value, Iterable | None, "a string or a list of strings")
+    texts = [value] if isinstance(value, str) else list(value or ())
+    for text in texts:
+        _check(f"each of {name}", text, str, "a string")
+    return texts
+
+
+def _locate(
+    product: Product | Mapping[str, Any] | str,
+    catalog: Catalog | str | PathLike[str] | None,
+    rows: list[SiteJob],
+    stack: ExitStack,
+) -> tuple[Product, Supplier]:
+    """A Product needs no catalogue, as long as its own page offers its files."""
+    if isinstance(product, Mapping):
+        try:
+            product = msgspec.convert(product, Product)
+        except msgspec.ValidationError as error:
+            raise InputError(f"the mapping is not a product: {error}") from error
+    try:
+        opened = catalog if isinstance(catalog, Catalog) else stack.enter_context(Catalog(catalog))
+        found = _find(opened, product.strip()) if isinstance(product, str) else product
+        return found, Supplier.of(found, opened, rows)
+    except InputError:
+        if isinstance(product, str) or catalog is not None:
+            raise
+    job, offerings = job_for(product.url), Offerings()
+    [job] = merge_jobs([job, *(row for row in rows if row.site == job.site)])
+    offerings.note(product.url, [FileLink(file.url) for file in product.cad_files])
+    return product, Supplier(job, run_to_end(opened_by([product.url])), offerings, [], job.accept_terms)
+
+
+def _with_secrets(job: SiteJob, headers: Sequence[str], user: str | None) -> SiteJob:
     """What the user gave for the site goes to its start URL's host, as in a crawl."""
-    job = job_for(url.replace("://", f"://{quote(user, safe=':')}@", 1) if user else url, headers=headers)
-    listed = [other for other in read_sites(Path(sites)) if other.site == job.site] if sites else []
-    return merge_jobs([job, *listed])[0]
+    url = job.start_urls[0]
+    given = job_for(url.replace("://", f"://{quote(user, safe=':')}@", 1) if user else url, headers=headers)
+    return replace(job, headers={**job.headers, **given.headers})
 
 
 def _find(catalog: Catalog, wanted: str) -> Product:
+    if not wanted:
+        raise InputError("name a product by its id, name, article number or address")
     if product := catalog.product(wanted):
         return product
     key, exact = wanted.casefold(), []
@@ -124,15 +172,11 @@ def _find(catalog: Catalog, wanted: str) -> Product:
 
 
 def _choose(product: Product, formats: Collection[str]) -> list[CadFile]:
-    typed = {
-        name.strip(" .").lower()
-        for text in ([formats] if isinstance(formats, str) else formats)
-        for name in text.split(",")
-    }
+    typed = {name.strip(" .").lower() for text in formats for name in text.split(",")}
     wanted = {cad_extensions().get(name, name) for name in typed if name}
     if not product.cad_files:
-        portals = f"; try {product.cad_portals[0]}" if product.cad_portals else ""
-        raise CadscoutError(f"{product.name} has no CAD files{portals}")
+        pages = product.cad_portals or [product.url] * (product.cad_status != "none")
+        raise CadscoutError(f"{product.name} has no CAD files" + (f"; try {pages[0]}" if pages else ""))
     if files := [file for file in product.cad_files if not wanted or wanted & {file.format, file.kind}]:
         return files
     offered = ", ".join(sorted({file.format or "unknown" for file in product.cad_files}))
@@ -145,46 +189,9 @@ def _title(file: CadFile) -> str:
     return f"{file.member} in {file.url}" if file.member else file.url
 
 
-async def _fetch(
-    files: Sequence[CadFile],
-    config: Config,
-    ranges: Collection[str],
-    job: SiteJob,
-    scratch: Path,
-    result: Download,
-) -> list[tuple[str, bool, Fetched]]:
-    """(address, whether it is an archive, what came) of each source."""
-    members: dict[str, list[str]] = {}
-    for file in files:
-        members.setdefault(file.url, []).extend([file.member] if file.member else [])
-    sources = []
-    async with open_web(config) as web:
-        fetcher = SiteFetcher(web, ranges, job.start_urls, job.headers)
-        for url, wanted in members.items():
-            try:
-                sources.append((url, bool(wanted), await fetch_files(fetcher, url, wanted, scratch)))
-            except CadscoutError as error:
-                result.problems.append(str(error))
-    return sources
-
-
-def _lay_out(sources: list[tuple[str, bool, Fetched]]) -> dict[str, tuple[str, str | None, Path]]:
-    """A path for each content. With several sources, each archive gets a folder."""
-    laid: dict[str, tuple[str, str | None, Path]] = {}
-    taken: dict[str, Path] = {}
-    for url, is_archive, fetched in sources:
-        folder = f"{safe_path(without_extension(fetched.name))}/" if is_archive and len(sources) > 1 else ""
-        contents = dict(sorted(fetched.contents.items()))
-        for short, (member, content) in zip(without_shared_folders(contents), contents.items(), strict=True):
-            # Compared without case, as the user's disk may do.
-            options = (numbered(folder + short, number) for number in count(1))
-            path = next(
-                p
-                for p in options
-                if filecmp.cmp(taken.setdefault(p.casefold(), content), content, shallow=False)
-            )
-            laid.setdefault(path, (url, member if is_archive else None, content))
-    return laid
+async def _fetch(supplier: Supplier, files: Sequence[CadFile], config: Config, scratch: Path) -> Bundle:
+    async with open_means(config) as means:
+        return await fetch_bundle(supplier.opener(means), files, scratch)
 
 
 def _save(content: Path, folder: Path, path: str, overwrite: bool) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -11,10 +11,43 @@ from cadscout.errors import InputError
 from cadscout.extras import needs_extra
 from cadscout.formats.output import csv_header, csv_line, json_line, replacing
 from cadscout.formats.schema_org import CONTEXT, as_schema_org
-from cadscout.pipelines.items import Product
+from cadscout.pipelines.items import Access, CadFile, Geometry, Kind, Product
 
 Write = Callable[[Any], object]
 OTHER_NAMES = {"jl": "jsonl", "ndjson": "jsonl", "pq": "parquet", "json-ld": "jsonld", "schema.org": "jsonld"}
+
+
+@dataclass(slots=True)
+class FileRow:
+    """One CAD file of one product. A product's list of files can be too long for a spreadsheet's cell."""
+
+    product_id: str
+    product: str
+    sku: str | None
+    site: str
+    product_url: str
+    name: str | None
+    label: str | None
+    format: str | None
+    kind: Kind | None
+    access: Access
+    size: int | None
+    url: str
+    member: str | None
+    version: str | None
+    variant: str | None
+    confidence: float
+    evidence: str
+    geometry: Geometry | None
+
+
+def file_rows(products: Iterable[Product]) -> Iterator[FileRow]:
+    names = [column.name for column in fields(CadFile)]
+    for one in products:
+        for file in one.cad_files:
+            yield FileRow(
+                one.id, one.name, one.sku, one.site, one.url, **{n: getattr(file, n) for n in names}
+            )
 
 
 @contextmanager

@@ -2,23 +2,21 @@
 
 import asyncio
 import posixpath
-import shutil
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO
 from urllib.parse import unquote
 
-from cadscout.crawler.archives.probing import ATTEMPTS, ends_as_zip, name_of, open_remote
-from cadscout.crawler.archives.ranges import ChangedError, RemoteFile, whole_limit
-from cadscout.crawler.http.exchange import Fetcher
+from cadscout.crawler.archives.answers import ends_as_zip, head_of, name_of, open_start
+from cadscout.crawler.archives.opening import FormError, Opened, Opener
+from cadscout.crawler.archives.probing import CONFIRMED_BYTES
+from cadscout.crawler.archives.ranges import BadRangeError, RemoteFile, whole_limit, with_attempts
 from cadscout.errors import CadscoutError
 from cadscout.pipelines.archives.companions import MAX_COMPANIONS, references
 from cadscout.pipelines.archives.limits import ArchiveError
-from cadscout.pipelines.archives.unpacking import Unpacking, to_scratch
+from cadscout.pipelines.archives.unpacking import DamagedMemberError, Unpacking, to_scratch
 from cadscout.pipelines.archives.zips import CHUNK
 from cadscout.pipelines.cad.formats import (
     SIGNATURE_BYTES,
@@ -28,7 +26,7 @@ from cadscout.pipelines.cad.formats import (
     format_by_signature,
     formats,
     is_file_name,
-    is_html,
+    name_in,
 )
 from cadscout.pipelines.urls import origin, resolve
 
@@ -43,51 +41,46 @@ class Fetched:
     """Scratch files, by member or, beside a loose file, by relative path."""
 
 
-async def fetch_member(fetcher: Fetcher, url: str, member: str | None, into: IO[bytes]) -> str:
-    """Write one member or, for None, the file itself, once it has been checked. Gives its base name."""
-    with TemporaryDirectory() as scratch:
-        fetched = await fetch_files(
-            fetcher, url, [] if member is None else [member], Path(scratch), companions=False
-        )
-        [(path, content)] = fetched.contents.items()
-        with content.open("rb") as file:
-            await asyncio.to_thread(shutil.copyfileobj, file, into)
-    return posixpath.basename(path)
-
-
 async def fetch_files(
-    fetcher: Fetcher, url: str, members: Collection[str], scratch: Path, *, companions: bool = True
+    opener: Opener, url: str, members: Collection[str], scratch: Path, *, companions: bool = True
 ) -> Fetched:
     """The `members` of the archive at `url` or, with none, the file itself."""
-    for _ in range(ATTEMPTS):
-        try:
-            if members:
-                return await _members(fetcher, url, members, scratch, companions)
-            return await _loose(fetcher, url, scratch, companions)
-        except ChangedError:
-            continue
-        except ArchiveError as error:
-            raise CadscoutError(f"{url}: {error}") from error
-        except OSError as error:
-            raise CadscoutError(f"{url}: cannot keep a temporary copy: {error.strerror}") from error
-    raise CadscoutError(f"{url} keeps changing while it is being read")
+    if members:
+        work = partial(_members, opener, url, members, scratch, companions)
+    else:
+        work = partial(_loose, opener, url, scratch, companions)
+    try:
+        return await with_attempts(url, work)
+    except (ArchiveError, FormError) as error:
+        raise CadscoutError(f"{url}: {error}") from error
+    except OSError as error:
+        raise CadscoutError(f"{url}: cannot keep a temporary copy: {error.strerror}") from error
 
 
 async def _members(
-    fetcher: Fetcher, url: str, members: Collection[str], scratch: Path, companions: bool
+    opener: Opener, url: str, members: Collection[str], scratch: Path, companions: bool, ranges: bool
 ) -> Fetched:
-    with RemoteFile(fetcher, url) as remote:
-        await open_remote(remote)
-        _check_status(remote)
-        name = name_of(url, remote.reply)
-        kind = "zip" if ends_as_zip(remote) else archive_by_signature(await _head(remote)) or archive_of(name)
-        if kind is None:
+    async def start(remote: RemoteFile, is_direct: bool) -> None:
+        await open_start(remote, name_in(remote.url))
+
+    with ExitStack() as stack:
+        remote = _file_of(await opener.open(url, start, stack, ranges))
+        name = name_of(remote.url, remote.reply)
+        kind = "zip" if ends_as_zip(remote) else archive_by_signature(await head_of(remote, name))
+        if (kind := kind or archive_of(name)) is None:
             raise ArchiveError("it is no longer an archive; crawl the site again")
-        return Fetched(name, await remote.read(Unpacking(kind, members, scratch, companions=companions).run))
+        try:
+            return Fetched(
+                name, await remote.read(Unpacking(kind, members, scratch, companions=companions).run)
+            )
+        except DamagedMemberError as error:
+            if remote.reply.status == 206 and remote.content.size <= CONFIRMED_BYTES:
+                raise BadRangeError(f"{url}: {error}") from error
+            raise
 
 
-async def _loose(fetcher: Fetcher, url: str, scratch: Path, companions: bool) -> Fetched:
-    name, content, landed = await _whole(fetcher, url, scratch)
+async def _loose(opener: Opener, url: str, scratch: Path, companions: bool, ranges: bool) -> Fetched:
+    name, content, landed = await _whole(opener, url, scratch, ranges)
     contents, queue = {name: content}, [(name, landed)] if companions else []
     tried = {url}
     for path, address in queue:
@@ -103,38 +96,31 @@ async def _loose(fetcher: Fetcher, url: str, scratch: Path, companions: bool) ->
                 tried.add(target)
                 relative = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(reference)))
                 # Makers often publish a model without the textures that it names.
-                with suppress(ArchiveError):
-                    _, contents[relative], _ = await _whole(fetcher, target, scratch)
+                with suppress(ArchiveError, FormError):
+                    _, contents[relative], _ = await _whole(Opener(opener.fetcher), target, scratch, ranges)
                     queue.append((relative, target))
     return Fetched(name, contents)
 
 
-async def _whole(fetcher: Fetcher, url: str, scratch: Path) -> tuple[str, Path, str]:
+async def _whole(opener: Opener, url: str, scratch: Path, ranges: bool) -> tuple[str, Path, str]:
     """Name, content, and address after redirects."""
-    with RemoteFile(fetcher, url) as remote:
-        await remote.open(None, whole_limit, {})
-        _check_status(remote)
+    with ExitStack() as stack:
+        opened = await opener.open(url, lambda remote, _: remote.open(None, whole_limit, {}), stack, ranges)
+        remote = _file_of(opened)
         await remote.fetch(0, remote.content.size)
-        if not (head := await _head(remote)):
+        if not (head := remote.start(SIGNATURE_BYTES)):
             raise ArchiveError("the file is empty")
-        name = name_of(url, remote.reply) or "download"
+        names = name_of(remote.url, remote.reply), name_in(url)
+        name = next(filter(is_file_name, names), names[0]) or "download"
         if not is_file_name(name) and (signed := format_by_signature(head)):
             name = f"{posixpath.splitext(name)[0]}.{formats()[signed].extensions[0]}"
         chunks = iter(partial(remote.content.read, CHUNK), b"")
-        return (
-            name,
-            await asyncio.to_thread(to_scratch, chunks, scratch),
-            remote.reply.url,
-        )
+        return name, await asyncio.to_thread(to_scratch, chunks, scratch), remote.reply.url
 
 
-def _check_status(remote: RemoteFile) -> None:
-    if remote.reply.status not in (200, 206):
-        raise ArchiveError(f"the server answers {remote.reply.status}")
-
-
-async def _head(remote: RemoteFile) -> bytes:
-    await remote.fetch(0, SIGNATURE_BYTES)
-    if is_html(head := remote.content.at(0, SIGNATURE_BYTES)):
+def _file_of(opened: Opened) -> RemoteFile:
+    if opened.remote.reply.status not in (200, 206):
+        raise ArchiveError(f"the server answers {opened.remote.reply.status}")
+    if opened.text is not None:
         raise ArchiveError("the server sends a web page in its place; it may want a login")
-    return head
+    return opened.remote

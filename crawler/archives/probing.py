@@ -2,193 +2,146 @@
 
 import re
 import zlib
-from email.message import Message
+from contextlib import ExitStack
 from functools import partial
-from urllib.parse import unquote
 
+from cadscout.crawler.archives.answers import (
+    CHECKSUMMED_BYTES,
+    HEAD_BYTES,
+    ends_as_zip,
+    head_of,
+    is_json,
+    is_plainly_other,
+    name_of,
+    open_start,
+)
+from cadscout.crawler.archives.opening import FormError, Opened, Opener
 from cadscout.crawler.archives.ranges import (
-    ChangedError,
+    BadRangeError,
     CutOffError,
     RemoteFile,
     TooManyRequestsError,
     modified,
-    stated_length,
-    whole_limit,
+    with_attempts,
 )
-from cadscout.crawler.http.exchange import DisallowedError, Fetcher, FetchError, RefusedError, Reply
-from cadscout.pipelines.archives.entries import decode_name
+from cadscout.crawler.http.exchange import DisallowedError, FetchError, RefusedError
 from cadscout.pipelines.archives.limits import MAX_REQUESTS, ArchiveError, UnreadableError
 from cadscout.pipelines.archives.listing import list_members
-from cadscout.pipelines.archives.zips import TAIL_BYTES
+from cadscout.pipelines.archives.streams import NO_LIBRARY
 from cadscout.pipelines.cad import formats
 from cadscout.pipelines.cad.formats import SIGNATURE_BYTES, archive_of, format_of, name_in
 from cadscout.pipelines.cad.records import File, Member
+from cadscout.pipelines.cad.share_hosts import is_share, shared_folder
 from cadscout.pipelines.cad.wording import says_login
 from cadscout.pipelines.items import Access
 
-ATTEMPTS = 3
-"""How often to start again on a file that changes between two reads."""
-HEAD_BYTES = 1 << 14
-PAGE_BYTES = 1 << 18
-"""Enough of a page to see a login form."""
-CHECKSUMMED_BYTES = 1 << 18
-"""Up to this size, a loose file without a validator is fetched whole, for nothing else shows a change."""
-WHOLE_RATHER_THAN_RETRY = 4 << 20
-"""From a server that claims ranges and ignored one, a larger archive is asked for by range again."""
+CONFIRMED_BYTES = 256 << 20
+"""Up to this size, a file that looks damaged in ranges is fetched whole before it is called so."""
 _LOGIN_STATUSES = (401, 402, 403, 407)
-_PLAINLY_OTHER = (
-    "application/pdf",
-    "audio/",
-    "font/",
-    "video/",
-    "image/jpeg",
-    "image/png",
-    "image/gif",
-    "image/webp",
-)
 _PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
 _TITLES = re.compile(rb"<(?:title|h1)[^>]{0,200}>([^<]{1,200})", re.IGNORECASE)
 
 
-async def inspect_file(fetcher: Fetcher, url: str, known: File | None = None) -> File:
+async def inspect_file(opener: Opener, url: str, known: File | None = None) -> File:
     """What lies at `url`; `known` if that has not changed. A passing failure is a `FetchError`."""
-    for _ in range(ATTEMPTS):
-        with RemoteFile(fetcher, url) as remote:
-            try:
-                return await _look(remote, known)
-            except DisallowedError:
-                return _unopened(
-                    File(url=url, name=name_in(url)), "disallowed", "robots.txt forbids it", known
-                )
-            except RefusedError as error:
-                return File(url=url, name=name_in(url), access="disallowed", problem=str(error))
-            except ChangedError:
-                continue
-            except OSError as error:
-                raise FetchError(f"{url}: cannot keep a temporary copy: {error.strerror}") from error
-    raise FetchError(f"{url} keeps changing while it is being read")
+    bare = File(url=url, name=name_in(url))
+    try:
+        return await with_attempts(url, partial(_look, opener, url, known))
+    except FormError as error:
+        bare.is_page = error.is_page
+        return _unopened(bare, "form", str(error), known)
+    except DisallowedError:
+        return _unopened(bare, "disallowed", "robots.txt forbids it", known)
+    except RefusedError as error:
+        bare.access, bare.problem = "disallowed", str(error)
+        return bare
+    except OSError as error:
+        raise FetchError(f"{url}: cannot keep a temporary copy: {error.strerror}") from error
 
 
-async def open_remote(remote: RemoteFile, known: File | None = None) -> None:
-    """A zip is known by its end and a loose file by its start; most opaque addresses are zips."""
-    name = known.name if known else name_in(remote.url)
-    from_start = format_of(name) or archive_of(name) not in ("zip", None)
+async def _start(known: File | None, remote: RemoteFile, is_direct: bool) -> None:
     conditions = {}
-    if known and known.access == "open" and not known.problem:
+    # An archive that waits for a library is looked at again, since that may have been installed.
+    if (
+        is_direct
+        and known
+        and known.access in ("open", "damaged")
+        and NO_LIBRARY not in (known.problem or "")
+    ):
         validators = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
         conditions = {header: value for header, value in validators.items() if value}
-    wanted = f"0-{HEAD_BYTES - 1}" if from_start else f"-{TAIL_BYTES}"
-    await remote.open(wanted, partial(_first_limit, remote.url), conditions)
+    await open_start(remote, known.name if known else name_in(remote.url), conditions)
 
 
-def _first_limit(url: str, reply: Reply) -> int:
-    content_type = reply.headers.get("content-type", "").lower()
-    if reply.status not in (200, 206) or content_type.startswith(_PLAINLY_OTHER):
-        return 0 if reply.status != 206 else TAIL_BYTES + 1
-    if reply.status == 206 or "html" in content_type:
-        return PAGE_BYTES
-    if archive_of(name_of(url, reply)):
-        may_range = (
-            "bytes" in reply.headers.get("accept-ranges", "")
-            and (stated_length(reply) or 0) > WHOLE_RATHER_THAN_RETRY
-        )
-        return HEAD_BYTES if may_range else whole_limit(reply)
-    return TAIL_BYTES
+async def _look(opener: Opener, url: str, known: File | None, ranges: bool) -> File:
+    with ExitStack() as stack:
+        opened = await opener.open(url, partial(_start, known), stack, ranges)
+        remote, reply = opened.remote, opened.remote.reply
+        if known and reply.status == 304:
+            return known
+        name = name_of(remote.url, reply)
+        file = File(url=url, name=name if formats.is_file_name(name) else name_in(url))
+        if reply.status not in (200, 206):
+            access: Access = "login" if reply.status in _LOGIN_STATUSES else "dead"
+            return _unopened(file, access, f"the server answers {reply.status}", known)
+        if opened.text is not None:
+            return _judge_page(opened, opened.text, file, known)
+        if await _examine(remote, file, known) and opened.is_direct:
+            file.etag, file.last_modified = remote.reply.headers.get("etag"), modified(remote.reply)
+        return file
 
 
-def name_of(url: str, reply: Reply) -> str:
-    """The name that the server gives the file, else the one that an address shows."""
-    names = [name_in(url), name_in(reply.url)]
-    if disposition := reply.headers.get("content-disposition"):
-        message = Message()
-        message["content-disposition"] = re.sub(
-            r'(?i)filename=("[^"]*"|[^;]*);?(?=.*filename\*=)', "", disposition
-        )
-        if given := message.get_filename():
-            if "filename*" not in disposition.lower():
-                given = unquote(decode_name(given.encode("latin-1", "replace")))
-            names.insert(0, re.split(r"[\\/]", given)[-1])
-    return next((name for name in names if formats.is_file_name(name)), names[0])
-
-
-async def _look(remote: RemoteFile, known: File | None) -> File:
-    await open_remote(remote, known)
-    reply = remote.reply
-    if known and reply.status == 304:
-        return known
-    file = File(url=remote.url, name=name_of(remote.url, reply))
-    if reply.status not in (200, 206):
-        access: Access = "login" if reply.status in _LOGIN_STATUSES else "dead"
-        return _unopened(file, access, f"the server answers {reply.status}", known)
+async def _examine(remote: RemoteFile, file: File, known: File | None) -> bool:
+    """Fill in the members, or why there are none. False if only the transfer failed."""
     try:
-        await _identify(remote, file, known)
+        await _identify(remote, file)
     except UnreadableError as error:
         _unopened(file, "open", f"not listed: {error}")
-    except ArchiveError as error:
-        if isinstance(error, CutOffError) and known and known.access == "open":
+    except CutOffError as error:
+        if known and known.access == "open":
             raise FetchError(f"{remote.url}: {error}") from error
         _unopened(file, "damaged", str(error))
-    if file.access == "open" and not file.is_page:
-        file.size, file.etag, file.last_modified = (
-            remote.size,
-            remote.reply.headers.get("etag"),
-            modified(remote.reply),
-        )
-        for member in file.members:
-            if member.path is None:
-                member.size, member.version = remote.size, await _version(remote)
-    return file
+        return False
+    except ArchiveError as error:
+        if remote.reply.status == 206 and remote.content.size <= CONFIRMED_BYTES:
+            raise BadRangeError(f"{remote.url}: {error}") from error
+        _unopened(file, "damaged", str(error))
+        return True
+    file.size = remote.size
+    if folder := shared_folder(file.url):
+        file.members = [one for one in file.members if (one.path or "").partition("/")[2].startswith(folder)]
+    for member in file.members:
+        if member.path is None:
+            member.size, member.version = remote.size, await _version(remote, known)
+    return True
 
 
-async def _identify(remote: RemoteFile, file: File, known: File | None) -> None:
-    """Fill in the members, or why there are none. Bytes count for more than names and types."""
-    content_type = remote.reply.headers.get("content-type", "").lower()
+async def _identify(remote: RemoteFile, file: File) -> None:
+    """Bytes count for more than names and types."""
     named_format, named_archive = format_of(file.name), archive_of(file.name)
-    is_named = bool(named_format or named_archive)
-    if content_type.startswith(_PLAINLY_OTHER) or (formats.is_file_name(file.name) and not is_named):
+    if is_plainly_other(remote.reply, file.name):
         return None
     if remote.size == 0:
         raise ArchiveError("the file is empty")
     if not named_format and ends_as_zip(remote):
         return await _list(remote, file, "zip")
-    await remote.fetch(
-        0, PAGE_BYTES if "html" in content_type and remote.reply.status == 206 else SIGNATURE_BYTES
-    )
-    head = remote.content.at(0, SIGNATURE_BYTES)
-    signed_format, signed_archive = formats.format_by_signature(head), formats.archive_by_signature(head)
-    if formats.is_html(head) or (
-        "html" in content_type and not (signed_format or signed_archive or b"\0" in head)
-    ):
-        return _judge_page(remote, file, is_named or bool(known and known.members), known)
-    if (
-        is_named
-        and "json" in content_type
-        and head.startswith(b"{")
-        and "gltf" not in (named_format, signed_format)
-    ):
-        access: Access = "login" if says_login(head.decode(errors="replace")) else "dead"
-        _unopened(file, access, "the server sends a message in its place", known)
-        return None
-    if signed_archive and not formats.is_container(named_format):
+    head = await head_of(remote, file.name)
+    if (signed_archive := formats.archive_by_signature(head)) and not formats.is_container(named_format):
         return await _list(remote, file, signed_archive)
-    if named_archive and not signed_format:
+    if named_archive and not formats.format_by_signature(head):
+        if named_archive == "rar":
+            raise ArchiveError("it is not the rar that it claims to be")
         return await _list(remote, file, named_archive)
-    if formats.is_binary_stl(head, remote.size):
-        signed_format = "stl"
-    if (format_name := signed_format or named_format) and not formats.is_other_file(head):
-        if remote.reply.status == 200 and not remote.reply.complete and not remote.holds(0, TAIL_BYTES):
+    if format_name := formats.format_by_content(file.name, head, remote.size):
+        if (
+            remote.reply.status == 200
+            and not remote.reply.complete
+            and not remote.holds(0, SIGNATURE_BYTES * 16)
+        ):
             raise CutOffError("the download is cut off")
+        await remote.fetch(0, remote.size if remote.size and remote.size <= CHECKSUMMED_BYTES else 0)
         file.members = [Member(None, format_name, None, None)]
     return None
-
-
-def ends_as_zip(remote: RemoteFile) -> bool:
-    start = max(0, remote.content.size - TAIL_BYTES)
-    if not remote.holds(start, remote.content.size):
-        return False
-    tail = remote.content.at(start, TAIL_BYTES)
-    end = tail.rfind(b"PK\x05\x06")
-    return end >= 0 and end + 22 + int.from_bytes(tail[end + 20 : end + 22], "little") == len(tail)
 
 
 async def _list(remote: RemoteFile, file: File, kind: str) -> None:
@@ -199,43 +152,56 @@ async def _list(remote: RemoteFile, file: File, kind: str) -> None:
         file.members = await remote.read(partial(list_members, kind=kind, fetch_inner=False), MAX_REQUESTS)
 
 
-def _judge_page(remote: RemoteFile, file: File, is_named: bool, known: File | None) -> None:
+def _judge_page(opened: Opened, page: bytes, file: File, known: File | None) -> File:
     """Many ordinary pages have a login form in their header, so a form alone makes no wall."""
-    size = next(
-        size for size in (PAGE_BYTES, TAIL_BYTES, HEAD_BYTES, SIGNATURE_BYTES) if remote.holds(0, size)
-    )
-    page, landed = remote.content.at(0, size), remote.reply.url
-    has_form = bool(_PASSWORD_FIELD.search(page))
+    if opened.links:
+        file.links = opened.links
+        return file
+    is_named = bool(format_of(file.name) or archive_of(file.name) or (known and known.members))
+    is_named &= not (known and known.access == "form")
+    if is_json(page):
+        access: Access = "login" if says_login(page[:SIGNATURE_BYTES].decode(errors="replace")) else "dead"
+        return _unopened(file, access, "the server sends a message in its place", known) if is_named else file
+    has_form, landed = bool(_PASSWORD_FIELD.search(page)), opened.remote.reply.url
     is_titled = says_login(b" ".join(_TITLES.findall(page)).decode(errors="replace"))
-    was_sent = landed != remote.url and says_login(landed)
+    was_sent = landed != opened.remote.url and says_login(landed)
     if was_sent or (has_form and is_titled) or (is_named and (has_form or is_titled)):
-        _unopened(file, "login", "the server asks for a login", known)
-    elif is_named:
-        _unopened(file, "dead", "the server sends a web page in its place", known)
-    else:
-        file.is_page = True
+        return _unopened(file, "login", "the server asks for a login", known)
+    if is_named and not is_share(file.url):
+        return _unopened(file, "dead", "the server sends a web page in its place", known)
+    file.is_page = "#" not in file.url
+    return file
 
 
 def _unopened(file: File, access: Access, problem: str, known: File | None = None) -> File:
     """The file stays on record with the members that it had, else as one, for its link to be judged by."""
     file.name = known.name if known else file.name
     file.access, file.problem = access, problem
-    if known and known.members:
-        file.members = known.members
-    elif not (known and known.access == "open"):
+    if known and (known.members or known.links):
+        file.members, file.links = known.members, known.links
+    elif not (known and known.access == "open" and not known.is_page):
         file.members = file.members or [
             Member(None, format_of(file.name) or archive_of(file.name), None, None)
         ]
     return file
 
 
-async def _version(remote: RemoteFile) -> str:
-    """The CRC of a small file, else a digest of its validator, else one of its size and first bytes."""
-    validator = remote.reply.headers.get("etag", "").removeprefix("W/") or modified(remote.reply)
-    if remote.size is not None and remote.size <= (HEAD_BYTES if validator else CHECKSUMMED_BYTES):
-        await remote.fetch(0, remote.size)
-        return f"{zlib.crc32(remote.content.at(0, remote.size)):08x}"
-    sample = (
-        remote.content.at(0, SIGNATURE_BYTES) if not validator and remote.holds(0, SIGNATURE_BYTES) else b""
-    )
-    return f"{zlib.crc32(f'{remote.size} {validator}'.encode() + sample):08x}"
+async def _version(remote: RemoteFile, known: File | None) -> str:
+    """The CRC of a small file, else one of its size and first bytes. A new ETag alone changes nothing."""
+    size = remote.size
+    if known and (old := next((member.version for member in known.members if member.path is None), None)):
+        # Release 0.1 took the version of a large file from its validator. It holds while that does.
+        validator = remote.reply.headers.get("etag", "").removeprefix("W/") or modified(remote.reply)
+        if old == _crc(
+            f"{size} {validator}".encode() + (b"" if validator else remote.start(SIGNATURE_BYTES))
+        ):
+            return old
+    if size is not None and size <= CHECKSUMMED_BYTES and remote.holds(0, size):
+        return _crc(remote.start(size))
+    if remote.can_range and remote.reply.status == 206:
+        await remote.fetch(0, HEAD_BYTES)
+    return _crc(f"{size} ".encode() + remote.start(HEAD_BYTES))
+
+
+def _crc(data: bytes) -> str:
+    return f"{zlib.crc32(data):08x}"

@@ -2,12 +2,13 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import ExitStack
 from tempfile import SpooledTemporaryFile
 from typing import IO, TypeVar
 
 from cadscout.crawler.http.exchange import Fetcher, FetchError, Limit, Reply
+from cadscout.crawler.http.transport import PassingError, TooSlowError
 from cadscout.pipelines.archives.limits import (
     IN_MEMORY_BYTES,
     MAX_STREAMED_BYTES,
@@ -15,6 +16,7 @@ from cadscout.pipelines.archives.limits import (
     UnreadableError,
 )
 from cadscout.pipelines.archives.sparse import MissingBytesError, Span, SparseFile
+from cadscout.pipelines.cad.forms import Submission
 
 T = TypeVar("T")
 
@@ -22,7 +24,10 @@ MIN_SPAN = 1 << 17
 BRIDGED_GAP = 1 << 18
 """Spans closer than this are fetched as one: a request, with its pause, costs more than the gap."""
 PASSING_STATUSES = frozenset([408, 425, 429, *range(500, 600)]) - {501}
-_RANGE_REFUSED = (400, 416, 501)
+ATTEMPTS = 3
+_SUFFIX_REFUSED = (400, 416, 501)
+"""How a server that knows no ranges from the end of a file answers one."""
+_RANGE_REFUSED = (*_SUFFIX_REFUSED, 403, 405, 406, 409, 412, 417, 418)
 _CONTENT_RANGE = re.compile(r"bytes[ =](\d{1,19})-(\d{1,19})/(\d{1,19})")
 
 
@@ -34,13 +39,20 @@ class TooManyRequestsError(UnreadableError):
     """Reading on would take more requests than were allowed."""
 
 
+class BadRangeError(FetchError):
+    """The server refuses or botches ranges. A plain request may still give the file."""
+
+
 class RemoteFile:
     """Use it in a `with` block, which holds the fetched bytes, and call `open` first."""
 
-    def __init__(self, fetcher: Fetcher, url: str) -> None:
-        self.fetcher, self.url = fetcher, url
+    def __init__(
+        self, fetcher: Fetcher, request: Submission, referer: str | None = None, *, ranges: bool = True
+    ) -> None:
+        self.fetcher, self.request, self.referer = fetcher, request, referer
+        self.url, self.ranges = request.url, ranges
         self.requests = 0
-        self.reply = Reply(url, 0, {})
+        self.reply = Reply(self.url, 0, {})
         """The first answer, which the later ones must agree with."""
         self.size: int | None = None
         self.content = SparseFile(0)
@@ -56,21 +68,41 @@ class RemoteFile:
         self, wanted: str | None, limit: Callable[[Reply], int], conditions: Mapping[str, str]
     ) -> None:
         """Ask for the range `wanted`. `limit` says how much to take of a server that sends it all."""
-        ranged = {"Range": f"bytes={wanted}"} if wanted else {}
-        self.reply, body = await self._get({**ranged, **conditions}, limit)
-        span = _span_of(self.reply)
-        if self.reply.status in _RANGE_REFUSED or (self.reply.status == 206 and not span):
-            self.reply, body = await self._get(conditions, limit)
-            span = None
-        received = body.seek(0, 2)
+        is_post = self.request.body is not None
+        ranged = await self._open_range(wanted, limit, conditions) if wanted and self.can_range else None
+        self.reply, body = ranged or await self._get({} if is_post else conditions, limit)
+        if is_post and self.reply.url != self.url:
+            # The form led to the file's own address, so it need not be sent again for more of the file.
+            self.request = Submission(self.reply.url)
+        span, received = _span_of(self.reply), body.seek(0, 2)
         self.size = span[2] if span else received if self.reply.complete else stated_length(self.reply)
         # A body of unknown length is taken to go on, so that reading past its start fetches it whole.
         self.content = SparseFile(MAX_STREAMED_BYTES if self.size is None else self.size)
         self.content.add(span[0] if span else 0, body)
 
     @property
-    def is_whole(self) -> bool:
-        return self.holds(0, self.content.size)
+    def can_range(self) -> bool:
+        return self.ranges and self.request.body is None
+
+    async def _open_range(
+        self, wanted: str, limit: Callable[[Reply], int], conditions: Mapping[str, str]
+    ) -> tuple[Reply, IO[bytes]] | None:
+        """None if a plain request must be made instead."""
+        try:
+            reply, body = await self._get({"Range": f"bytes={wanted}", **conditions}, limit)
+        except BadRangeError:
+            self.ranges = False
+            return None
+        if reply.status in _SUFFIX_REFUSED and wanted.startswith("-"):
+            return None
+        if reply.status in _RANGE_REFUSED or not _is_sound(reply, body, limit(reply)):
+            self.ranges = False
+            return None
+        return reply, body
+
+    def start(self, most: int) -> bytes:
+        """As many of the first bytes as are at hand, up to `most`."""
+        return self.content.at(0, min(most, self.content.held_from_start))
 
     def holds(self, start: int, end: int) -> bool:
         try:
@@ -100,19 +132,22 @@ class RemoteFile:
             return
         if end - start > MAX_STREAMED_BYTES:
             raise _too_large()
-        headers = {"Range": f"bytes={start}-{end - 1}"} if self.size is not None else {}
+        is_ranged = self.size is not None and self.can_range
+        headers = {"Range": f"bytes={start}-{end - 1}"} if is_ranged else {}
         if headers and (etag := self.reply.headers.get("etag", "")).startswith('"'):
             headers["If-Range"] = etag
         reply, body = await self._get(
             headers, lambda reply: end - start + 1 if reply.status == 206 else whole_limit(reply)
         )
         span = _span_of(reply)
-        if reply.status == 200:
+        if reply.status not in (200, 206) or not _is_sound(reply, body, end - start + 1):
+            raise BadRangeError(f"{self.url}: the server does not send the rest of the file")
+        if not span:
             self._take_whole(reply, body)
-        elif span and span[2] == self.size and self._is_same(reply):
+        elif span[2] == self.size and self._is_same(reply):
             self.content.add(span[0], body)
             if not self.holds(start, start + 1) or (not reply.complete and not self.holds(start, end)):
-                raise FetchError(f"{self.url}: the server did not send the range that was asked for")
+                raise BadRangeError(f"{self.url}: the server did not send the range that was asked for")
             if not self.holds(start, end):
                 await self.fetch(span[1], end)
         else:
@@ -138,12 +173,42 @@ class RemoteFile:
         self.requests += 1
         body = self._stack.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))  # noqa: SIM115
         # Offsets count the file's own bytes, so it must come uncompressed.
-        reply = await self.fetcher.get(
-            self.url, limit=limit, headers={"Accept-Encoding": "identity", **headers}, into=body
-        )
+        sent = {"Accept-Encoding": "identity", **self.request.headers, **headers}
+        try:
+            reply = await self.fetcher.get(
+                self.request.url,
+                limit=limit,
+                headers=sent,
+                into=body,
+                referer=self.referer,
+                form=self.request.body,
+            )
+        except PassingError as error:
+            # Some firewalls hang up on a request for a range.
+            if "Range" in headers and not isinstance(error, TooSlowError):
+                raise BadRangeError(str(error)) from error
+            raise
         if reply.status in PASSING_STATUSES:
-            raise FetchError(f"{self.url}: the server answers {reply.status}")
+            is_suspect = "Range" in headers and reply.status == 500
+            raise (BadRangeError if is_suspect else FetchError)(
+                f"{self.url}: the server answers {reply.status}"
+            )
         return reply, body
+
+
+async def with_attempts(url: str, work: Callable[[bool], Awaitable[T]]) -> T:
+    """Start again on a file that changes between two reads. `work` is told whether to use ranges."""
+    ranges = True
+    for left in reversed(range(ATTEMPTS)):
+        try:
+            return await work(ranges and left > 0)
+        except BadRangeError:
+            if not (ranges and left):
+                raise
+            ranges = False
+        except ChangedError:
+            continue
+    raise FetchError(f"{url} keeps changing while it is being read")
 
 
 class CutOffError(ArchiveError):
@@ -177,6 +242,18 @@ def _span_of(reply: Reply) -> tuple[int, int, int] | None:
     """Start, end and total size of a partial answer."""
     match = _CONTENT_RANGE.match(reply.headers.get("content-range", "")) if reply.status == 206 else None
     return (int(match[1]), int(match[2]) + 1, int(match[3])) if match else None
+
+
+def _is_sound(reply: Reply, body: IO[bytes], limit: int) -> bool:
+    """Whether an answer to a range holds the bytes that it claims to. `limit` is where we stopped it."""
+    received, span = body.seek(0, 2), _span_of(reply)
+    if reply.status != 206:
+        claimed = _CONTENT_RANGE.match(reply.headers.get("content-range", ""))
+        length = received if reply.complete else stated_length(reply)
+        return reply.status != 200 or not claimed or length == int(claimed[3])
+    if span is None or not span[0] < span[1] <= span[2]:
+        return False
+    return received == span[1] - span[0] or limit <= received < span[1] - span[0]
 
 
 def _joined(spans: list[Span], size: int) -> list[Span]:

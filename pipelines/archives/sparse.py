@@ -38,6 +38,15 @@ class SparseFile(io.RawIOBase):
             self._pieces[:] = [piece for piece in self._pieces if piece[0] < start or piece[1] > end]
             insort(self._pieces, (start, end, content), key=lambda piece: piece[0])
 
+    @property
+    def held_from_start(self) -> int:
+        """How many of the first bytes are at hand."""
+        try:
+            self.require(0, self.size)
+        except MissingBytesError as error:
+            return error.spans[0][0] - self._offset
+        return self.size
+
     def window(self, start: int, size: int) -> "SparseFile":
         view = SparseFile(max(0, min(size, self.size - start)))
         view._offset, view._pieces = self._offset + start, self._pieces

@@ -1,9 +1,10 @@
 """Reads 7z, rar and tar through libarchive, one entry after another."""
 
+import locale
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from typing import Any
 
 from cadscout.pipelines.archives.entries import Entry, clean_path, decode_name
@@ -13,12 +14,18 @@ from cadscout.pipelines.archives.sparse import MissingBytesError, SparseFile
 BLOCK = 1 << 16
 CHECKSUM_7Z_BYTES = 16 << 20
 """A larger 7z is listed from its two ends; size and date then stand in for a member's checksum."""
+NO_LIBRARY = "reading 7z, rar and tar needs the system library libarchive"
+
+
+class PasswordError(UnreadableError):
+    """The content is encrypted, though its name may not be."""
 
 
 class _Source:
     """An exception cannot pass through libarchive, so a read that fails ends the input and is kept."""
 
-    def __init__(self, file: SparseFile) -> None:
+    def __init__(self, file: SparseFile, kind: str) -> None:
+        self.kind = kind
         self.file = file.window(0, file.size)
         self.missing: MissingBytesError | None = None
         self.tell, self.seekable = self.file.tell, self.file.seekable
@@ -42,7 +49,10 @@ class _Source:
                 raise self.missing from None
             cause = str(error.msg or "it may be cut off")
             if "encrypt" in cause.lower():
-                raise UnreadableError("it needs a password") from error
+                raise PasswordError("it needs a password") from error
+            # libarchive lacks parts of the rar format, and reports them as it reports damage.
+            if self.kind == "rar" or "unsupported" in cause.lower():
+                raise UnreadableError(f"libarchive cannot read it ({cause})") from error
             raise ArchiveError(f"the archive is damaged ({cause})") from error
         if self.missing:
             raise self.missing
@@ -50,11 +60,12 @@ class _Source:
 
 def stream_entries(file: SparseFile, kind: str) -> Iterator[Entry]:
     """An entry can be read only until the next is asked for, and only once."""
+    libarchive = _libarchive()
     with_checksums = kind != "7z" or file.size <= CHECKSUM_7Z_BYTES
     if with_checksums:
         file.require(0, file.size)
-    source, unpacked = _Source(file), 0
-    with source.plain_errors(), _libarchive().stream_reader(source, block_size=BLOCK) as archive:
+    source, unpacked = _Source(file, kind), 0
+    with source.plain_errors(), libarchive.stream_reader(source, block_size=BLOCK) as archive:
         for count, entry in enumerate(archive, 1):
             check_count(count)
             size, name = entry.size or 0, entry.pathname or ""
@@ -80,7 +91,7 @@ def _checksum(chunks: "partial[Iterator[bytes]]", otherwise: str) -> str:
     try:
         for chunk in chunks():
             checksum = zlib.crc32(chunk, checksum)
-    except UnreadableError:
+    except PasswordError:
         return otherwise
     return f"{checksum:08x}"
 
@@ -91,10 +102,26 @@ def _is_encrypted(entry: Any) -> bool:
     return bool(_libarchive().ffi.libarchive.archive_entry_is_encrypted(c_void_p(entry._entry_p)))
 
 
+def can_read(kind: str) -> bool:
+    return kind == "zip" or _library() is not None
+
+
 def _libarchive() -> Any:
+    if (library := _library()) is None:
+        raise UnreadableError(NO_LIBRARY)
+    return library
+
+
+@cache
+def _library() -> Any:
     try:
         import libarchive
     # Without the system library, the binding fails in any of these ways.
-    except (ImportError, OSError, AttributeError, TypeError) as error:
-        raise UnreadableError("reading 7z, rar and tar needs the system library libarchive") from error
+    except (ImportError, OSError, AttributeError, TypeError):
+        return None
+    # libarchive gives names in the locale's encoding. Under cron that is ASCII, and other names are lost.
+    if locale.setlocale(locale.LC_CTYPE) in ("C", "POSIX"):
+        for name in ("en_US.UTF-8", "C.UTF-8"):
+            with suppress(locale.Error):
+                locale.setlocale(locale.LC_CTYPE, name)
     return libarchive

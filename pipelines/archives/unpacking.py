@@ -7,10 +7,14 @@ from tempfile import NamedTemporaryFile
 
 from cadscout.pipelines.archives.companions import Neighbours, references
 from cadscout.pipelines.archives.entries import Entry
-from cadscout.pipelines.archives.limits import MAX_NESTING, ArchiveError, check_expansion
+from cadscout.pipelines.archives.limits import MAX_NESTING, ArchiveError, UnreadableError, check_expansion
 from cadscout.pipelines.archives.listing import entries, open_inner
 from cadscout.pipelines.archives.sparse import MissingBytesError, Span, SparseFile
 from cadscout.pipelines.cad.formats import archive_of
+
+
+class DamagedMemberError(ArchiveError):
+    """A member's bytes are not what the archive's directory says."""
 
 
 def to_scratch(chunks: Iterable[bytes], scratch: Path) -> Path:
@@ -35,7 +39,7 @@ class Unpacking:
             self._missing = []
             paths = self._walk(file, self.kind, "", 1)
             if not self._missing and (gone := self.wanted - self.done.keys()):
-                raise ArchiveError(f"it no longer holds {min(gone)}; crawl the site again")
+                self.wanted = self.wanted - gone | _moved(gone, paths)
             if self.companions:
                 neighbours = Neighbours(paths)
                 for path in self.done.keys() - followed:
@@ -68,5 +72,23 @@ class Unpacking:
         check_expansion(entry.size + sum(done.stat().st_size for done in self.done.values()), packed)
         try:
             self.done[path] = to_scratch(entry.chunks(), self.scratch)
+        except UnreadableError as error:
+            raise UnreadableError(f"{path}: {error}") from error
         except ArchiveError as error:
-            raise ArchiveError(f"{path}: {error}") from error
+            raise DamagedMemberError(f"{path}: {error}") from error
+
+
+def _moved(gone: set[str], paths: list[str]) -> set[str]:
+    """Where members lie after a maker has packed them into other folders."""
+    by_name: dict[str, list[str]] = {}
+    for path in paths:
+        by_name.setdefault(path.rpartition("/")[2], []).append(path)
+    found = set()
+    for member in sorted(gone):
+        namesakes = by_name.get(member.rpartition("/")[2], [])
+        if len(namesakes) > 1:
+            namesakes = [path for path in namesakes if path.split("/")[-2:] == member.split("/")[-2:]]
+        if len(namesakes) != 1 or namesakes[0] in gone:
+            raise ArchiveError(f"it no longer holds {member}; crawl the site again")
+        found.add(namesakes[0])
+    return found

@@ -5,22 +5,20 @@ import stat
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
+from itertools import islice
 
 from cadscout.pipelines.archives.entries import Entry, clean_path, decode_name
 from cadscout.pipelines.archives.limits import (
-    MAX_DIRECTORY_BYTES,
     ArchiveError,
     UnreadableError,
-    check_count,
     check_expansion,
 )
 from cadscout.pipelines.archives.sparse import SparseFile
+from cadscout.pipelines.archives.zip_directory import ZipRecord, extra_field, read_directory
 
-TAIL_BYTES = 65_557 + 76
-"""The longest end record, comment included, and the Zip64 records before it."""
 CHUNK = 1 << 20
 _LOCAL_HEADER = 30
 _LOCAL_EXTRAS = 1024
@@ -32,103 +30,83 @@ _SIBLINGS = 20
 
 
 def zip_entries(file: SparseFile) -> Iterator[Entry]:
-    _check_directory(file)
-    with _plain_errors():
-        archive = zipfile.ZipFile(file)
-    infos = archive.infolist()
-    check_count(len(infos))
-    unflagged = (info for info in infos if not (info.flag_bits & _UTF8 or info.orig_filename.isascii()))
-    siblings = [
-        info.orig_filename.encode("cp437") for info, _ in zip(unflagged, range(_SIBLINGS), strict=False)
-    ]
-    for info in infos:
-        path = clean_path(_name(info, siblings))
-        if path and not path.endswith("/") and not stat.S_ISLNK(info.external_attr >> 16):
+    directory = read_directory(file)
+    unflagged = (
+        record.name for record in directory if not record.name.isascii() and not record.flags & _UTF8
+    )
+    siblings = cache(lambda: list(islice(unflagged, _SIBLINGS)))
+    for record in directory:
+        path = clean_path(_name(record, siblings))
+        if path and not path.endswith("/") and not stat.S_ISLNK(record.mode):
             yield Entry(
                 path,
-                info.file_size,
-                bool(info.flag_bits & _ENCRYPTED),
-                partial(_version, info),
-                partial(_chunks, file, archive, info),
-                partial(_window, file, info),
+                record.size,
+                bool(record.flags & _ENCRYPTED),
+                partial(_version, record),
+                partial(_chunks, file, record),
+                partial(_window, file, record),
             )
 
 
-def _check_directory(file: SparseFile) -> None:
-    """Refuse a huge directory before it is fetched."""
-    tail = file.at(max(0, file.size - TAIL_BYTES), TAIL_BYTES)
-    end = tail.rfind(b"PK\x05\x06")
-    if end < 0 or end + 22 > len(tail):
-        raise ArchiveError("the zip has no directory; it may be cut off")
-    count, size = struct.unpack_from("<HI", tail, end + 10)
-    if end >= 76 and tail.startswith(b"PK\x06\x06", end - 76):
-        count, size = struct.unpack_from("<QQ", tail, end - 44)
-    if size > file.size:
-        raise ArchiveError("the zip's directory is damaged")
-    check_count(count)
-    if size > MAX_DIRECTORY_BYTES:
-        raise UnreadableError(f"its directory is larger than the limit of {MAX_DIRECTORY_BYTES >> 20} MB")
+def _name(record: ZipRecord, siblings: Callable[[], list[bytes]]) -> str:
+    """The flag for UTF-8 is not trusted: packers set it on other names, and leave it off such names."""
+    raw = record.name.partition(b"\0")[0]
+    field = extra_field(record.extra, _UNICODE_PATH) if b"up" in record.extra else b""
+    if field[5:] and field[1:5] == zlib.crc32(raw).to_bytes(4, "little"):
+        return field[5:].decode(errors="replace")
+    return raw.decode() if raw.isascii() else decode_name(raw, siblings())
 
 
-def _name(info: zipfile.ZipInfo, siblings: list[bytes]) -> str:
-    name = info.orig_filename.partition("\0")[0]
-    if info.flag_bits & _UTF8 or (name.isascii() and b"up" not in info.extra):
-        return name
-    raw, at = name.encode("cp437"), 0
-    while at + 4 <= len(info.extra):
-        kind, length = struct.unpack_from("<HH", info.extra, at)
-        field, at = info.extra[at + 4 : at + 4 + length], at + 4 + length
-        if kind == _UNICODE_PATH and field[5:] and field[1:5] == zlib.crc32(raw).to_bytes(4, "little"):
-            return field[5:].decode(errors="replace")
-    return decode_name(raw, siblings)
-
-
-def _version(info: zipfile.ZipInfo) -> str:
+def _version(record: ZipRecord) -> str:
     # AES encryption leaves the CRC out.
-    hidden = info.flag_bits & _ENCRYPTED and not info.CRC
-    return f"{zlib.crc32(repr((info.file_size, info.date_time)).encode()) if hidden else info.CRC:08x}"
+    hidden = record.flags & _ENCRYPTED and not record.crc
+    return f"{zlib.crc32(repr((record.size, record.modified)).encode()) if hidden else record.crc:08x}"
 
 
-def _chunks(file: SparseFile, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Iterator[bytes]:
-    if info.flag_bits & _ENCRYPTED:
+def _chunks(file: SparseFile, record: ZipRecord) -> Iterator[bytes]:
+    if record.flags & _ENCRYPTED:
         raise UnreadableError("it needs a password")
-    check_expansion(info.file_size, info.compress_size)
-    header = _LOCAL_HEADER + len(info.orig_filename.encode()) + _LOCAL_EXTRAS
-    file.require(info.header_offset, info.header_offset + header + info.compress_size)
+    check_expansion(record.size, record.packed_size)
+    header = _LOCAL_HEADER + len(record.name) + _LOCAL_EXTRAS
+    file.require(max(0, record.offset), record.offset + header + record.packed_size)
     with _plain_errors():
-        if info.compress_type == _DEFLATE64:
-            yield from _inflate64(_packed(file, info), info)
-        else:
-            with archive.open(info) as content:
-                yield from iter(partial(content.read, CHUNK), b"")
+        if record.method == _DEFLATE64:
+            yield from _inflate64(_packed(file, record), record)
+            return
+        # `ZipFile.open` would refuse a header that spells the name otherwise than the directory does.
+        info = zipfile.ZipInfo(decode_name(record.name))
+        info.compress_type, info.CRC = record.method, record.crc
+        info.compress_size, info.file_size = record.packed_size, record.size
+        with zipfile.ZipExtFile(_packed(file, record), "r", info) as content:
+            yield from iter(partial(content.read, CHUNK), b"")
 
 
-def _inflate64(packed: SparseFile, info: zipfile.ZipInfo) -> Iterator[bytes]:
+def _inflate64(packed: SparseFile, record: ZipRecord) -> Iterator[bytes]:
     """Windows packs large files this way, which `zipfile` cannot read."""
     from inflate64 import Inflater
 
     inflater, size, checksum = Inflater(), 0, 0
     # The inflater's output has no cap, so it is fed little at a time.
-    while size <= info.file_size and (piece := packed.read(1024)):
+    while size <= record.size and (piece := packed.read(1024)):
         chunk = inflater.inflate(piece)
         size, checksum = size + len(chunk), zlib.crc32(chunk, checksum)
         yield chunk
-    if (size, checksum) != (info.file_size, info.CRC):
+    if (size, checksum) != (record.size, record.crc):
         raise zipfile.BadZipFile("Bad CRC-32")
 
 
-def _window(file: SparseFile, info: zipfile.ZipInfo) -> SparseFile | None:
-    if info.compress_type != zipfile.ZIP_STORED or info.flag_bits & _ENCRYPTED:
+def _window(file: SparseFile, record: ZipRecord) -> SparseFile | None:
+    if record.method != zipfile.ZIP_STORED or record.flags & _ENCRYPTED:
         return None
-    return _packed(file, info)
+    return _packed(file, record)
 
 
-def _packed(file: SparseFile, info: zipfile.ZipInfo) -> SparseFile:
-    header = file.at(max(0, info.header_offset), _LOCAL_HEADER)
+def _packed(file: SparseFile, record: ZipRecord) -> SparseFile:
+    header = file.at(max(0, record.offset), _LOCAL_HEADER)
     if len(header) < _LOCAL_HEADER or not header.startswith(b"PK\x03\x04"):
         raise ArchiveError("a member's header is damaged")
     name, extra = struct.unpack_from("<HH", header, 26)
-    return file.window(info.header_offset + _LOCAL_HEADER + name + extra, info.compress_size)
+    return file.window(record.offset + _LOCAL_HEADER + name + extra, record.packed_size)
 
 
 @contextmanager

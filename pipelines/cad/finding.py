@@ -1,48 +1,36 @@
-"""Finds everything on a page that may lead to CAD data."""
+"""Finds everything on a page that may lead to CAD data, and the documents beside it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from urllib.parse import urlencode
 
 from selectolax.lexbor import LexborNode
 
-from cadscout.pipelines.cad import embedded
-from cadscout.pipelines.cad.formats import archive_of, format_of, is_file_address, name_in
-from cadscout.pipelines.cad.keyword_scan import FOLD, Sieve
+from cadscout.pipelines.cad.candidates import Scan
+from cadscout.pipelines.cad.documents import document_kind, may_be_document
+from cadscout.pipelines.cad.download_forms import FormOffer, form_offers
+from cadscout.pipelines.cad.formats import archive_of, format_of, is_file_address, is_file_name, name_in
 from cadscout.pipelines.cad.name_words import says_something
+from cadscout.pipelines.cad.promises import find_promises
 from cadscout.pipelines.cad.records import Downloads, FileLink
-from cadscout.pipelines.cad.surroundings import MAX_ROW_CHARACTERS, Surroundings
+from cadscout.pipelines.cad.share_hosts import is_share
+from cadscout.pipelines.cad.surroundings import Surroundings, is_in_frame
 from cadscout.pipelines.cad.wording import (
-    cad_words,
+    MAX_LABEL,
     format_named,
     is_cad_link,
+    is_other_service,
     is_portal,
+    offers_cad,
     promises_cad,
+    says,
     says_cad,
     says_download,
     says_other,
-    words,
 )
-from cadscout.pipelines.page.links import link_text
+from cadscout.pipelines.controls import purpose_of
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve
 
 MAX_FILES_A_PAGE = 20_000
-MAX_LABEL = 80
-"""A longer link text is a teaser that mentions CAD, not the label of a download."""
-
-Offer = tuple[str, str, LexborNode]
-"""An address as written, its label, and the element that holds it."""
-
-_CONTROLS = (
-    "[onclick], [data-url], [data-href], [data-download], [data-file], [data-link], "
-    "[data-download-url], [data-download-link], [data-file-url], "
-    "option[value*='/'], option[value*='?']"
-)
-_ADDRESSES = frozenset({"href", "src", "data-url", "data-href", "data-src"})
-_NO_ADDRESSES = frozenset({"class", "style", "title", "alt", "download", "id", "aria-label"})
-_TAG = re.compile(rb"<([a-zA-Z][\w-]*)")
 _NAMES_ONE_THING = re.compile(r"\?.*=|\d{2}|/\d+(/|$)|[0-9a-f]{8}")
 _PAGE_EXTENSION = re.compile(r"\.html?$", re.IGNORECASE)
 _PAGING = re.compile(r"[?&/](page|paged|p|lang|sort|filter|category)[=/][\w-]*/?$", re.IGNORECASE)
@@ -51,34 +39,78 @@ _PAGING = re.compile(r"[?&/](page|paged|p|lang|sort|filter|category)[=/][\w-]*/?
 def find_downloads(page: Page, *, for_linking: bool = True) -> Downloads:
     """Files include addresses that only may be files, such as `download?id=7`: a look settles those.
 
-    Only linking needs the text around a file whose name shows its format.
+    Only linking needs documents, promises, and the text around a file whose name shows its format.
     """
-    around = Surroundings(page)
-    files: dict[tuple[str, str | None], FileLink] = {}
-    portals: dict[str, FileLink] = {}
-    seen: set[str] = set()
-    for href, text, node in _offers(page):
-        if len(files) >= MAX_FILES_A_PAGE:
+    scan, finder = Scan(page), _Finder(page, for_linking)
+    for href, text, node in scan.candidates():
+        if len(finder.files) + len(finder.documents) >= MAX_FILES_A_PAGE:
             break
-        url = resolve(page.base, href)
-        if url is None or url == page.url or (url in seen and node.tag != "a"):
-            continue
-        if is_portal(url) and not is_file_address(url):
-            portals.setdefault(url, around.describe(url, text, node))
-        elif _may_be_file(url, text, node):
-            is_plain = not for_linking and format_of(name_in(url))
-            link = FileLink(url, text) if is_plain else around.describe(url, text, node)
-            if promises_cad(link) is not False or not says_other(f"{link.text} {name_in(url)}"):
-                seen.add(url)
-                # One file may stand in several products' rows.
-                first = files.setdefault((url, link.row), link)
-                first.text = first.text or link.text
-    return Downloads(list(files.values()), list(portals.values()))
+        if (url := resolve(page.base, href)) and url != page.url:
+            finder.add(url, text, node)
+    for offer in form_offers(page)[: MAX_FILES_A_PAGE - len(finder.files)] if scan.may_have_forms else ():
+        finder.add_form(offer)
+    files = list(finder.files.values())
+    unanswered = scan.cad_blocks - {link.block for link in files} if for_linking else set()
+    documents = list(finder.documents.values())
+    return Downloads(files, list(finder.portals.values()), documents, find_promises(page, unanswered))
 
 
 def cad_links(downloads: Downloads) -> list[FileLink]:
     """The links that lead to CAD data as far as their page shows, each address once."""
     return list({link.url: link for link in downloads.files if is_cad_link(link)}.values())
+
+
+def form_link(offer: FormOffer, around: Surroundings) -> FileLink:
+    link = around.describe(offer.address, offer.label, offer.node)
+    link.demand = offer.demand if "#" in offer.address else None
+    return link
+
+
+class _Finder:
+    def __init__(self, page: Page, for_linking: bool) -> None:
+        self._around, self._for_linking = Surroundings(page), for_linking
+        self._seen: set[str] = set()
+        self.files: dict[tuple[str, str], FileLink] = {}
+        """By address and row, since one file may stand in several products' rows."""
+        self.documents: dict[tuple[str, str], FileLink] = {}
+        self.portals: dict[str, FileLink] = {}
+
+    def add(self, url: str, text: str, node: LexborNode) -> None:
+        if url in self._seen and node.tag != "a":
+            return
+        if is_portal(url) and not is_file_address(url):
+            self.portals.setdefault(url, self._around.describe(url, text, node))
+            return
+        if self._for_linking and may_be_document(url, text, node) and not is_in_frame(node):
+            link = self._around.describe(url, text, node)
+            if document_kind(link):
+                self.documents.setdefault((url, link.row), link)
+                if not says_cad(text):
+                    return
+        if _may_be_file(url, text, node):
+            is_plain = not self._for_linking and format_of(name_in(url))
+            link = FileLink(url, text) if is_plain else self._around.describe(url, text, node)
+            if says("accept_words", text) and len(text) <= MAX_LABEL and not is_file_name(text):
+                link.url, link.demand = f"{url}#accept", "terms"
+            if not is_share(url) or _is_offer(link):
+                self._seen.add(url)
+                self._add_file(link)
+
+    def add_form(self, offer: FormOffer) -> None:
+        link = form_link(offer, self._around)
+        # A form that will not be sent can only be judged by its words.
+        if offer.demand != "details" or promises_cad(link):
+            self._add_file(link)
+
+    def _add_file(self, link: FileLink) -> None:
+        if promises_cad(link) is not False or not says_other(f"{link.text} {name_in(link.url)}"):
+            first = self.files.setdefault((link.url, link.row), link)
+            first.text = first.text or link.text
+
+
+def _is_offer(link: FileLink) -> bool:
+    """A link to a share host may as well lead to source code or to press photos."""
+    return bool(promises_cad(link) or says_download(link.text) or archive_of(name_in(link.url)))
 
 
 def _may_be_file(url: str, text: str, node: LexborNode) -> bool:
@@ -88,141 +120,16 @@ def _may_be_file(url: str, text: str, node: LexborNode) -> bool:
     names_format = bool(format_named(text)) and not says_something(text)
     if is_file_address(url) or (_PAGE_EXTENSION.search(url) and not names_format):
         return False
+    if is_other_service(url) or purpose_of(text) == "cart":
+        return False
     address = url.split("/", 3)[-1]
-    if "download" in node.attrs or format_of(text) or archive_of(text):
+    if "download" in node.attrs or format_of(text) or archive_of(text) or is_share(url):
         return True
     is_label = len(text) <= MAX_LABEL
     if not _NAMES_ONE_THING.search(address) or _PAGING.search(url):
-        return names_format and bool(address)
+        # The crawl follows an ordinary link as a page, and so finds out if it is a file.
+        href = node.attrs.get("href") or "#"
+        is_followed = node.tag == "script" or not href.startswith(("#", "javascript:"))
+        is_button = not is_followed and is_label and (offers_cad(text) or says_download(text))
+        return bool(address) and (names_format or is_button)
     return says_download(address) or (is_label and (says_cad(text) or says_download(text)))
-
-
-def _offers(page: Page) -> Iterator[Offer]:
-    """Sieves pick the few elements worth a look: touching them all would cost more than the parse."""
-    raw, texts = page.tree.raw_html, page.layout.texts
-    positions = embedded.extension_positions(raw)
-    blocks = {block for block in _lines_with(_sieves()[1], texts) if len(texts[block]) <= MAX_ROW_CHARACTERS}
-    mentions_cad = any(says_cad(texts[block]) for block in blocks)
-    yield from _in_anchors(page, blocks, icons=mentions_cad)
-    tags = {_tag_at(raw, at) for at in positions}
-    endings = {raw[at - 1 : at + 2].decode() for at in positions}
-    for tag in sorted(tags - {"script", "style", "path"}):
-        yield from _in_attributes(page.anchors if tag == "a" else page.tree.tags(tag), endings)
-    if mentions_cad or any(not page.layout.linked[block] for block in blocks):
-        yield from _in_controls(page)
-        yield from _in_forms(page)
-    elif page.menus:
-        yield from _in_controls(page, "option[value*='/'], option[value*='?']")
-    if tags - {"a"}:
-        yield from _in_scripts(page, embedded.named_files)
-    if mentions_cad:
-        yield from _in_scripts(page, embedded.labelled_downloads)
-
-
-def _in_anchors(page: Page, blocks: set[int], *, icons: bool) -> Iterator[Offer]:
-    """Those whose address offers a file, those in `blocks`, whose text does, and `icons` that do."""
-    anchors = page.anchors
-    nodes = [anchors[number] for number in sorted(_lines_with(_sieves()[0], page.hrefs))]
-    if blocks:
-        layout = page.layout
-        nodes += [node for node in anchors if layout.anchors.get(node.mem_id) in blocks]
-        # A tile is one link around several blocks.
-        holders = (
-            layout.nodes[layout.boxes[block]].parent for block in sorted(blocks) if layout.linked[block]
-        )
-        nodes += [node for node in holders if node is not None and node.tag == "a"]
-    if icons:
-        nodes += [node for node in anchors if not node.text(strip=True) and says_cad(link_text(node))]
-    for node in {node.mem_id: node for node in nodes}.values():
-        href = node.attrs.get("href") or ""
-        for address in embedded.quoted_addresses(href) if href.startswith("javascript:") else [href]:
-            yield address, link_text(node), node
-
-
-@cache
-def _sieves() -> tuple[Sieve, Sieve]:
-    """For addresses and for text. In an address, "3D" is mostly the end of an escape."""
-    whole = [f"{word} " for word in (*cad_words(), "step", "zip", "rar", "7z")]
-    in_address = [word for word in whole if word not in ("2d ", "3d ", "step ")]
-    return Sieve([*in_address, *words("download_words"), *words("portals")], " "), Sieve(
-        [*whole, *words("download_words")], " "
-    )
-
-
-def _lines_with(sieve: Sieve, lines: Sequence[str]) -> set[int]:
-    """The numbers of the lines in which the sieve finds a word."""
-    data = (" " + "\0".join(lines) + "    ").encode(errors="replace")
-    found, line, last = set(), 0, 0
-    for at in sieve.find(data.translate(FOLD)):
-        line, last = line + data.count(0, last, at), at
-        found.add(min(line, len(lines) - 1))
-    return found if lines else set()
-
-
-def _tag_at(raw: bytes, position: int) -> str:
-    match = _TAG.match(raw, max(0, raw.rfind(b"<", max(0, position - 100_000), position)))
-    return match[1].decode().lower() if match else "script"
-
-
-def _in_attributes(nodes: list[LexborNode], endings: set[str]) -> Iterator[Offer]:
-    """`endings` are how the extensions of the files on the page start."""
-    has_ending = re.compile("|".join(map(re.escape, sorted(endings)))).search
-    for node in nodes:
-        attributes = node.attributes
-        if "download" in attributes and node.tag == "a":
-            yield attributes.get("href") or "", link_text(node) or attributes["download"] or "", node
-        for name, value in attributes.items():
-            if not value or name in _NO_ADDRESSES or not has_ending(value):
-                continue
-            if (
-                '"' in value
-                or ("'" in value and name not in ("href", "src"))
-                or value.startswith("javascript:")
-            ):
-                for address, label in embedded.named_files(value):
-                    yield address, label or _label(node), node
-            elif ("/" in value or name in _ADDRESSES or node.tag == "option") and (
-                format_of(file := name_in(value)) or archive_of(file)
-            ):
-                yield embedded.wrapped_address(node.tag, value), _label(node), node
-
-
-def _in_forms(page: Page) -> Iterator[Offer]:
-    """A form of hidden fields and one button, sent by GET, is a link."""
-    for form in page.tree.tags("form"):
-        if (form.attrs.get("method") or "get").lower() != "get" or not (action := form.attrs.get("action")):
-            continue
-        fields = [node.attributes for node in form.css("input, select, textarea")]
-        hidden = [
-            (field.get("name") or "", field.get("value") or "")
-            for field in fields
-            if field.get("type") == "hidden"
-        ]
-        buttons = [field.get("value") or "" for field in fields if field.get("type") == "submit"]
-        if hidden and len(hidden) + len(buttons) == len(fields):
-            yield (
-                f"{action.partition('?')[0]}?{urlencode(hidden)}",
-                " ".join(buttons) or link_text(form),
-                form,
-            )
-
-
-def _in_controls(page: Page, selector: str = _CONTROLS) -> Iterator[Offer]:
-    for node in page.tree.css(selector):
-        for name, value in node.attributes.items():
-            if value and name == "onclick":
-                yield from ((address, _label(node), node) for address in embedded.quoted_addresses(value))
-            elif (
-                value and (name == "value" or f"[{name}]" in _CONTROLS) and re.match(r"[^\s{\[]*[/?]", value)
-            ):
-                yield value, _label(node), node
-
-
-def _in_scripts(page: Page, search: Callable[[str], Iterator[tuple[str, str]]]) -> Iterator[Offer]:
-    for node in page.tree.tags("script"):
-        if code := node.text():
-            yield from ((address, label, node) for address, label in search(code))
-
-
-def _label(node: LexborNode) -> str:
-    return link_text(node) or node.attrs.get("alt") or ""

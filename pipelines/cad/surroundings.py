@@ -34,6 +34,10 @@ class Surroundings:
             return link
         link.block = self.page.block_of(node)
         box = self.page.box_of(node)
+        # An icon at the end of a row has no line of its own, and the next line is another row's.
+        starts, ends = self.page.layout.starts, self.page.layout.ends
+        filled = next((at for at in self.page.layout.outwards(box) if starts[at] < ends[at]), None)
+        link.block = link.block if filled is None else min(link.block, ends[filled] - 1)
         link.heading = self._titles.heading(link.block)[:MAX_TEXT]
         link.row, pages = self._row(box, link.block)
         link.neighbour = pages[0] if len(pages) == 1 else None

@@ -215,7 +215,11 @@ def test_a_site_behind_a_login_gets_the_users_secrets(serve, crawl, download, tm
 
 def test_a_file_for_the_sites_visitors_only(serve, crawl, download):
     def guarded(hit):
-        return Resource(DWG, BINARY) if hit.headers["Referer"] == f"{server.url}/" else Resource(status=403)
+        return (
+            Resource(DWG, BINARY)
+            if hit.headers["Referer"].startswith(f"{server.url}/")
+            else Resource(status=403)
+        )
 
     server = serve({"/aero": PAGE.format('<a href="/a.dwg">CAD</a>'), "/a.dwg": guarded})
     crawl(f"{server.url}/aero")

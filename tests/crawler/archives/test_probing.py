@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+from cadscout.crawler.archives.opening import Opener
 from cadscout.crawler.archives.probing import inspect_file
 from cadscout.crawler.http.exchange import FetchError
 from tests.archives import DWG, STEP, noise, packed, zip_bytes
@@ -25,7 +26,7 @@ def look(server, with_fetcher):
     def run(path, answer=None, known=None):
         if answer is not None:
             server.routes[path] = Resource(answer, BINARY) if isinstance(answer, bytes) else answer
-        return with_fetcher(lambda fetcher: inspect_file(fetcher, server.url + path, known))
+        return with_fetcher(lambda fetcher: inspect_file(Opener(fetcher), server.url + path, known))
 
     return run
 

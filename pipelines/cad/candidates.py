@@ -1,0 +1,200 @@
+"""The addresses on a page that are worth a look as files: in links, attributes, handlers and scripts.
+
+Sieves pick the few elements to look at, since touching them all would cost more than the parse.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from cadscout.pipelines.cad import embedded
+from cadscout.pipelines.cad.documents import PHOTOMETRY_EXTENSIONS
+from cadscout.pipelines.cad.formats import archive_of, format_of, name_in
+from cadscout.pipelines.cad.keyword_scan import FOLD, Sieve
+from cadscout.pipelines.cad.share_hosts import share_marks
+from cadscout.pipelines.cad.surroundings import MAX_ROW_CHARACTERS
+from cadscout.pipelines.cad.wording import cad_words, says_cad, says_download, words
+from cadscout.pipelines.page.links import link_text
+from cadscout.pipelines.page.records import Page
+
+MAX_NODES_IN_A_LINE = 30
+_MENU_ENTRIES = "option[value*='/'], option[value*='?']"
+_CONTROLS = (
+    "button, input[type=button], [onclick], [role=button], a[href^='#'], a[href^='javascript:'], "
+    f"[class*=download], [data-url], [data-href], [data-file], [data-link], {_MENU_ENTRIES}"
+)
+_ADDRESSES = frozenset({"href", "src", "data-url", "data-href", "data-src"})
+_NO_ADDRESSES = frozenset({"class", "style", "title", "alt", "download", "id", "aria-label", "type"})
+_NEVER_ASKED_FOR = re.compile(
+    r"^(?:href|src|(?:form)?action)$|srcset|post|delete|remove|track|analytic|xmlns"
+)
+_TAG = re.compile(rb"<([a-zA-Z][\w-]*)")
+
+
+class Candidate(NamedTuple):
+    href: str
+    """As written."""
+    label: str
+    node: LexborNode
+
+
+class Scan:
+    """What the words of one page point to."""
+
+    def __init__(self, page: Page) -> None:
+        self.page, texts = page, page.layout.texts
+        found = _lines_with(_sieves()[1], texts)
+        self.blocks = {block for block in found if len(texts[block]) <= MAX_ROW_CHARACTERS}
+        """The lines that speak of CAD data, downloads or documents."""
+        self.cad_blocks = {block for block in self.blocks if says_cad(texts[block])}
+        self.offering = self.cad_blocks | {block for block in self.blocks if says_download(texts[block])}
+
+    @property
+    def may_have_forms(self) -> bool:
+        """The label of an `input` is no text of the page."""
+        labels = (node.attrs.get("value") or "" for node in self.page.tree.css("input[type=submit]"))
+        return bool(self.offering) or any(says_download(label) or says_cad(label) for label in labels)
+
+    def candidates(self) -> Iterator[Candidate]:
+        page, raw = self.page, self.page.tree.raw_html
+        positions = embedded.extension_positions(raw)
+        yield from self._in_anchors()
+        tags = {_tag_at(raw, at) for at in positions}
+        endings = {raw[at - 1 : at + 2].decode() for at in positions}
+        for tag in sorted(tags - {"script", "style", "path"}):
+            yield from _named_in_attributes(page.anchors if tag == "a" else page.tree.tags(tag), endings)
+        yield from self._in_controls()
+        if tags - {"a"}:
+            yield from _in_scripts(page, embedded.named_files)
+        if self.cad_blocks or any(not page.layout.linked[block] for block in self.offering):
+            yield from _in_scripts(page, embedded.labelled_downloads)
+
+    def _in_anchors(self) -> Iterator[Candidate]:
+        """Those whose address offers a file, those whose line does, and icons that do."""
+        layout, anchors, blocks = self.page.layout, self.page.anchors, self.blocks
+        nodes = [anchors[number] for number in sorted(_lines_with(_sieves()[0], self.page.hrefs))]
+        if blocks:
+            nodes += [node for node in anchors if layout.anchors.get(node.mem_id) in blocks]
+            # A tile is one link around several blocks.
+            holders = (layout.nodes[layout.boxes[at]].parent for at in sorted(blocks) if layout.linked[at])
+            nodes += [node for node in holders if node is not None and node.tag == "a"]
+        if self.cad_blocks:
+            nodes += [node for node in anchors if not node.text(strip=True) and says_cad(link_text(node))]
+        for node in {node.mem_id: node for node in nodes}.values():
+            href = node.attrs.get("href") or ""
+            for address in self._handled(href) if href.startswith("javascript:") else [href]:
+                yield Candidate(address, link_text(node), node)
+
+    def _in_controls(self) -> Iterator[Candidate]:
+        """Any attribute of a button, a menu's entry, or an element around the words of an offer."""
+        page, layout = self.page, self.page.layout
+        if self.cad_blocks or any(not layout.linked[block] for block in self.offering):
+            nodes = page.tree.css(_CONTROLS)
+        else:
+            nodes = page.tree.css(_MENU_ENTRIES) if page.menus else []
+        for box in sorted({layout.boxes[block] for block in self.offering} - {0}):
+            inner = zip(layout.nodes[box].traverse(), range(MAX_NODES_IN_A_LINE), strict=False)
+            nodes += [layout.nodes[layout.parents[box]], *(node for node, _ in inner)]
+        for node in {node.mem_id: node for node in nodes}.values():
+            for name, value in node.attributes.items():
+                if value and name not in _NO_ADDRESSES and not _NEVER_ASKED_FOR.search(name):
+                    yield from self._in_attribute(node, name, value)
+
+    def _in_attribute(self, node: LexborNode, name: str, value: str) -> Iterator[Candidate]:
+        if value.startswith(("{", "[")) and "/" in value:
+            yield from (Candidate(*found, node) for found in embedded.labelled_downloads(value))
+        elif "click" in name or "change" in name:
+            is_plain_link = node.tag == "a" and "/" in (node.attrs.get("href") or "")
+            # The handler of an ordinary link mostly counts the click.
+            if not is_plain_link or re.search(r"location|open\(", value):
+                yield from (Candidate(address, _label(node), node) for address in self._handled(value))
+        elif node.tag != "input" or name != "value":
+            yield from (Candidate(address, _label(node), node) for address in embedded.addresses_in(value))
+
+    def _handled(self, code: str) -> list[str]:
+        return embedded.quoted_addresses(code) or embedded.built_addresses(code, lambda: self._scripts)
+
+    @cached_property
+    def _scripts(self) -> str:
+        return "\n".join(node.text() for node in self.page.tree.tags("script"))
+
+
+@cache
+def _sieves() -> tuple[Sieve, Sieve]:
+    """For addresses and for text. In an address, "3D" is mostly the end of an escape."""
+    whole = [f"{word} " for word in (*cad_words(), "step", "zip", "rar", "7z", *PHOTOMETRY_EXTENSIONS)]
+    in_address = [word for word in whole if word not in ("2d ", "3d ", "step ")]
+    documents = [*words("datasheet_words"), *words("photometry_words")]
+    return (
+        Sieve([*in_address, "pdf ", *words("download_words"), *words("portals"), *share_marks()], " "),
+        Sieve([*whole, *words("download_words"), *documents], " "),
+    )
+
+
+def _lines_with(sieve: Sieve, lines: Sequence[str]) -> set[int]:
+    """The numbers of the lines in which the sieve finds a word."""
+    data = (" " + "\0".join(lines) + "    ").encode(errors="replace")
+    found, line, last = set(), 0, 0
+    for at in sieve.find(data.translate(FOLD)):
+        line, last = line + data.count(0, last, at), at
+        found.add(min(line, len(lines) - 1))
+    return found if lines else set()
+
+
+def _tag_at(raw: bytes, position: int) -> str:
+    match = _TAG.match(raw, max(0, raw.rfind(b"<", max(0, position - 100_000), position)))
+    return match[1].decode().lower() if match else "script"
+
+
+def _named_in_attributes(nodes: list[LexborNode], endings: set[str]) -> Iterator[Candidate]:
+    """`endings` are how the extensions of the files on the page start."""
+    has_ending = re.compile("|".join(map(re.escape, sorted(endings)))).search
+    for node in nodes:
+        attributes = node.attributes
+        if "download" in attributes and node.tag == "a":
+            label = link_text(node) or attributes["download"] or ""
+            yield Candidate(attributes.get("href") or "", label, node)
+        for name, value in attributes.items():
+            if not value or name in _NO_ADDRESSES or not has_ending(value) or _is_sent_by_form(node, name):
+                continue
+            is_code = '"' in value or ("'" in value and name not in ("href", "src"))
+            if is_code or value.startswith("javascript:"):
+                for address, label in embedded.named_files(value):
+                    yield Candidate(address, label or _label(node), node)
+            elif _is_file_address(node, name, value):
+                yield Candidate(embedded.wrapped_address(node.tag, value), _label(node), node)
+
+
+def _is_sent_by_form(node: LexborNode, name: str) -> bool:
+    """Taking the address out of a form would get around what the form demands."""
+    if name in ("action", "formaction"):
+        return True
+    current = node.parent if node.tag == "input" and name == "value" and "name" in node.attrs else None
+    while current is not None and current.tag != "form":
+        current = current.parent
+    return current is not None
+
+
+def _is_file_address(node: LexborNode, name: str, value: str) -> bool:
+    if name in _ADDRESSES or ("/" in value and not embedded.is_media_type(value)) or _is_jump(node):
+        return bool(format_of(file := name_in(value)) or archive_of(file))
+    return False
+
+
+def _is_jump(node: LexborNode) -> bool:
+    """Whether it is an entry of a menu that no form sends, whose value may be a bare file name."""
+    menu = node.parent if node.tag == "option" else None
+    return menu is not None and ("name" not in menu.attrs or "onchange" in menu.attrs)
+
+
+def _in_scripts(page: Page, search: Callable[[str], Iterator[tuple[str, str]]]) -> Iterator[Candidate]:
+    for node in page.tree.tags("script"):
+        if code := node.text():
+            yield from (Candidate(address, label, node) for address, label in search(code))
+
+
+def _label(node: LexborNode) -> str:
+    return link_text(node) or node.attrs.get("alt") or (node.tag == "input" and node.attrs.get("value")) or ""
