@@ -15,7 +15,7 @@ from cadscout.errors import InputError
 from cadscout.formats.tables import Row, read_rows
 from cadscout.pipelines.urls import resolve_page, site_of, typed_url
 
-COLUMNS = {"url", "brand", "language", "include", "exclude", "budget", "headers", "browser"}
+COLUMNS = {"url", "brand", "language", "include", "exclude", "budget", "headers", "browser", "accept_terms"}
 ALIASES = {
     # The likeliest first, since a list of companies may also have a site's name or a postal address.
     **dict.fromkeys(["urls", "start_url", "website", "web_site", "website_url", "company_website"], "url"),
@@ -30,9 +30,10 @@ ALIASES = {
     "excludes": "exclude",
 }
 BrowserChoice = Literal["always", "never"]
+YES, NO = ["yes", "y", "true", "on", "1", "1.0", "x"], ["no", "n", "false", "off", "0", "0.0"]
 BROWSER_CHOICES: dict[str, BrowserChoice | None] = {
-    **dict.fromkeys(["always", "yes", "y", "true", "on", "1", "x", "force"], "always"),
-    **dict.fromkeys(["never", "no", "n", "false", "off", "0"], "never"),
+    **dict.fromkeys(["always", "force", *YES], "always"),
+    **dict.fromkeys(["never", *NO], "never"),
     **dict.fromkeys(["auto", ""]),
 }
 MISTYPED = 0.85
@@ -56,6 +57,8 @@ class SiteJob:
     exclude: tuple[str, ...] = ()
     budget: int | None = None
     browser: BrowserChoice | None = None
+    accept_terms: bool = False
+    """Forms that ask to accept terms may be sent."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
@@ -202,6 +205,8 @@ def _job_from(row: Row) -> SiteJob:
     pages = int(re.sub(r"\D", "", count[1])) if count else None
     if (browser := (row.get("browser") or "").strip().lower()) not in BROWSER_CHOICES:
         raise row.error(f"the column 'browser' has {browser!r}, and takes 'always', 'never' or 'auto'")
+    if (consent := (row.get("accept_terms") or "no").strip().lower()) not in YES + NO:
+        raise row.error(f"the column 'accept_terms' has {consent!r}, and takes 'yes' or 'no'")
     try:
         job = job_for(
             address,
@@ -214,7 +219,7 @@ def _job_from(row: Row) -> SiteJob:
         )
     except InputError as error:
         raise row.error(str(error)) from None
-    return replace(job, browser=BROWSER_CHOICES[browser])
+    return replace(job, browser=BROWSER_CHOICES[browser], accept_terms=consent in YES)
 
 
 def _entries(row: Row, column: str, separator: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Commands over the catalogue: `export`, `changes`, `status`, `settle` and `forget`."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -22,6 +23,13 @@ UNREAD_COLUMNS: Columns[Any] = {
     "Outcome": lambda row: row.outcome,
     "Why": lambda row: row.cause,
 }
+FILE_COLUMNS: Columns[Any] = {
+    "Product": lambda row: row.product,
+    "File": lambda row: row.name or row.url,
+    "Label": lambda row: row.label,
+    "Format": lambda row: row.format,
+    "Access": lambda row: row.access,
+}
 
 
 class ChangeFormat(StrEnum):
@@ -38,6 +46,7 @@ def export(
     removed: Annotated[
         bool, typer.Option("--removed", help="Include products that are no longer offered.")
     ] = False,
+    files: Annotated[bool, typer.Option("--files", help="Write one row for each CAD file instead.")] = False,
     unlinked: Annotated[
         bool, typer.Option("--unlinked", help="Write the CAD files that no product got instead.")
     ] = False,
@@ -49,13 +58,19 @@ def export(
     from cadscout.pipelines.items import Product
     from cadscout.pipelines.linking.records import OpenFile
 
+    if files and unlinked:
+        raise typer.BadParameter("--files and --unlinked are different lists; choose one")
     with Catalog(catalog) as opened:
-        rows = opened.unlinked(site) if unlinked else opened.products(site, removed=removed)
+        lists: dict[type, tuple[Iterable[Any], Columns[Any]]] = {
+            Product: (opened.products(site, removed=removed), PRODUCT_COLUMNS),
+            export.FileRow: (export.file_rows(opened.products(site, removed=removed)), FILE_COLUMNS),
+            OpenFile: (opened.unlinked(site), UNLINKED_COLUMNS),
+        }
+        kind = OpenFile if unlinked else export.FileRow if files else Product
         if wants_table(output) and not format:
-            columns: Columns[Any] = UNLINKED_COLUMNS if unlinked else PRODUCT_COLUMNS
-            print_table(rows, columns)
+            print_table(*lists[kind])
         else:
-            export.export(rows, output, format, OpenFile if unlinked else Product)
+            export.export(lists[kind][0], output, format, kind)
 
 
 @app.command()
@@ -113,6 +128,7 @@ def changes(
 @app.command()
 def status(
     site: SiteOption = None,
+    problems: Annotated[bool, typer.Option("--problems", help="Only the sites that need a look.")] = False,
     unread: Annotated[
         bool, typer.Option("--unread", help="List the pages and files that the last crawl could not read.")
     ] = False,
@@ -125,7 +141,9 @@ def status(
     with Catalog(catalog) as opened:
         if unread:
             return print_rows(unread_addresses(opened, site), UNREAD_COLUMNS)
-        health = opened.status(site)
+        health = [row for row in opened.status(site) if row.problem or not problems]
+    if problems and not health:
+        tell("No site needs a look.")
     print_rows(
         health,
         {
@@ -133,7 +151,8 @@ def status(
             "Last crawl (UTC)": lambda row: minute(row.last_crawl),
             "Pages": lambda row: row.pages,
             "Products": lambda row: row.products,
-            "With CAD": lambda row: f"{row.cad_share:.0%}",
+            "CAD": lambda row: ", ".join(f"{n:,} {name}" for name, n in row.cad_statuses.items() if n),
+            "Commonest cause": lambda row: row.cad_cause,
             "To review": lambda row: row.open_reviews,
             "State": lambda row: row.problem or row.state,
         },

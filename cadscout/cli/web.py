@@ -35,9 +35,12 @@ def serve(
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A further host name to answer to. Repeatable.")
     ] = None,
+    sites: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The file of sites, whose headers downloads then use.")
+    ] = None,
 ) -> None:
     """Search and review the catalogue in a browser, and serve the JSON API."""
-    run_server(catalog, port, host, token, allow_host or ())
+    run_server(catalog, port, host, token, allow_host or (), sites)
 
 
 def run_server(
@@ -46,6 +49,7 @@ def run_server(
     host: str = LOOPBACK,
     token: str | None = None,
     names: Iterable[str] = (),
+    sites: Path | None = None,
 ) -> None:
     from cadscout.catalog.catalog import Catalog
     from cadscout.web.server import WebServer
@@ -53,7 +57,7 @@ def run_server(
     # A service manager's stop ends it as Ctrl-C does, so that the demo's scratch folder goes too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Catalog(catalog) as opened, suppress(KeyboardInterrupt):
-        server = WebServer(opened, host, port, token, names)
+        server = WebServer(opened, host, port, token, names, sites)
         sys.stdout.flush()
         tell(f"Serving at {server.url} (Ctrl-C stops it)")
         server.run()

@@ -121,6 +121,8 @@ class Report:
     """Stands for the models and pipelines that read the pages. A crawl goes on only with the same."""
     failure: str | None = None
     """Why the crawl broke off."""
+    accepted_terms: bool = False
+    """The site's row allowed forms that ask to accept terms, so later downloads may send them too."""
     budget_spent: bool = False
     complete: bool = False
     """Everything that the site links was reached."""

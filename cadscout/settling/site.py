@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cadscout.catalog.absence import Whereabouts
 from cadscout.catalog.catalog import Catalog
@@ -21,7 +21,7 @@ from cadscout.pipelines.settle.products import find_products
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.review.site_review import SiteReview
 from cadscout.settling.brands import assign_brands
-from cadscout.settling.cad_status import mark_cad_status
+from cadscout.settling.cad_status import follow_listings, mark_cad_status
 
 
 def settle(catalog: Catalog, site: str | None = None) -> list[Report]:
@@ -101,9 +101,10 @@ def _settle(
         if site.brands:
             assign_brands(found, site.brands, data.pages(), redirects)
     assign_ids(site.name, found, known, whereabouts.moves)
+    follow_listings(offers.by_page, files, offers.pages)
     linked = link_site(found, offers.by_page, files)
     review.finish(found, known, linked)
-    mark_cad_status(found, offers.by_page, files)
+    mark_cad_status(found, offers.by_page, files, len(offers.pages))
     proof = whereabouts.proof(dict.fromkeys(review.rejected, REJECTED), doubt_masses)
     outcome = compare(found, known, proof, now(), author)
     with guard(), catalog.database.writing() as connection:
@@ -125,8 +126,10 @@ class _Offers:
     by_page: dict[str, Downloads]
     disguised: set[str]
     """Links that looked like pages and led to CAD data."""
+    pages: set[str] = field(default_factory=set)
 
     def note(self, page: StoredPage) -> StoredPage:
+        self.pages.add(page.reading.url)
         if self.disguised:
             page.downloads.files += [FileLink(url, text) for url, text in page.links if url in self.disguised]
         if page.downloads != Downloads():

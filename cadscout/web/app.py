@@ -1,5 +1,6 @@
 """Builds the web app. Each module in `ROUTERS` has an `APIRouter` named `router`."""
 
+from collections.abc import Sequence
 from importlib import import_module
 
 from fastapi import Depends, FastAPI, Security
@@ -8,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 
 from cadscout import __version__
 from cadscout.catalog.catalog import Catalog
+from cadscout.crawler.jobs import SiteJob
 from cadscout.web.access import Access
 from cadscout.web.faults import Fault, add_handlers, refuse_unknown_parameters
 from cadscout.web.gate import Gate
@@ -26,8 +28,8 @@ ROUTERS: tuple[str, ...] = (
 )
 
 
-def create_app(catalog: Catalog, access: Access | None = None) -> FastAPI:
-    """An ASGI app over a catalogue, which the caller keeps open."""
+def create_app(catalog: Catalog, access: Access | None = None, sites: Sequence[SiteJob] = ()) -> FastAPI:
+    """An ASGI app over a catalogue, which the caller keeps open. Downloads use the rows of `sites`."""
     access = access or Access()
     # This only tells generated clients of the token; the gate checks it.
     bearer = [Security(HTTPBearer(auto_error=False))] if access.token else []
@@ -47,7 +49,7 @@ def create_app(catalog: Catalog, access: Access | None = None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         dependencies=[Depends(refuse_unknown_parameters), *bearer],
     )
-    app.state.catalog = catalog
+    app.state.catalog, app.state.sites = catalog, sites
     app.add_middleware(Gate, access=access)
     add_handlers(app)
     for module in ROUTERS:

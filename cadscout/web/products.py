@@ -9,7 +9,7 @@ from cadscout.api.similar import similar
 from cadscout.catalog.paging import list_changes, list_products
 from cadscout.pipelines.items import CadFile, Product
 from cadscout.web.context import KnownProduct, Limit, Offset, OnlySite, OpenCatalog, Paged, address_with
-from cadscout.web.downloads import download_address
+from cadscout.web.downloads import download_address, within_reach
 from cadscout.web.rendering import render
 
 SHOWN_CHANGES = 10
@@ -27,6 +27,7 @@ def product_page(request: Request, catalog: OpenCatalog, product: KnownProduct) 
         product=product,
         formats={name: list(files) for name, files in by_format},
         download_address=download_address,
+        can_try=within_reach(request, product),
         alternatives=[match.product for match in similar(catalog, product, SHOWN_ALTERNATIVES)],
         changes=changes,
         change_count=total,

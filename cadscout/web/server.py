@@ -3,10 +3,12 @@
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 import uvicorn
 
 from cadscout.catalog.catalog import Catalog
+from cadscout.crawler.jobs import merge_jobs, read_sites
 from cadscout.errors import CadscoutError, InputError
 from cadscout.web.access import Access
 from cadscout.web.app import create_app
@@ -28,9 +30,12 @@ class WebServer:
         port: int | None = 0,
         token: str | None = None,
         names: Iterable[str] = (),
+        sites: Path | None = None,
     ) -> None:
         host = host.strip("[]")
-        app = create_app(catalog, Access.at(host, token, names))
+        app = create_app(
+            catalog, Access.at(host, token, names), merge_jobs(read_sites(sites)) if sites else ()
+        )
         # The first search reads the index into memory, which no visitor should wait for.
         catalog.search("warm", facets=True)
         self._socket = _listen(host, port)

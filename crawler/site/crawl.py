@@ -50,7 +50,8 @@ class SiteCrawl:
         self._fetcher = SiteFetcher(web, (), job.start_urls, job.headers, job.language)
         renderer = SiteRenderer(browser, self._fetcher, job.browser)
         gates = Gates(self._fetcher, job.language or web.config.language)
-        self._visitor = Visitor(self._fetcher, log, self._scope, chain, renderer, gates)
+        self._visitor = Visitor(self._fetcher, log, self._scope, chain, renderer, gates, job.accept_terms)
+        report.accepted_terms = job.accept_terms
         self._traps = Traps()
         self._referers: dict[str, str] = {}
         """For each waiting page, the page that linked to it first."""

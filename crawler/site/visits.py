@@ -7,7 +7,7 @@ from functools import partial
 from hashlib import sha256
 
 from cadscout.catalog.crawl_log import CrawlLog
-from cadscout.crawler.archives.probing import inspect_file
+from cadscout.crawler.archives.visitor import FileVisitor
 from cadscout.crawler.frontier import sitemaps
 from cadscout.crawler.frontier.scope import SiteScope
 from cadscout.crawler.http.exchange import (
@@ -61,8 +61,11 @@ class Visitor:
     chain: PageChain
     renderer: SiteRenderer | None = None
     gates: Gates | None = None
+    accept_terms: bool = False
 
     def __post_init__(self) -> None:
+        browser = self.renderer._browser if self.renderer else None
+        self.files = FileVisitor(self.fetcher, self.log, self.scope.owns, self.accept_terms, browser)
         self.models = self.chain.models + (self.renderer.mode if self.renderer else "")
         self.stored = self.log.stored_urls()
         """The addresses that have a row, which spares a first crawl all look-ups."""
@@ -98,6 +101,8 @@ class Visitor:
 
     def record(self, visit: Visit, tasks: Sequence[Task] = ()) -> None:
         self.stored.update(row.url for row in visit.rows)
+        if visit.page:
+            self.files.note(visit.page)
         self.log.record(tasks, visit.rows, visit.file if visit.changed else None, visit.changed)
 
     async def _past_gates(self, url: str, is_start: bool, reply: Reply | None, referer: str | None) -> Visit:
@@ -175,7 +180,7 @@ class Visitor:
         if known and self.chain.rereads:
             known = replace(known, etag=None, last_modified=None)
         try:
-            file = await inspect_file(self.fetcher, url, known)
+            file = await self.files.look(url, known)
         except FetchError as error:
             return Visit("failed", str(error), file=stored or known, changed=known is not None and not stored)
         return Visit(

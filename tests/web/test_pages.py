@@ -63,7 +63,7 @@ def test_a_product_page_joins_everything(web, catalog):
     store(catalog, alva, changes=[change])
     page = soup(web, "/products/alva")
     assert texts(page, ".files summary") == ["DWG 1 file", "RFA 1 file", "STEP 1 file"]
-    assert len(page.select(".download")) == 2
+    assert len(page.select("li .download")) == 2
     shown = texts(page, "main")[0]
     for part in (
         *(alva.description, "Finish soaped", "French: Fauteuil Alva", "Needs a login", "in all.zip › chairs"),
