@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
@@ -39,11 +39,16 @@ class InspectedFile:
 
 
 def inspect(
-    files: Location | Iterable[Location], previews: Location | None = None, *, jobs: int = 1
+    files: Location | Iterable[Location],
+    previews: Location | None = None,
+    *,
+    jobs: int = 1,
+    on_file: Callable[[int], object] = lambda _: None,
 ) -> list[InspectedFile]:
     """A line for each CAD file among files, folders and archives, in order.
 
     With `previews`, a picture of each is written to that folder. `jobs` is the number of reader processes.
+    `on_file` is told how many files are done.
     """
     paths = [Path(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
     folder = None if previews is None else PreviewFolder(Path(previews))
@@ -51,7 +56,8 @@ def inspect(
     for name, result in _examined(load_all(paths), jobs):
         picture = folder.save(name, result.preview) if folder and result.preview else None
         found.append((os.fsencode(name).decode(errors="replace"), result.findings, picture))
-    sizes = sizes_of([findings for _, findings, _ in found])
+        on_file(len(found))
+    sizes = sizes_of([(name, findings) for name, findings, _ in found])
     return [
         InspectedFile(name, one.format, one.kind, one.triangles, size.size_mm, size.basis, picture, one.error)
         for (name, one, picture), size in zip(found, sizes, strict=True)

@@ -53,8 +53,9 @@ def plan_dxf(piece: Piece) -> str:
 
 def mesh_obj(piece: Piece) -> str:
     points = [point for box in piece.boxes for face in box.faces for point in face]
-    vertices = "".join(f"v {x} {y} {z}\n" for x, y, z in points)
-    faces = "".join(f"f {n} {n + 1} {n + 2} {n + 3}\n" for n in range(1, len(points), 4))
+    # In an OBJ file, y is up and z points to the front. That mirrors the faces, so each is reversed.
+    vertices = "".join(f"v {x} {z} {y}\n" for x, y, z in points)
+    faces = "".join(f"f {n + 3} {n + 2} {n + 1} {n}\n" for n in range(1, len(points), 4))
     return f"o {piece.slug}\n{vertices}{faces}"
 
 

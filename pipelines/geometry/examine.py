@@ -66,7 +66,7 @@ def _describe(scene: Scene, order: Order, result: Examination) -> None:
     if "shape" in order.outputs and len(scene.triangles):
         result.shape = shape.describe(scene.triangles)
     if "mesh" in order.outputs and len(scene.triangles):
-        result.mesh = viewing.packed(scene.triangles)
+        result.mesh = viewing.packed(scene.triangles @ layout.front(scene.triangles))
     if is_drawing:
         layout.lay_flat(scene)
     findings.no_size = (layout.why_drawing_has_no_size if is_drawing else layout.why_model_has_no_size)(scene)
@@ -74,7 +74,7 @@ def _describe(scene: Scene, order: Order, result: Examination) -> None:
         findings.no_size = "its solids cannot be measured"
     if not findings.no_size:
         width, depth, height = np.ptp(bounds(scene.points()), axis=0).tolist()
-        findings.measurement = Measurement((width, depth, height), scene.unit)
+        findings.measurement = Measurement((width, depth, height), scene.unit, is_imperial=scene.is_imperial)
     if "preview" in order.outputs:
         result.preview = (
             preview.of_drawing(scene.lines, scene.notes) if is_drawing else preview.of_model(scene)

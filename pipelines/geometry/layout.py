@@ -22,14 +22,16 @@ EDGE = 0.015
 """As a share of the extents, how near a frame lies to their edge."""
 OBJECT_GAP = 0.15
 """As a share of the extents, the gap on the floor between two objects."""
-BACK_HEIGHT, BACK_OFFSET = 0.75, 0.2
+LEG_HEIGHT, LEG_AREA = 0.4, 0.18
+"""A model has legs if so small a share of its surface lies below this share of its height."""
+BACK_HEIGHT, BACK_OFFSET = 0.82, 0.17
 """A model has a back if what lies above this share of its height is so far off its middle."""
 PAPER_RATIOS = (2**0.5, 11 / 8.5, 17 / 11)
 PAPER_TOLERANCE = 0.03
 """A frame leaves margins on its paper."""
 TITLE_TEXTS = 4
 _FIGURE = re.compile(r"[^\d\s]{0,4} ?\d+([.,]\d+)? ?(mm|cm|in|\"|°)?", re.IGNORECASE)
-_Y_UP_FORMATS = {"obj": 1.0, "ply": 0.3}
+_Y_UP_FORMATS = {"obj": 0.7, "ply": 0.3}
 """How strongly a format's custom speaks for y as the up axis. All others lean to z by `_Z_UP`."""
 _Z_UP = -0.6
 
@@ -79,13 +81,16 @@ def stand_up(scene: Scene, format: str) -> None:
 
 
 def _footing(triangles: Points, axis: int) -> float:
-    """A point for resting on the plane at 0, and up to one for touching the ground far and wide."""
+    """How much speaks for an axis: resting on the plane at 0, touching the ground widely, and having legs."""
     points = triangles.reshape(-1, 3)
     low, high = bounds(points)
     extents = np.maximum(high - low, 1e-30)
-    feet = points[points[:, axis] <= low[axis] + 0.01 * extents[axis]]
-    spread = np.delete(np.ptp(bounds(feet), axis=0) / extents, axis).prod()
-    return float(abs(low[axis]) < 0.005 * extents[axis]) + float(np.sqrt(spread))
+    heights = (triangles[:, :, axis] - low[axis]) / extents[axis]
+    feet = points[heights.ravel() <= 0.01]
+    spread = np.sqrt(np.delete(np.ptp(bounds(feet), axis=0) / extents, axis).prod())
+    areas, middles = np.linalg.norm(normals(triangles), axis=1), heights @ np.full(3, 1 / 3)
+    has_legs = areas @ (middles < LEG_HEIGHT) < LEG_AREA * areas.sum()
+    return float(1.3 * (abs(low[axis]) < 0.005 * extents[axis]) + spread * (1 + 2 * has_legs))
 
 
 def why_drawing_has_no_size(scene: Scene) -> str | None:
@@ -141,13 +146,9 @@ def main_object(parts: Points) -> Points:
 def front(triangles: Points) -> Points:
     """The turn that brings a seat's open side to the front. A model without a clear back is not turned."""
     low, high = bounds(triangles)
-    middles = (triangles[:, 0] + triangles[:, 1] + triangles[:, 2]) / 3
-    places, areas = (
-        (middles - low) / np.maximum(high - low, 1e-30),
-        np.linalg.norm(normals(triangles), axis=1),
-    )
-    weights = areas * (places[:, 2] > BACK_HEIGHT)
-    offset = weights @ (places[:, :2] - 0.5) / max(weights.sum(), 1e-30)
+    places = (triangles.reshape(-1, 3) - low) / np.maximum(high - low, 1e-30)
+    top = places[places[:, 2] >= BACK_HEIGHT * places[:, 2].max()]
+    offset = np.mean(bounds(top), axis=0)[:2] - 0.5
     axis = int(np.abs(offset).argmax())
     if abs(offset[axis]) < BACK_OFFSET or abs(offset[1 - axis]) > BACK_OFFSET / 3:
         return np.eye(3)

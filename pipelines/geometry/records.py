@@ -6,8 +6,11 @@ from typing import Literal
 from cadscout.errors import CadscoutError
 from cadscout.pipelines.items import Kind
 
-Output = Literal["preview", "shape", "mesh"]
+Output = Literal["preview", "shape", "mesh", "picture"]
+"""A "picture" is a photo or a sketch, made as square and as small as a preview."""
 Extents = tuple[float, float, float]
+PREVIEWS = "/previews/"
+"""Where the web app serves a preview."""
 PICTURE = "picture"
 """The format of a photo or a sketch."""
 
@@ -40,6 +43,8 @@ class Measurement:
     """The unit that the file names, as a key of `units.MILLIMETRES`."""
     origin: str = ""
     """Where the extents are from, if not from the geometry."""
+    is_imperial: bool = False
+    """The drawing shows its lengths in feet or fractions, so its inches are not just its template's."""
 
 
 @dataclass(slots=True)
@@ -53,6 +58,21 @@ class Findings:
     no_size: str | None = None
     """Why the extents are not the product's size."""
     error: str | None = None
+
+
+@dataclass(slots=True)
+class Inspection:
+    """What a catalogue keeps of one version of a file."""
+
+    key: str
+    url: str
+    member: str | None
+    size: int | None
+    version: str | None
+    findings: Findings
+    preview: str | None = None
+    """The id of its picture."""
+    has_shape: bool = False
 
 
 @dataclass(slots=True)

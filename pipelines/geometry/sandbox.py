@@ -1,6 +1,7 @@
 """Reads files in other processes, so that one which crashes or hangs its reader costs only itself."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -22,6 +23,9 @@ from cadscout.pipelines.geometry.records import PICTURE, Examination, Findings, 
 FILES_A_PROCESS = 500
 """A process is replaced after so many, which gives back what its libraries have leaked."""
 TOO_LARGE = f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB"
+_PICTURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavif|BM....\0\0\0\0|II\*\0|MM\0\*", re.DOTALL
+)
 _PROGRAM = "cadscout.pipelines.geometry.reader_process"
 
 
@@ -29,6 +33,7 @@ class Sandbox:
     """Threads may share one. It runs up to `processes` readers, each started when it is first needed."""
 
     def __init__(self, processes: int = 1) -> None:
+        self.processes = processes
         self._readers = [_Process() for _ in range(processes)]
         self._idle: LifoQueue[_Process] = LifoQueue()
         for reader in self._readers:
@@ -63,11 +68,9 @@ class Sandbox:
 
 def format_in(content: bytes, name: str) -> str:
     """By the content where that tells, else by the name. Empty if neither does."""
-    return (
-        "stl"
-        if is_binary_stl(content, len(content))
-        else format_by_signature(content) or format_of(name) or ""
-    )
+    if is_binary_stl(content, len(content)):
+        return "stl"
+    return format_by_signature(content) or (PICTURE if _PICTURE.match(content) else format_of(name)) or ""
 
 
 def failed(format: str | None, reason: str) -> Examination:
@@ -81,7 +84,9 @@ def _refusal(order: Order) -> str | None:
         return TOO_LARGE
     if is_html(order.content):
         return "it is a web page"
-    return None if order.format == PICTURE else why_unreadable(order.format)
+    if order.format == PICTURE:
+        return None if "picture" in order.outputs else "it is a picture, not a CAD file"
+    return why_unreadable(order.format)
 
 
 class _Process:

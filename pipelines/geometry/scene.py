@@ -28,6 +28,7 @@ class Scene:
     solids: int = 0
     """Bodies that are in the file, and that no library can turn into triangles."""
     unit: str | None = None
+    is_imperial: bool = False
     up: Literal["y", "z"] | None = "z"
     """None if neither the format nor the file says."""
     stated: Measurement | None = None

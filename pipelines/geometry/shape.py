@@ -22,6 +22,8 @@ THINNEST = 0.1
 SAME_AXES = np.cos(np.radians(2))
 PROPORTION_TURN = 0.6
 """Radians for each factor of e between two sides."""
+LEVEL = 0.005
+"""A smaller change in depth is rounding, not an edge or a slope."""
 SCALE = 400
 """A vector has length 1, and is stored as bytes: its values times this."""
 _IN_PLANE = np.array([[1, 0], [1, 1], [0, 1], [-1, 1]])
@@ -128,7 +130,7 @@ def _edges(views: list[_View], cells: int) -> Points:
         change = (across[2:] - across[:-2]) + 1j * (down[:, 2:] - down[:, :-2])
         quarters = np.angle(change) / (np.pi / 4) - np.arange(len(_IN_PLANE))[:, None, None]
         shares = np.maximum(0, 1 - np.abs((quarters + 2) % 4 - 2))
-        found[view.axis] += _pooled(shares * np.sqrt(np.abs(change)), cells)
+        found[view.axis] += _pooled(shares * np.sqrt(np.maximum(np.abs(change) - LEVEL, 0)), cells)
     return found
 
 
@@ -193,6 +195,18 @@ def _meanings(aspect: Aspect) -> Iterator[tuple[int, Points, Points, Points]]:
             yield 0, place @ axes[_others(axis)], axes[axis], direction @ axes[_others(axis)]
 
 
-def width(aspects: tuple[Aspect, ...] = ASPECTS) -> int:
+def _width(aspects: tuple[Aspect, ...]) -> int:
     counts = {"proportions": (6, 0), "surface": (3, 3), "outline": (3, 2), "edges": (3 * len(_IN_PLANE), 2)}
     return sum(counts[one.name][0] * one.cells ** counts[one.name][1] for one in aspects)
+
+
+def vectors(shape: bytes) -> NDArray[np.int8]:
+    """What `describe` gave, as rows."""
+    return np.frombuffer(shape, np.int8).reshape(-1, WIDTH)
+
+
+def coarse_vectors(shape: bytes) -> list[bytes]:
+    return [row[:COARSE_WIDTH].tobytes() for row in vectors(shape)]
+
+
+WIDTH, COARSE_WIDTH = _width(ASPECTS), _width(ASPECTS[:COARSE_ASPECTS])

@@ -1,11 +1,19 @@
 """Settles a model's unit by weighing the evidence, and compares its size with a page's."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations
 
 from cadscout.pipelines.geometry.records import Findings, Measurement
-from cadscout.pipelines.geometry.units import MILLIMETRES, NAMES, habits, plausibility
+from cadscout.pipelines.geometry.units import (
+    MILLIMETRES,
+    NAMES,
+    habits,
+    plausibility,
+    typical_size,
+    typical_size_by_name,
+)
 from cadscout.pipelines.items import Size
 
 SURE = 0.7
@@ -14,9 +22,14 @@ PLAUSIBLE = (1.0, 40_000.0)
 """The bounds in mm of a product's largest side."""
 PAGE_WEIGHT, NEAR_PAGE_WEIGHT, TWIN_WEIGHT = 300.0, 20.0, 300.0
 """How many times likelier a unit is if it gives the page's size, roughly that size, or a twin's size."""
+MOST_SPREADS = 3.5
+"""A model so far from the typical size of its type was drawn to some other scale, or shows something else."""
+EXACT = 0.99
+"""A format with so much trust in its unit needs no plausible size."""
 NEAR_FACTOR = 1.5
 TWIN_TOLERANCE = 0.02
-PAGE_TOLERANCE, PAGE_SLACK_MM = 0.12, 12.0
+THIN_SHARE = 0.2
+PAGE_TOLERANCE = 0.1
 """Pages round their figures, and leave out handles and feet."""
 
 
@@ -39,7 +52,7 @@ def size_of(
         return Sizing(basis=findings.no_size)
     usual = habits()[findings.format]
     weights, grounds = {}, {}
-    for unit, chance in usual.chances(measured.declared).items():
+    for unit, chance in usual.chances(measured.declared, measured.is_imperial).items():
         size, largest = _in_mm(measured, unit), max(measured.extents) * MILLIMETRES[unit]
         if PLAUSIBLE[0] <= largest <= PLAUSIBLE[1]:
             support, grounds[unit] = _support(size, stated, twins)
@@ -47,6 +60,11 @@ def size_of(
     best = max(weights, key=weights.__getitem__, default=None)
     if best is None or weights[best] < SURE * sum(weights.values()):
         return Sizing(basis="its unit is in doubt" if weights else "no unit gives a plausible size")
+    distance = (
+        abs(math.log10(max(measured.extents) * MILLIMETRES[best] / typical[0])) / typical[1] if typical else 0
+    )
+    if distance > MOST_SPREADS and not grounds[best] and _trust(findings.format) < EXACT:
+        return Sizing(basis="no unit gives a size that is plausible for this type of product")
     if best == measured.declared:
         basis = "the file's own unit" + (f", which agrees with {grounds[best]}" if grounds[best] else "")
     elif measured.declared and not (grounds[best] or typical) and measured.declared != "in":
@@ -58,12 +76,14 @@ def size_of(
 
 
 def sizes_of(
-    files: Sequence[Findings], stated: Sequence[Size] = (), typical: tuple[float, float] | None = None
+    files: Sequence[tuple[str, Findings]], stated: Sequence[Size] = (), product_type: str | None = None
 ) -> list[Sizing]:
-    """The sizes of files that may be each other's twins."""
-    alone = [size_of(one, stated, (), typical) for one in files]
+    """The sizes of files, each given with its name, that may be each other's twins."""
+    found = [findings for _, findings in files]
+    typical = [typical_size(product_type) or typical_size_by_name(name) for name, _ in files]
+    alone = [size_of(one, stated, (), usual) for one, usual in zip(found, typical, strict=True)]
     by_shape: dict[int, list[tuple[str, Size]]] = {}
-    for one, sizing in zip(files, alone, strict=True):
+    for one, sizing in zip(found, alone, strict=True):
         if sizing.size_mm and one.measurement and one.measurement.declared:
             by_shape.setdefault(_proportion(one.measurement), []).append((one.format or "", sizing.size_mm))
 
@@ -75,22 +95,22 @@ def sizes_of(
         return [twin for twin in near if _trust(twin[0]) > _trust(one.format or "")]
 
     return [
-        size_of(one, stated, found, typical) if (found := twins(one)) else sizing
-        for one, sizing in zip(files, alone, strict=True)
+        size_of(one, stated, others, usual) if (others := twins(one)) else sizing
+        for one, usual, sizing in zip(found, typical, alone, strict=True)
     ]
 
 
-def fits(model: Size, stated: Size) -> bool:
-    """Whether each stated side is one of the model's, in any order. A drawing shows only two sides."""
+def misfit(model: Size, stated: Size) -> float:
+    """The largest share by which a stated side differs from the model's, paired at their best."""
     own, said = sides(model), sides(stated)
-    count = min(len(own), len(said))
-    return count > 0 and any(
-        all(
-            abs(a - b) <= PAGE_TOLERANCE * b + min(PAGE_SLACK_MM, PAGE_TOLERANCE * own[0])
-            for a, b in zip(some, others, strict=True)
-        )
-        for some in permutations(own, count)
-        for others in permutations(said, count)
+    if not (count := min(len(own), len(said))):
+        return math.inf
+    # A thin side may be a few millimetres off without that meaning anything.
+    least = THIN_SHARE * own[0]
+    return min(
+        max(abs(a - b) / max(a, b, least) for a, b in zip(some, others, strict=True))
+        for some in combinations(own, count)
+        for others in combinations(said, count)
     )
 
 
@@ -106,7 +126,7 @@ def in_words(size: Size) -> str:
 
 def _support(size: Size, stated: Sequence[Size], twins: Sequence[tuple[str, Size]]) -> tuple[float, str]:
     own = sides(size)
-    if any(fits(size, one) for one in stated):
+    if any(misfit(size, one) <= PAGE_TOLERANCE for one in stated):
         return PAGE_WEIGHT, "the page's size"
     for format, twin in twins:
         if all(abs(a - b) <= TWIN_TOLERANCE * own[0] for a, b in zip(own, sides(twin), strict=False)):

@@ -26,6 +26,9 @@ Vector = Sequence[float]
 UP = (0.0, 0.0, 1.0)
 UNITS = {1: "in", 2: "ft", 4: "mm", 5: "cm", 6: "m", 14: "dm"}
 """By the code in the header's INSUNITS."""
+IMPERIAL_NOTATIONS = (3, 4, 5)
+"""Codes in the header's LUNITS: engineering, architectural and fractional."""
+HEADER_NAMES = ("insunits", "lunits", "extmin", "extmax")
 SOLIDS = frozenset(
     {"3DSOLID", "BODY", "SURFACE", "EXTRUDEDSURFACE", "LOFTEDSURFACE", "REVOLVEDSURFACE", "SWEPTSURFACE"}
 )
@@ -156,7 +159,7 @@ class Draft:
 
 
 def drawn(spaces: Sequence[str], draft_of: Callable[[str], Draft], header: Mapping[str, Any]) -> Scene:
-    """The first of the blocks `spaces` that holds anything. `header` has insunits, extmin and extmax."""
+    """The first of the blocks `spaces` that holds anything. `header` has the `HEADER_NAMES`."""
 
     def block(name: str) -> tuple[Scene, list[tuple[str, Points]]]:
         draft = draft_of(name)
@@ -169,11 +172,14 @@ def drawn(spaces: Sequence[str], draft_of: Callable[[str], Draft], header: Mappi
     if not (len(scene.points()) or scene.solids):
         scene.lines, scene.notes = scene.notes, scene.lines
     scene.unit = UNITS.get(header.get("insunits") or 0)
+    scene.is_imperial = header.get("lunits") in IMPERIAL_NOTATIONS
     width, depth, height = np.subtract(header.get("extmax") or UP, header.get("extmin") or UP).tolist()
     # The header's extents take in any construction line too.
     is_bare = scene.solids and not len(scene.lines) + len(scene.notes)
     if is_bare and min(width, depth, height) > 0 and max(width, depth, height) < UNSET_EXTENTS:
-        scene.stated = Measurement((width, depth, height), scene.unit, "the extents in the file's header")
+        scene.stated = Measurement(
+            (width, depth, height), scene.unit, "the extents in the file's header", scene.is_imperial
+        )
     return scene
 
 

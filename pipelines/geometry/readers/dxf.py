@@ -7,7 +7,7 @@ import ezdxf
 import numpy as np
 from ezdxf import recover
 
-from cadscout.pipelines.geometry.readers.drafting import SOLIDS, UP, Draft, drawn
+from cadscout.pipelines.geometry.readers.drafting import HEADER_NAMES, SOLIDS, UP, Draft, drawn
 from cadscout.pipelines.geometry.records import Order
 from cadscout.pipelines.geometry.scene import Scene
 
@@ -36,7 +36,7 @@ def read(order: Order, path: Path) -> Scene:
                 _add(draft.part_for(entity.dxftype(), layer, line_type), entity, values)
         return draft
 
-    header = {name: document.header.get(f"${name.upper()}") for name in ("insunits", "extmin", "extmax")}
+    header = {name: document.header.get(f"${name.upper()}") for name in HEADER_NAMES}
     if b"$INSUNITS" not in order.content:
         # ezdxf makes up a header for a file that has none.
         header["insunits"] = None

@@ -20,14 +20,14 @@ def read(order: Order, path: Path) -> Scene:
     with olefile.OleFileIO(str(path)) as file:
         atom = file.openstream("PartAtom").read() if file.exists("PartAtom") else b"<entry/>"
     root = etree.fromstring(atom, etree.XMLParser(recover=True, resolve_entities=False))
-    sizes = {_size(part) for part in root.iterfind(".//{*}part")}
+    sizes = {stated_size(part) for part in root.iterfind(".//{*}part")}
     # The types of a family that differ in size leave it open which one is meant.
     if len(sizes) == 1 and (size := sizes.pop()):
         return Scene(stated=Measurement(size, "mm", "the family's parameters"))
     return Scene()
 
 
-def _size(part: Any) -> tuple[float, float, float] | None:
+def stated_size(part: Any) -> tuple[float, float, float] | None:
     lines = (line.split() for line in load_words("cadscout.pipelines.geometry", "parameters.txt"))
     sides = {word: side for side, *words in lines for word in words}
     found = {
