@@ -14,6 +14,8 @@ from cadscout.database.schema import (
     files,
     frontier,
     indexed,
+    inspections,
+    look_vectors,
     open_files,
     pages,
     products,
@@ -105,7 +107,7 @@ class SiteData:
     def forget_site(self) -> None:
         """Its decisions stay, and so does the record of what a search engine has yet to delete."""
         self.forget_products(list(self.products()))
-        for table in (crawls, frontier, pages, files, open_files, sheets):
+        for table in (crawls, frontier, pages, files, open_files, sheets, inspections, look_vectors):
             self._connection.execute(table.delete().where(table.c.site_id == self._site_id))
         asked = (questions.c.site_id == self._site_id) & (questions.c.state == "open")
         self._connection.execute(questions.update().where(asked).values(state="retired"))

@@ -234,6 +234,28 @@ indexed = Table(
     Column("digests", LargeBinary, nullable=False),
 )
 
+# One row for each version of a CAD file that was inspected. The maker's file itself is never kept.
+inspections = Table(
+    "inspections",
+    metadata,
+    _site(),
+    Column("key", Text, primary_key=True),
+    Column("preview", Text, index=True),
+    Column("body", Text, nullable=False),
+    Column("shape", LargeBinary),
+    Column("picture", LargeBinary),
+)
+
+# What a search by shape or by photo scans of a site. `kind` is "shape" or the name of an image model.
+look_vectors = Table(
+    "look_vectors",
+    metadata,
+    _site(),
+    Column("kind", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
 # `signature` is that of the model that made the vectors, and `digest` that of the content.
 topic_vectors = Table(
     "topic_vectors",

@@ -22,6 +22,7 @@ from cadscout.pipelines.settle.records import StoredPage
 from cadscout.review.site_review import SiteReview
 from cadscout.settling.brands import assign_brands
 from cadscout.settling.cad_status import follow_listings, mark_cad_status
+from cadscout.settling.geometry import SiteGeometry
 
 
 def settle(catalog: Catalog, site: str | None = None) -> list[Report]:
@@ -103,7 +104,11 @@ def _settle(
     assign_ids(site.name, found, known, whereabouts.moves)
     follow_listings(offers.by_page, files, offers.pages)
     linked = link_site(found, offers.by_page, files)
+    with catalog.database.reading() as connection:
+        geometry = SiteGeometry(connection, site.id, [one.product for one in found], linked)
+    geometry.choose()
     review.finish(found, known, linked)
+    geometry.finish()
     mark_cad_status(found, offers.by_page, files, len(offers.pages))
     proof = whereabouts.proof(dict.fromkeys(review.rejected, REJECTED), doubt_masses)
     outcome = compare(found, known, proof, now(), author)
@@ -115,6 +120,7 @@ def _settle(
         data.replace_open_files(linked.unlinked, linked.close_calls)
         data.mark_settled(None if outcome.held else state)
         whereabouts.save(connection)
+        geometry.save(connection, (one.product for one in known.values()))
         review.save(connection)
     return outcome.held
 
