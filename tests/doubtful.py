@@ -54,7 +54,7 @@ def reading(name, url=None, probability=0.995, template=1, **fields):
     )
 
 
-def link_by_claims(found, downloads, files):
+def link_by_claims(found, downloads, files, redirects=None):
     products, linked = {one.product.name: one.product for one in found}, Linked()
     for file in files.values():
         for member in file.members:

@@ -2,29 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn, get_args
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from cadscout.catalog.catalog import BATCH, Catalog
-from cadscout.catalog.site_data import SiteData
 from cadscout.database import schema
 from cadscout.database.records import from_json, now
 from cadscout.database.rows import among
 from cadscout.errors import InputError
-from cadscout.pipelines.items import Product
-from cadscout.review.answers import ProductFinder, checked
-from cadscout.review.records import Answer, Asked, Decision, Kind, Outcome, Question
+from cadscout.review.answers import checked
+from cadscout.review.effects import Revision
+from cadscout.review.finding import Finder, UnknownError
+from cadscout.review.precedence import Precedence
+from cadscout.review.records import Answer, Asked, Decision, Effect, Kind, Outcome, Question
 from cadscout.review.revising import revise
-from cadscout.review.store import Store, read_asked, read_log, read_rulings
+from cadscout.review.store import Store, read_asked, read_latest, read_log, read_rulings
+from cadscout.review.teaching.lessons import snapshot
 from cadscout.settling.site import settle_aside
 
 LONGEST_REVIEWER = 100
-
-
-class UnknownError(InputError):
-    """No question or decision has that id."""
 
 
 class BadAnswerError(InputError):
@@ -40,6 +38,10 @@ class GivenAnswer:
     question: str
     answer: Answer
     value: str | None = None
+    receipt: str | None = None
+    """Names the request or the sheet. The same answer with the same receipt is only ever taken once."""
+    seen: int | None = None
+    """The log's last number when the question was read. With it, the answer overrules no later decision."""
 
 
 class Review:
@@ -64,6 +66,7 @@ class Review:
         self.catalog, self.reviewer = catalog, reviewer or None
         self.unlearned: set[str] = set()
         """The sites with decisions, made through this object, that `learn` has yet to pass on."""
+        self._revision, self._decided = Revision(), set[str]()
         self._site_id = catalog.site(site).id if site else None
         table, concerns = schema.questions, schema.concerns
         self._open: list[ColumnElement[bool]] = [table.c.state == "open"]
@@ -108,6 +111,17 @@ class Review:
         with self.catalog.database.reading() as connection:
             return read_log(connection, *own)
 
+    def latest(self, limit: int, offset: int = 0) -> tuple[list[Decision], int]:
+        """A part of the log, newest first, and the length of the whole."""
+        own = [schema.decisions.c.site_id == self._site_id] if self._site_id else []
+        with self.catalog.database.reading() as connection:
+            return read_latest(connection, limit, offset, *own)
+
+    def last_entry(self) -> int:
+        """The number of the log's last line, for `GivenAnswer.seen`."""
+        with self.catalog.database.reading() as connection:
+            return connection.scalar(select(func.max(schema.decisions.c.id))) or 0
+
     def decide(self, question: str, answer: Answer, value: str | None = None) -> Outcome:
         """Log the decision and change the products that it concerns.
 
@@ -121,21 +135,21 @@ class Review:
         """All or none. The products that changed are counted with the last outcome of their site."""
         replies, outcomes = list(replies), []
         touched: defaultdict[int, dict[str, Outcome]] = defaultdict(dict)
-        finders: dict[int, ProductFinder] = {}
+        finders: dict[int, Finder] = {}
         with self.catalog.database.writing() as connection:
             asked = read_asked(connection, _well_formed(reply.question for reply in replies))
             for position, reply in enumerate(replies):
                 try:
                     site_id, one = asked.get(reply.question) or _unknown(reply.question)
-                    finder = finders.setdefault(site_id, _finder(SiteData(connection, site_id)))
-                    outcomes.append(self._log(Store(connection, site_id), one, reply, finder))
+                    store = Store(connection, site_id)
+                    outcomes.append(self._log(store, one, reply, finders.setdefault(site_id, Finder(store))))
                 except InputError as error:
                     raise BadAnswerError(position, error) from None
-                if not outcomes[-1].is_repeat:
+                if outcomes[-1].is_logged:
                     touched[site_id][reply.question] = outcomes[-1]
             for site_id, news in touched.items():
-                next(reversed(news.values())).changed = revise(Store(connection, site_id), news.keys())
-        self.unlearned.update(outcome.decision.site for outcome in outcomes if not outcome.is_repeat)
+                last = next(reversed(news.values()))
+                last.changed = self.revise(Store(connection, site_id), last.decision.site, news.keys())
         return outcomes
 
     def undo(self, decision: int) -> Outcome:
@@ -145,28 +159,44 @@ class Review:
             found = read_log(connection, table.c.id == decision) if 0 < decision < 1 << 31 else []
             if not found:
                 raise UnknownError(f"there is no decision {decision}")
-            if found[0].undone:
-                return Outcome(found[0], is_repeat=True)
-            store = Store(connection, _site_id(connection, decision))
-            store.log_undoing(found[0], self.reviewer)
-            changed = revise(store, {found[0].question})
-        self.unlearned.add(found[0].site)
-        return Outcome(found[0], changed)
+            made, store = found[0], Store(connection, _site_id(connection, decision))
+            outcome = Outcome(made, is_repeat=made.undone)
+            if not made.undone:
+                store.log_undoing(made, self.reviewer)
+                outcome.changed = self.revise(store, made.site, {made.question})
+            standing = read_rulings(connection, table.c.question == made.question)
+        outcome.restored = standing[0].decision if standing else None
+        return outcome
 
-    def learn(self) -> None:
+    def revise(self, store: Store, site: str, questions: Collection[str]) -> int:
+        """Act on new lines of the log, in their transaction. Gives the number of products written."""
+        revision = revise(store, questions, self.reviewer)
+        self._revision.extend(revision)
+        self._decided |= revision.products.keys()
+        self.unlearned.add(site)
+        return len(revision.products)
+
+    def learn(self) -> list[Effect]:
         """Settle the sites that have new decisions, so that these teach similar pages.
 
-        A site that is being crawled stays in `unlearned`, and learns when it is next settled.
+        Gives what has happened to products since the last call, removals first. A site that is being
+        crawled stays in `unlearned`, and learns when it is next settled.
         """
-        self.unlearned = {site for site in sorted(self.unlearned) if not settle_aside(self.catalog, site)}
+        for site in sorted(self.unlearned):
+            if (revision := settle_aside(self.catalog, site)) is not None:
+                self._revision.extend(revision)
+                self.unlearned.remove(site)
+        return self.effects()
 
-    def _log(self, store: Store, asked: Asked, reply: GivenAnswer, finder: ProductFinder) -> Outcome:
-        question = asked.question
+    def effects(self) -> list[Effect]:
+        """As `learn`, but without settling."""
+        effects = self._revision.effects(self._decided)
+        self._revision, self._decided = Revision(), set()
+        return effects
+
+    def _log(self, store: Store, asked: Asked, reply: GivenAnswer, finder: Finder) -> Outcome:
+        question, precedence = asked.question, Precedence(store, asked)
         answer, value = checked(question, reply.answer, reply.value, finder)
-        standing = read_rulings(store.connection, schema.decisions.c.question == question.id)
-        before = standing[0].decision if standing else None
-        if before and (before.answer, before.value, before.reviewer) == (answer, value, self.reviewer):
-            return Outcome(before, is_repeat=True)
         decision = Decision(
             question=question.id,
             site=question.site,
@@ -176,21 +206,20 @@ class Review:
             value=value,
             reviewer=self.reviewer,
             time=now(),
+            product=question.product,
+            product_name=question.product_name,
         )
-        store.log(decision, asked.scope)
-        return Outcome(decision, overruled=before if before and before.value != value else None)
+        if outcome := precedence.refusal(decision, reply.receipt, reply.seen):
+            return outcome
+        scope = replace(asked.scope, receipt=reply.receipt)
+        scope.snapshot = snapshot(store.page(question.url)) if question.kind in ("page", "name") else b""
+        store.log(decision, scope)
+        return Outcome(decision, overruled=precedence.overruled(decision))
 
 
 def _well_formed(ids: Iterable[str]) -> set[str]:
     """A database refuses even to look for a NUL or half a surrogate pair."""
     return set(filter(str.isalnum, ids))
-
-
-def _finder(data: SiteData) -> ProductFinder:
-    def live(ids: Collection[str] | None = None) -> list[Product]:
-        return [one.product for one in data.products(ids).values() if one.product.status != "removed"]
-
-    return ProductFinder(lambda product: bool(live([product])), live)
 
 
 def _site_id(connection: Connection, decision: int) -> int:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cadscout.cli.edit import ReviewerOption, print_effects, tell_lesson
 from cadscout.cli.options import CatalogOption, OutputOption, SiteOption
 from cadscout.cli.printing import minute, print_rows, print_table, tell, wants_table
 
@@ -23,9 +24,6 @@ KindOption = Annotated[
     typer.Option("--kind", metavar="KIND", help="Only page, name, snippet, link or file questions."),
 ]
 ProductOption = Annotated[str | None, typer.Option("--product", metavar="ID", help="Only this product's.")]
-ReviewerOption = Annotated[
-    str | None, typer.Option("--reviewer", metavar="NAME", help="The name to log with the decisions.")
-]
 LimitOption = Annotated[
     int | None, typer.Option("--limit", min=1, max=10**9, metavar="N", help="Only the N most useful.")
 ]
@@ -121,15 +119,17 @@ def decide(
 @review.command()
 def undo(
     context: typer.Context,
-    decision: Annotated[int, typer.Argument(help="Its number in `cadscout review log`.")],
+    decisions: Annotated[list[int], typer.Argument(help="Their numbers in `cadscout review log`.")],
     reviewer: ReviewerOption = None,
     catalog: CatalogOption = None,
 ) -> None:
-    """Take a decision back."""
+    """Take decisions back, with what they taught. Gives a line for each product that changed."""
     with _opened(context, reviewer=reviewer, catalog=catalog) as queue:
-        outcome = queue.undo(decision)
-        queue.learn()
-    tell(f"Decision {decision} {'was already' if outcome.is_repeat else 'is'} undone.")
+        try:
+            for decision in sorted(set(decisions), reverse=True):
+                tell(queue.undo(decision).undo_summary())
+        finally:
+            print_effects(queue.learn(), not queue.unlearned)
 
 
 @review.command()
@@ -155,7 +155,8 @@ def log(
             "No.": lambda row: row.id,
             "Time": lambda row: minute(row.time),
             "By": lambda row: row.reviewer,
-            "Kind": lambda row: row.kind,
+            "Kind": lambda row: f"{row.kind}: {row.field}" if row.field else row.kind,
+            "Product": lambda row: row.product_name,
             "Text": lambda row: row.text[:60] + "…" * bool(row.text[60:]),
             "Answer": lambda row: row.value if row.answer == "correct" else row.answer,
             "": lambda row: "undone" * row.undone,
@@ -179,13 +180,17 @@ def _opened(context: typer.Context, **given: str | None) -> "Iterator[Review]":
 def _report(queue: "Review", outcomes: "list[Outcome]") -> None:
     from cadscout.database.records import counted
 
-    queue.learn()
+    effects = queue.learn()
     for outcome in outcomes:
+        if outcome.is_late:
+            later = outcome.decision
+            tell(f"The answer on {later.text[:60]!r} was not taken: {later.summary()} came later.")
         if outcome.overruled:
             tell(f"Decision {outcome.decision.id} overrules {outcome.overruled.summary()}.")
     if outcomes:
         repeats = sum(outcome.is_repeat for outcome in outcomes)
-        parts = [f"{counted(len(outcomes) - repeats, 'decision')} logged"]
+        parts = [f"{counted(sum(outcome.is_logged for outcome in outcomes), 'decision')} logged"]
         parts += [f"{repeats:,} already in the log"] * bool(repeats)
         parts += [f"{counted(sum(queue.counts().values()), 'question')} left"]
         tell(", ".join(parts) + ".")
+    tell_lesson(effects, not queue.unlearned)

@@ -12,7 +12,7 @@ from cadscout.review.doubts import Doubt
 from cadscout.review.entries import ReviewEntry, Views
 from cadscout.review.records import PROMPTS, Asked, Example, Option, Passage, Question, Scope
 from cadscout.review.rulings import Rulings
-from cadscout.review.traits import name_traits, page_traits, snippet_traits
+from cadscout.review.teaching.snippets import snippet_traits
 
 MOST_OPTIONS = 6
 NEIGHBOURS = 3
@@ -71,9 +71,8 @@ class Asker:
             context=[Passage(_brief(part.text), "description") for part in parts]
             + [Passage(_brief(f"{label}: {fact}"), "other") for label, fact in facts.items() if fact],
         )
-        example = Example("", views.scored.product_probability, page_traits(views.scored))
         pages = {one.key: _shown_name(one.taught) for one in map(self._views, entry.found.places)}
-        return Asked(question, Scope(pages=pages, examples=[example]), [entry.id])
+        return Asked(question, Scope(pages=pages), [entry.id])
 
     def _name(self, doubt: Doubt, entry: ReviewEntry, views: Views) -> Asked:
         reading = views.decided
@@ -97,7 +96,7 @@ class Asker:
             + _neighbours(reading, max(rivals[shown], key=lambda name: name.block >= 0), 1),
             options=options[:MOST_OPTIONS],
         )
-        examples = [Example(name.text, name.probability, name_traits(name)) for name in views.scored.names]
+        examples = [Example(name.text, name.probability, {}) for name in views.scored.names]
         # Copies of the page must keep one name, or they would no longer merge.
         copies = (one for one in map(self._views, entry.found.places) if _shown_name(one.decided) == shown)
         return Asked(question, Scope({one.key: shown for one in copies}, examples=examples), [entry.id])

@@ -14,7 +14,8 @@ from cadscout.pipelines.extract.choice import (
 )
 from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.review.entries import ReviewEntry
-from cadscout.review.traits import section_of
+from cadscout.review.teaching.lessons import TAUGHT_PLACE
+from cadscout.review.teaching.likeness import section_of
 
 UNDECIDED = 0.25
 """A snippet is undecided if the chance that it was taken or left wrongly is this high."""
@@ -74,12 +75,12 @@ class Doubt:
 class Doubts:
     """Gathers a site's doubts. It keeps no text, so that a large site takes little memory."""
 
-    def __init__(self, name_places: Set[int]) -> None:
-        self._name_places = name_places
+    def __init__(self) -> None:
         self._doubts: list[Doubt] = []
         self._snippets: dict[int, Doubt] = {}
 
-    def add(self, entry: ReviewEntry, reading: Reading) -> None:
+    def add(self, entry: ReviewEntry, reading: Reading, edited: Set[str]) -> None:
+        """Nothing is asked about the fields that were `edited`."""
         name, probability = best_name(reading), reading.product_probability
         if name is None:
             return
@@ -91,11 +92,12 @@ class Doubts:
             self._doubts.append(Doubt("page", group, [case], is_flagged=is_flagged))
         if not entry.is_product:
             return
-        chance = max(1 - name.probability, UNCHECKED_NAME * (name.place not in self._name_places))
-        if chance >= SLIGHT:
+        chance = max(1 - name.probability, UNCHECKED_NAME * (name.probability < 1))
+        if chance >= SLIGHT and "name" not in edited and name.place != TAUGHT_PLACE:
             case, is_flagged = PageDoubt(entry, chance * probability, chance), name.probability < SURE_NAME
             self._doubts.append(Doubt("name", ("name", name.place), [case], is_flagged=is_flagged))
-        self._add_snippets(entry, reading)
+        if "description" not in edited:
+            self._add_snippets(entry, reading)
 
     def worth_asking(self) -> list[Doubt]:
         groups = defaultdict(list)

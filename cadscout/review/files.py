@@ -1,69 +1,145 @@
-"""Questions about files, and what their answers do to a product's `cad_files`."""
+"""What decisions on files do to the products' `cad_files`."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import fields, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any
 
-from cadscout.catalog.changes import steady
-from cadscout.pipelines.cad.formats import kind_of, name_in
+from cadscout.catalog.identity import FileIndex, FileKey, file_key
+from cadscout.catalog.identity.files import file_name
+from cadscout.pipelines.cad import labels
+from cadscout.pipelines.cad.formats import kind_of
+from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.items import CadFile, Product
-from cadscout.pipelines.linking.records import Linked, OpenFile, Rival
+from cadscout.pipelines.linking.records import Linked, OpenFile
 from cadscout.pipelines.linking.site import CLOSE_CALL, CLOSE_CALL_BELOW
-from cadscout.review.records import PROMPTS, Asked, Holding, Kind, Option, Passage, Question, Ruling, Scope
-from cadscout.review.rulings import Rulings
+from cadscout.review.records import Holding, Ruling
 
-FileKey = tuple[str, str | None, str | None]
 DECIDED = "Decided in review."
 REJECTED = "it was rejected in review"
-FILE_SIZE = 0.6
-"""Of a wrong link, beside a wrong product's 1."""
-UNCLAIMED = 0.02
-"""The chance taken for a file without a candidate, which is slow to answer and so comes last."""
-MOST_UNCLAIMED = 500
-"""Of those, a site is asked about so many at a time. A library of symbols may have 100,000."""
-_VIEW = re.compile(r"\.\w{1,8}$|(?<![a-z\d])[23]d(?![a-z\d])|[\W_]", re.IGNORECASE)
+_SHARED = {field.name for field in fields(CadFile)} & {field.name for field in fields(OpenFile)}
 
 
-def file_key(file: CadFile | OpenFile) -> FileKey:
-    """Changes with the content. A member's checksum identifies it, wherever its archive lies."""
-    return "" if file.member and file.version else steady(file.url), file.member, file.version
+class Holders:
+    """Replays decisions on which products have which file.
 
+    A decision follows its file through new addresses, new archives and new content. It lapses when the
+    file, or the product that it named, is gone. `others` gives the site's files that no product has;
+    without it, every file that a decision names is taken to exist.
+    """
 
-def owners(ruling: Ruling) -> dict[FileKey, set[str]]:
-    """The products that have each file after a decision. A link that was never in doubt stays."""
-    decision = ruling.decision
-    result: dict[FileKey, set[str]] = {}
-    for holding in ruling.scope.files:
-        kept = result.setdefault(file_key(holding.file), {decision.value} if decision.value else set())
-        is_sure = holding.file.confidence >= CLOSE_CALL_BELOW
-        if holding.product and (decision.answer == "accept" or (decision.answer == "reject" and is_sure)):
-            kept.add(holding.product)
-    return result
+    def __init__(
+        self,
+        products: Mapping[str, Product],
+        heir_of: Callable[[str], str],
+        others: Iterable[CadFile] | None = None,
+    ) -> None:
+        self._products, self._heir_of, self._others = products, heir_of, others
+        self._changed: dict[FileKey, dict[str, CadFile]] = {}
+        self.decided: dict[FileKey, CadFile] = {}
 
+    def reset(self, rulings: Iterable[Ruling]) -> None:
+        """Gives the files of these decisions back to the products that had them before the first."""
+        for ruling in reversed(list(rulings)):
+            for file, holdings in self._files_of(ruling):
+                holders = self._holders_of(file)
+                named = {ruling.decision.value, ruling.decision.product}
+                for product in filter(None, named):
+                    holders.pop(self._heir_of(product), None)
+                for holding in holdings:
+                    if holding.product:
+                        grounds = holding.file
+                        restored = replace(file, confidence=grounds.confidence, evidence=grounds.evidence)
+                        holders[self._heir_of(holding.product)] = restored
 
-def move(products: Iterable[Product], files: Mapping[FileKey, Mapping[str, CadFile]]) -> None:
-    """Give each of `files` to just the products that it names."""
-    gained: defaultdict[str, dict[FileKey, CadFile]] = defaultdict(dict)
-    for key, holders in files.items():
-        for holder, file in holders.items():
-            gained[holder][key] = file
-    for product in products:
-        own = gained.get(product.id, {})
-        kept = ((file_key(file), file) for file in product.cad_files)
-        after = {key: own.get(key, file) for key, file in kept if key in own or key not in files}
-        if own or len(after) < len(product.cad_files):
+    def decide(self, rulings: Iterable[Ruling]) -> None:
+        for ruling in rulings:
+            for file, holdings in self._files_of(ruling):
+                self._apply(ruling, file, holdings)
+        self._write()
+
+    def has_holder(self, key: FileKey) -> bool:
+        return bool(self._changed[key])
+
+    def _apply(self, ruling: Ruling, file: CadFile, holdings: list[Holding]) -> None:
+        decision, holders = ruling.decision, self._holders_of(file)
+        if decision.kind == "edit" and decision.answer == "reject":
+            holders.pop(self._heir_of(decision.product or ""), None)
+        else:
+            named = {self._heir_of(product) for product in _owners(ruling, holdings)}
+            if named and named.isdisjoint(self._products):
+                return
+            is_added = decision.kind == "edit" and decision.answer == "accept"
+            for product in set() if is_added else holders.keys() - named:
+                del holders[product]
+            for product in named & self._products.keys():
+                holders[product] = replace(holders.get(product, file), confidence=1.0, evidence=DECIDED)
+        self.decided[file_key(file)] = file
+
+    def _files_of(self, ruling: Ruling) -> Iterator[tuple[CadFile, list[Holding]]]:
+        """Each file of a decision as it is today, with who had it then."""
+        by_file = defaultdict(list)
+        for holding in ruling.scope.files:
+            by_file[file_key(holding.file)].append(holding)
+        for holdings in by_file.values():
+            then = holdings[0].file
+            if self._others is None:
+                # Only a few products are at hand, and one of their other files may have the same name.
+                yield self._index.find(then) or then, holdings
+            elif today := self._index.find(then, edited=True):
+                yield today, holdings
+
+    @cached_property
+    def _held(self) -> dict[FileKey, dict[str, CadFile]]:
+        held: defaultdict[FileKey, dict[str, CadFile]] = defaultdict(dict)
+        for product in self._products.values():
+            for file in product.cad_files:
+                held[file_key(file)].setdefault(product.id, file)
+        return held
+
+    @cached_property
+    def _index(self) -> FileIndex[CadFile]:
+        # What one product's page says of a file, such as its variant, is not true for another product.
+        own = (replace(file, variant=None) for holders in self._held.values() for file in holders.values())
+        return FileIndex(chain(own, self._others or ()))
+
+    def _holders_of(self, file: CadFile) -> dict[str, CadFile]:
+        key = file_key(file)
+        return self._changed.setdefault(key, dict(self._held.get(key, {})))
+
+    def _write(self) -> None:
+        gained: defaultdict[str, dict[FileKey, CadFile]] = defaultdict(dict)
+        for key, holders in self._changed.items():
+            for holder, file in holders.items():
+                gained[holder][key] = file
+        affected = {product for key in self._changed for product in self._held.get(key, ())} | gained.keys()
+        for product in (self._products[name] for name in affected if name in self._products):
+            own, had = gained[product.id], [(file_key(file), file) for file in product.cad_files]
             # Mirrors of one archive share their members' keys, and each keeps its address.
-            product.cad_files = [
-                replace(after[key], url=file.url)
-                for file in product.cad_files
-                if (key := file_key(file)) in after
-            ] + [file for key, file in own.items() if key not in after]
+            kept = [
+                replace(own[key], url=file.url) if key in own else file
+                for key, file in had
+                if key in own or key not in self._changed
+            ]
+            keys = {key for key, _ in had}
+            product.cad_files = kept + [file for key, file in own.items() if key not in keys]
             flag_close_calls(product)
 
 
-def as_decided(file: CadFile) -> CadFile:
-    return replace(file, confidence=1.0, evidence=DECIDED)
+def _owners(ruling: Ruling, holdings: list[Holding]) -> set[str]:
+    """The products that a decision gives a file to. A link that was never in doubt stays."""
+    decision = ruling.decision
+    if decision.kind == "edit":
+        return {decision.product or ""}
+    kept = (
+        holding.product
+        for holding in holdings
+        if decision.answer == "accept"
+        or (decision.answer == "reject" and holding.file.confidence >= CLOSE_CALL_BELOW)
+    )
+    return set(filter(None, (decision.value, *kept)))
 
 
 def flag_close_calls(product: Product) -> None:
@@ -72,94 +148,48 @@ def flag_close_calls(product: Product) -> None:
     product.needs_review = bool(product.review_reasons)
 
 
-def apply_rulings(rulings: Iterable[Ruling], products: Mapping[str, Product], linked: Linked) -> None:
-    """After linking. A decision lapses with its file's content, or with the product that it named."""
-    decided = {key: ids for ruling in rulings for key, ids in owners(ruling).items()}
-    decided = {key: ids & products.keys() for key, ids in decided.items() if not ids or ids & products.keys()}
-    if not decided:
+def apply_rulings(
+    rulings: Iterable[Ruling],
+    products: Mapping[str, Product],
+    heir_of: Callable[[str], str],
+    linked: Linked,
+    files: Mapping[str, File],
+) -> None:
+    """After linking. Takes the files that were decided on out of `linked`, or lists them as rejected."""
+    stored = (one for file in files.values() for one in members_of(file))
+    holders = Holders(products, heir_of, chain(map(as_cad_file, linked.unlinked), stored))
+    pages = {file.url: product.url for product in products.values() for file in product.cad_files}
+    holders.decide(rulings)
+    if not holders.decided:
         return
-    offered = {file_key(file): _unlinked(file) for file in linked.unlinked}
-    offered |= {file_key(file): file for product in products.values() for file in product.cad_files}
-    files = {
-        key: dict.fromkeys(ids, as_decided(offered[key])) for key, ids in decided.items() if key in offered
-    }
-    move(products.values(), files)
-    linked.unlinked = [file for file in linked.unlinked if file_key(file) not in files] + [
-        replace(file, reason=REJECTED)
-        for file in (*linked.unlinked, *linked.close_calls)
-        if files.get(file_key(file)) == {}
+    pages |= {file.url: file.page for file in (*linked.unlinked, *linked.close_calls)}
+    linked.close_calls = [file for file in linked.close_calls if file_key(file) not in holders.decided]
+    linked.unlinked = [file for file in linked.unlinked if file_key(file) not in holders.decided] + [
+        OpenFile(**_facts(file), page=pages.get(file.url, file.url), reason=REJECTED, rivals=[])
+        for key, file in holders.decided.items()
+        if not holders.has_holder(key)
     ]
-    linked.close_calls = [file for file in linked.close_calls if file_key(file) not in files]
 
 
-def ask_about_files(
-    site: str, rulings: Rulings, products: Mapping[str, Product], linked: Linked
-) -> Iterator[Asked]:
-    """One drawing in several formats and views is one question."""
-    held = defaultdict(list)
-    close = set(map(file_key, linked.close_calls))
-    for product in products.values() if close else ():
-        for own in product.cad_files:
-            if (key := file_key(own)) in close:
-                held[key].append(Holding(own, product.id))
-    groups = defaultdict(list)
-    undecided = (file for file in (*linked.unlinked, *linked.close_calls) if file.reason != REJECTED)
-    for file in {file_key(file): file for file in undecided}.values():
-        holders = tuple(holding.product for holding in held[file_key(file)])
-        stem = _VIEW.sub("", _path(file).rpartition("/")[2].casefold())
-        groups[stem, file.page, holders, *(rival.product for rival in file.rivals[:2])].append(file)
-    claimed = [files for files in groups.values() if files[0].rivals]
-    unclaimed = [files for files in groups.values() if not files[0].rivals]
-    for files in claimed + unclaimed[:MOST_UNCLAIMED]:
-        holdings = [h for file in files for h in held[file_key(file)] or [Holding(_unlinked(file), None)]]
-        identity = rulings.fresh_id(site, "file", *sorted(map(repr, map(file_key, files))))
-        concerns = sorted({h.product for h in holdings if h.product})
-        yield Asked(_question(identity, site, files, holdings, products), Scope(files=holdings), concerns)
+def members_of(file: File) -> Iterator[CadFile]:
+    """The CAD files at an address, as a product would have them."""
+    for member in file.members:
+        name = labels.file_name(file.name, member.path, member.format)
+        kind = kind_of(member.format, *reversed((member.path or file.name).split("/")))
+        facts = member.path, member.format, kind, member.size, member.version, file.access
+        yield CadFile(file.url, *facts, confidence=0.0, evidence="", name=name)
 
 
-def _question(
-    identity: str, site: str, files: list[OpenFile], holdings: list[Holding], products: Mapping[str, Product]
-) -> Question:
-    first = files[0]
-    weak = {h.product for h in holdings if h.product and h.file.confidence < CLOSE_CALL_BELOW}
-    kind: Kind = "link" if weak else "file"
-    options = [
-        _option(rival, products) for rival in sorted(first.rivals, key=lambda r: r.product not in weak)
-    ]
-    probability = options[0].probability if options else 0.0
-    product = products[options[0].value] if options else None
-    others = sorted(products[other].name for other in weak - {product.id}) if product else []
-    context = [f"In the archive {first.url}" if first.member else f"At {first.url}"]
-    context += [f"The same answer holds for {', '.join(others)}"] * bool(others)
-    return Question(
-        id=identity,
-        site=site,
-        kind=kind,
-        prompt=PROMPTS[kind],
-        text="\n".join(map(_path, files)),
-        reason=first.reason,
-        probability=probability,
-        worth=round(FILE_SIZE * max(UNCLAIMED, 1 - probability if weak else probability), 4),
-        url=first.page,
-        product=product.id if product else None,
-        product_name=product.name if product else None,
-        image=options[0].image if options else None,
-        products=max(len(weak), 1),
-        context=[Passage(line, "other") for line in context],
-        options=options,
+def path_of(file: OpenFile | CadFile) -> str:
+    return file.member or file_name(file) or file.url
+
+
+def as_cad_file(file: OpenFile) -> CadFile:
+    kind = kind_of(file.format, *reversed(path_of(file).split("/")))
+    return CadFile(
+        **{"name": file_name(file) or None, **_facts(file)}, kind=kind, confidence=0.0, evidence=""
     )
 
 
-def _option(rival: Rival, products: Mapping[str, Product]) -> Option:
-    product = products[rival.product]
-    label = f"{product.name} ({product.sku})" if product.sku else product.name
-    return Option(product.id, label, rival.confidence, rival.evidence, next(iter(product.images), None))
-
-
-def _path(file: OpenFile) -> str:
-    return file.member or name_in(file.url) or file.url
-
-
-def _unlinked(file: OpenFile) -> CadFile:
-    kind = kind_of(file.format, *reversed(_path(file).split("/")))
-    return CadFile(file.url, file.member, file.format, kind, file.size, file.version, file.access, 0.0, "")
+def _facts(file: OpenFile | CadFile) -> dict[str, Any]:
+    return {name: getattr(file, name) for name in _SHARED}

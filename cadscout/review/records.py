@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Literal
+from typing import Any, Literal
 
 from cadscout.database.records import counted
 from cadscout.pipelines.extract.records import Reading
-from cadscout.pipelines.items import CadFile, Product
+from cadscout.pipelines.items import CadFile, Product, Status
 from cadscout.pipelines.settle.records import Place
 
 Kind = Literal["page", "name", "snippet", "link", "file"]
+Field = Literal["name", "sku", "description", "category", "type", "images", "page", "merge", "file"]
+"""What an edit is about."""
 Answer = Literal["accept", "reject", "correct"]
 State = Literal["open", "decided", "moot", "retired"]
 """A moot question's product was rejected; a retired one is not in doubt. Late answers still count."""
@@ -97,11 +99,26 @@ class Scope:
     """What an answer applies to, in terms that outlast a crawl."""
 
     pages: dict[str, str] = field(default_factory=dict)
-    """Each page with the name that it showed. Once that text is gone, the answer lapses there."""
+    """Each page with the name that it showed. Once that text is gone, the answer lapses there.
+
+    The leading page comes first. With an empty name, the decision holds whatever the page shows.
+    """
     spared: list[int] = field(default_factory=list)
     """Places where the same snippet is in no doubt: a description here may be a teaser there."""
     files: list[Holding] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
+    snapshot: bytes = b""
+    """The leading page as it was stored, so that its lesson outlasts it."""
+    original: str = ""
+    """What an edited field held before any edit."""
+    host: str | None = None
+    """The product that an added page was counted with until then."""
+    is_unlisted: bool = False
+    """No page of the site offered the file that was added."""
+    receipt: str | None = None
+    """Names the request or the sheet that brought the decision."""
+    is_renumbered: bool = False
+    """The question's options have changed since it was first asked."""
 
 
 @dataclass(slots=True)
@@ -122,24 +139,50 @@ class Decision:
     id: int = 0
     question: str
     site: str
-    kind: Kind
+    kind: Kind | Literal["edit"]
     text: str
+    """What was judged or, for an edit, what it replaced."""
     answer: Answer
     value: str | None
-    """The name, the text to keep or the product's id; None for a rejection."""
+    """The new value, the text to keep or a product's id; None for a rejection or an emptied field."""
     reviewer: str | None
     time: str
     undone: bool = False
+    field: Field | None = None
+    """Of an edit. The `question` of an edit stands for this field of this product."""
+    product: str | None = None
+    product_name: str | None = None
+    only: bool = False
+    """It teaches other pages nothing."""
+
+    @property
+    def subject(self) -> str:
+        """The field of an edit, or the kind of a question."""
+        return self.field or self.kind
 
     def summary(self) -> str:
         by = f" by {self.reviewer}" if self.reviewer else ""
-        return f"decision {self.id}{by} ({self.value if self.answer == 'correct' else self.answer})"
+        return f"decision {self.id}{by} ({self.value or 'none' if self.answer == 'correct' else self.answer})"
 
 
 @dataclass(slots=True)
 class Ruling:
     decision: Decision
     scope: Scope
+
+
+@dataclass(slots=True)
+class Effect:
+    """What happened to one product."""
+
+    id: str
+    name: str
+    url: str
+    status: Status
+    fields: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """`old` and `new` of each field that changed."""
+    taught: bool = False
+    """It follows from what the site learned, and not from the decision itself."""
 
 
 @dataclass(slots=True)
@@ -153,11 +196,23 @@ class Outcome:
     """A different decision that stood until now. It stays in the log."""
     is_repeat: bool = False
     """The log already said so, and nothing was added."""
+    restored: Decision | None = None
+    """After an undo: another decision on the same question, which stands."""
+    is_late: bool = False
+    """Nothing was added, because `decision`, a different one, was made since the question was read."""
+
+    @property
+    def is_logged(self) -> bool:
+        return not (self.is_repeat or self.is_late)
 
     def summary(self) -> str:
         verb = {"accept": "Accepted", "reject": "Rejected", "correct": "Corrected"}[self.decision.answer]
         effect = f"; {counted(self.changed, 'product')} updated" if self.changed else ""
         return f"{verb}{effect}." + (f" This overrules {self.overruled.summary()}." if self.overruled else "")
+
+    def undo_summary(self) -> str:
+        stands = f" Now {self.restored.summary()} stands." if self.restored else ""
+        return f"Decision {self.decision.id} {'was already' if self.is_repeat else 'is'} undone.{stands}"
 
 
 @dataclass(slots=True)
@@ -165,6 +220,7 @@ class Sheet:
     """All that it takes to choose one product again without settling its site."""
 
     product: Product
+    """Without any edit."""
     places: list[Place]
     reading: Reading
     """The leading page's candidates, with the site's evidence and lessons and without any decision."""
@@ -172,7 +228,7 @@ class Sheet:
     description: str | None
     """These two as chosen from that page alone. The product may owe its own to later steps."""
     moved: dict[str, str] = field(default_factory=dict)
-    """Former addresses of the page, under which it was judged."""
+    """Each former address of the page, with its present one."""
 
 
 def question_id(site: str, kind: str, *content: object) -> str:

@@ -1,15 +1,17 @@
 """The review tables. Rows of `decisions` are only ever added."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, exists, func, select, true
 
 from cadscout.database.connection import upsert
-from cadscout.database.records import from_json, now, to_json, unpack
+from cadscout.database.records import from_json, now, pack, to_json, unpack
 from cadscout.database.rows import among
-from cadscout.database.schema import concerns, decisions, questions, sheets
-from cadscout.review.records import Asked, Decision, Question, Ruling, Scope, Sheet, State
+from cadscout.database.schema import concerns, decisions, pages, products, questions, sheets
+from cadscout.pipelines.settle.records import StoredPage
+from cadscout.review.records import Asked, Decision, Field, Question, Ruling, Scope, Sheet, State
 
 _UNDOING = decisions.alias("undoing")
 _IS_UNDONE = exists().where(_UNDOING.c.undoes == decisions.c.id)
@@ -25,6 +27,16 @@ def read_log(connection: Connection, *conditions: ColumnElement[bool]) -> list[D
     return [_decision(row) for row in connection.execute(_LOG.where(*conditions))]
 
 
+def read_latest(
+    connection: Connection, limit: int, offset: int, *conditions: ColumnElement[bool]
+) -> tuple[list[Decision], int]:
+    """A part of the log, newest first, and the length of the whole."""
+    query = _LOG.where(*conditions).order_by(None)
+    total = connection.scalar(select(func.count()).select_from(query.subquery())) or 0
+    rows = connection.execute(query.order_by(decisions.c.id.desc()).limit(limit).offset(offset))
+    return list(map(_decision, rows)), total
+
+
 def read_rulings(connection: Connection, condition: ColumnElement[bool] | None = None) -> list[Ruling]:
     """The decisions that stand, oldest first."""
     return _rulings(connection.execute(_STANDING.where(true() if condition is None else condition)))
@@ -32,7 +44,11 @@ def read_rulings(connection: Connection, condition: ColumnElement[bool] | None =
 
 def _rulings(rows: Iterable[Any]) -> list[Ruling]:
     standing = sorted({row.question: row for row in rows}.values(), key=lambda row: row.id)
-    return [Ruling(_decision(row), from_json(row.scope, Scope)) for row in standing]
+    return list(map(_ruling, standing))
+
+
+def _ruling(row: Row[*tuple[Any, ...]]) -> Ruling:
+    return Ruling(_decision(row), from_json(row.scope, Scope))
 
 
 def read_asked(connection: Connection, ids: Iterable[str]) -> dict[str, tuple[int, Asked]]:
@@ -67,8 +83,35 @@ class Store:
         wanted = {*asked, *(row.question for row in others)}
         return _rulings(among(self.connection, _STANDING, decisions.c.question, wanted))
 
-    def log_of(self, asked: Iterable[str]) -> list[Decision]:
-        return list(map(_decision, among(self.connection, _LOG, decisions.c.question, asked)))
+    def edits_of(self, field: Field) -> list[Ruling]:
+        """Those that stand."""
+        is_of_field = decisions.c.body.contains(f'"field":"{field}"')
+        return read_rulings(self.connection, (decisions.c.site_id == self.site_id) & is_of_field)
+
+    def product_pages(self) -> set[str]:
+        own = (products.c.site_id == self.site_id) & (products.c.status != "removed")
+        lists = self.connection.scalars(select(products.c.places).where(own))
+        return {place.partition("#")[0] for places in lists for place in from_json(places, list[str])}
+
+    def have_read_again(self, urls: Iterable[str]) -> None:
+        """The next crawl reads these pages even if they have not changed."""
+        one = (pages.c.site_id == self.site_id) & (pages.c.url == bindparam("page"))
+        if rows := [{"page": url} for url in urls]:
+            self.connection.execute(pages.update().where(one).values(models=None), rows)
+
+    def log_of(self, asked: Iterable[str]) -> list[Ruling]:
+        """Every decision on the questions, oldest first, also if it was undone or overruled."""
+        rows = among(self.connection, _LOG.add_columns(decisions.c.scope), decisions.c.question, asked)
+        return [_ruling(row) for row in sorted(rows, key=lambda row: row.id)]
+
+    def concerned(self, asked: Iterable[str]) -> set[str]:
+        """The products that decisions on the questions bear on."""
+        return {row.product for row in among(self.connection, concerns.select(), concerns.c.question, asked)}
+
+    def page(self, url: str) -> StoredPage | None:
+        query = select(pages.c.content).where(pages.c.site_id == self.site_id, pages.c.url == url)
+        content = self.connection.scalar(query.where(pages.c.state == "page"))
+        return unpack(content, StoredPage) if content else None
 
     def last_entry(self) -> int:
         query = select(func.max(decisions.c.id)).where(decisions.c.site_id == self.site_id)
@@ -108,10 +151,17 @@ class Store:
         if products:
             self.connection.execute(update.values(state=new), [{"one": product} for product in products])
 
+    def retire(self, product: str, kind: str) -> None:
+        """The open questions of a kind on a product, which an edit has answered."""
+        own = questions.c.id.in_(select(concerns.c.question).where(concerns.c.product == product))
+        update = questions.update().where(own, questions.c.kind == kind, questions.c.state == "open")
+        self.connection.execute(update.values(state="retired"))
+
     def replace_questions(self, asked: Sequence[Asked]) -> None:
         """Open questions that are not among `asked` retire."""
         was_open = (questions.c.site_id == self.site_id) & questions.c.state.in_(["open", "moot"])
         self.connection.execute(questions.update().where(was_open).values(state="retired"))
+        self._mark_renumbered([one for one in asked if one.question.options])
         rows = [
             {
                 "id": one.question.id,
@@ -126,6 +176,17 @@ class Store:
         ]
         if rows:
             self.connection.execute(upsert(questions), rows)
+
+    def _mark_renumbered(self, asked: Sequence[Asked]) -> None:
+        """A sheet that was exported earlier may show other options under the same numbers."""
+        earlier = among(self.connection, questions.select(), questions.c.id, [a.question.id for a in asked])
+        rows = {row.id: row for row in earlier}
+        for one in asked:
+            if row := rows.get(one.question.id):
+                pairs = zip(from_json(row.body, Question).options, one.question.options, strict=False)
+                is_changed = any(old.value != new.value for old, new in pairs)
+                if is_changed or from_json(row.scope, Scope).is_renumbered:
+                    one.scope = replace(one.scope, is_renumbered=True)
 
     def replace_concerns(self, products: Mapping[str, Iterable[str]]) -> None:
         """Of the given questions only."""
@@ -144,6 +205,10 @@ class Store:
     def sheets(self, products: Iterable[str]) -> Iterator[Sheet]:
         rows = among(self.connection, sheets.select(), sheets.c.product, products)
         return (unpack(row.content, Sheet) for row in rows)
+
+    def add_sheet(self, sheet: Sheet) -> None:
+        row = {"product": sheet.product.id, "site_id": self.site_id, "content": pack(sheet)}
+        self.connection.execute(upsert(sheets), row)
 
     def replace_sheets(self, packed: Mapping[str, bytes]) -> None:
         self.connection.execute(sheets.delete().where(sheets.c.site_id == self.site_id))

@@ -54,7 +54,7 @@ class Learner:
 
     def _learn(self, site: str) -> bool:
         try:
-            return settle_aside(self._catalog, site)
+            return settle_aside(self._catalog, site) is not None
         except CadscoutError as error:
             logger.warning("%s has not learned from its decisions yet: %s", site, error)
             return False

@@ -12,7 +12,7 @@ from cadscout.classifiers.description.detector import load_detector
 from cadscout.database import schema
 from cadscout.formats.output import replacing
 from cadscout.review.store import read_rulings
-from cadscout.review.trims import SHORTEST_CUT, cut_ends
+from cadscout.review.teaching.snippets import SHORTEST_CUT, cut_ends
 
 STEADY_PAGES = 100
 SURE_SNIPPET = 0.9

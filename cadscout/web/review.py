@@ -10,8 +10,9 @@ from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Req
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
-from cadscout.api.review import Review, UnknownError
+from cadscout.api.review import Review
 from cadscout.review.answers import cuttable_parts
+from cadscout.review.finding import UnknownError
 from cadscout.review.records import Answer, Decision, Kind, Outcome, Question
 from cadscout.settling.background import Learner
 from cadscout.web.context import Limit, Offset, OpenCatalog, Paged, paged

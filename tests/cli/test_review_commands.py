@@ -123,7 +123,7 @@ def test_the_commands(doubtful, cli):
     (row,) = cli("review", "export", "--limit", "1").rows
     run = cli("review", "--reviewer", "desk", "import", "-", stdin=json.dumps(row | {"answer": False}))
     assert run.err.startswith("1 decision logged")
-    assert cli("review", "undo", "1").err == "Decision 1 is undone.\n"
+    assert cli("review", "undo", "1").err.startswith("Decision 1 is undone.\n")
     assert cli("review", "decide", row["id"], "correct", KEPT_CARE).code == 0
     assert [(d["answer"], d["reviewer"], d["undone"]) for d in cli("review", "log").rows] == [
         ("reject", "desk", True),

@@ -74,7 +74,7 @@ def test_undoing_restores_the_product_and_the_question(doubtful, decision, holds
 @settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(steps=st.lists(st.sampled_from([decision for decision, _ in DECISIONS.values()]), max_size=6))
 def test_the_instant_effect_is_what_settling_gives(doubtful, monkeypatch, steps):
-    monkeypatch.setattr("cadscout.review.lessons.Lessons.apply", lambda self, reading: reading)
+    monkeypatch.setattr("cadscout.review.teaching.lessons.Lessons.apply", lambda self, reading, page: reading)
     ids = {question.text: question.id for question in doubtful.review.questions()}
     made = [doubtful.review.decide(ids[text], *answer).decision for text, *answer in steps]
     at_once = contents(doubtful)
@@ -95,11 +95,10 @@ def test_a_decision_is_news_for_feeds_and_search(doubtful):
     assert [product.name for product in doubtful.catalog.search("elinor")][:1] == ["Elinor"]
 
 
-def test_it_is_asked_again_when_its_text_or_file_changes(doubtful):
-    for text in (CARE, CLOSE, "Gift card"):
+def test_it_is_asked_again_when_its_text_changes(doubtful):
+    for text in (CARE, "Gift card"):
         doubtful.decide(text, "reject")
     doubtful.decide(SLOGAN, "correct", "Elin Bench")
-    doubtful.members[CLOSE] = "changed"
     doubtful.pages["Borg Table"].snippets[-1] = Candidate(
         "Folds flat for storage and transport.", 0.55, 91, 3
     )
@@ -107,10 +106,19 @@ def test_it_is_asked_again_when_its_text_or_file_changes(doubtful):
     doubtful.pages["Elin Bench"].headings = []
     doubtful.pages["Gift card"] = reading("Gift box", f"{HOME}/gift/card", 0.55, template=2)
     doubtful.crawl()
-    assert "Elin Bench II" in doubtful.products
-    assert {CLOSE, "Folds flat for storage and transport."} <= set(doubtful.asked())
+    assert {SLOGAN, "Folds flat for storage and transport."} <= set(doubtful.asked())
     assert CARE not in doubtful.asked()
     assert "Gift card" not in doubtful.asked()
+
+
+def test_a_decision_on_a_file_outlasts_a_new_archive_and_new_content(doubtful):
+    made = doubtful.decide(STRAY, "correct", "Juno Bench").decision
+    for path, content in (("2027/X-17.dwg", doubtful.members[STRAY]), ("2027/X-17.dwg", "revised")):
+        doubtful.members = {path: content}
+        assert doubtful.crawl().files("Juno Bench") == [path]
+    doubtful.review.undo(made.id)
+    doubtful.review.learn()
+    assert doubtful.files("Juno Bench") == []
 
 
 def test_a_rejected_file_is_listed_as_unlinked_but_not_asked_about(doubtful):

@@ -11,13 +11,11 @@ def teach(site, kind, answer, value=None):
     site.review.learn()
 
 
-def test_two_rejected_pages_take_their_like_with_them_and_no_product(doubtful):
+def test_a_rejected_page_takes_its_like_with_it_and_no_product(doubtful):
     before = set(doubtful.products)
     for name in NAMES[10:]:
         doubtful.pages[name] = reading(name, f"{HOME}/stories/{name[:4]}", 0.8, template=5)
     teach(doubtful.crawl(), "page", "reject")
-    assert len(set(NAMES[10:]) - set(doubtful.products)) == 1
-    teach(doubtful, "page", "reject")
     assert set(doubtful.products) == before
 
 
@@ -61,14 +59,11 @@ def test_a_chosen_name_teaches_where_names_stand(doubtful):
     assert set(NAMES[10:]) <= set(doubtful.products)
 
 
-def test_two_names_cut_alike_teach_the_cut(doubtful):
+def test_a_cut_at_a_separator_is_made_on_the_siblings(doubtful):
     for name in NAMES[10:]:
         doubtful.pages[name] = reading(name, names=[Candidate(f"{name} - buy online", 0.5, 60, 1)])
-    questions = [q for q in doubtful.crawl().review.questions() if q.text.endswith("online")]
-    for question, taught in zip(questions, (False, True), strict=False):
-        doubtful.review.decide(question.id, "correct", question.text.partition(" - ")[0])
-        doubtful.review.learn()
-        assert (set(NAMES[10:]) <= set(doubtful.products)) == taught
+    teach(doubtful.crawl(), "name", "correct", lambda question: question.text.partition(" - ")[0])
+    assert set(NAMES[10:]) <= set(doubtful.products)
 
 
 def test_a_rejected_snippet_teaches_its_place(doubtful):

@@ -10,7 +10,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 @pytest.fixture(autouse=True)
 def steady_queue(monkeypatch):
-    monkeypatch.setattr("cadscout.review.lessons.Lessons.apply", lambda self, reading: reading)
+    monkeypatch.setattr("cadscout.review.teaching.lessons.Lessons.apply", lambda self, reading, page: reading)
 
 
 def press(page, keys, message=None):

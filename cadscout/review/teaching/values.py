@@ -1,0 +1,173 @@
+"""Repeats a corrected name or article number on the siblings of its page.
+
+Each text of the page that holds the right value is a witness. The recipe that reads a witness best is
+chosen on a sample of the site's products, and on every sibling the witnesses then vote.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from cadscout.pipelines.settle.columns import plain
+from cadscout.review.teaching.recipes import Recipe, ValueField, is_like, recipes_for
+from cadscout.review.teaching.spots import PageTexts
+
+SIBLING = 0.2
+"""Pages are siblings if their layouts resemble each other this much."""
+MOST_SIBLINGS = 60
+WIDESPREAD = 0.6
+"""A cut that nothing marks needs a second decision, or must fit this share of the siblings."""
+VARIED = 0.6
+"""What a recipe reads must tell apart this share of the siblings that their names do."""
+REPEATED = (3, 0.25)
+"""A text on so many of the sampled siblings, and on more than this share, is the template's."""
+MOST_LESSONS = 20
+"""Of a site's corrections, and of its confirmations, only so many of the latest are passed on."""
+
+
+@dataclass(slots=True)
+class Correction:
+    """What a person said of one page. Where both values are the same, it is a confirmation."""
+
+    page: PageTexts
+    old: str
+    new: str
+
+
+@dataclass(slots=True)
+class Witness:
+    recipe: Recipe
+    repeated: set[str]
+    opponents: list[PageTexts]
+    """Decided pages on which the recipe reads something else than was decided."""
+    is_seconded: bool
+    """Whether it reads what was decided on another corrected page."""
+
+
+@dataclass(slots=True)
+class Proposal:
+    """What one correction suggests for one sibling."""
+
+    correction: Correction
+    nearness: float
+    votes: Counter[str]
+    spellings: dict[str, str]
+    mistakes: set[str] = field(default_factory=set)
+    """What stands where the corrected page had the wrong value."""
+    is_seconded: bool = False
+    mentions: Callable[[str], bool] = bool
+
+
+class ValueLesson:
+    def __init__(
+        self,
+        field: ValueField,
+        correction: Correction,
+        others: Sequence[Correction],
+        sample: Sequence[PageTexts],
+    ) -> None:
+        self._field, self._correction, self._others = field, correction, others
+        page = correction.page
+        others_alike = (one for one in sample if one.reading.url != page.reading.url)
+        nearest = sorted(others_alike, key=lambda one: -one.resemblance(page))[:MOST_SIBLINGS]
+        self._siblings = [one for one in nearest if one.resemblance(page) >= SIBLING]
+        options = recipes_for(page, field, correction.new)
+        self.witnesses = list(filter(None, map(self._best, options)))
+        mistaken = recipes_for(page, field, correction.old) if correction.old else []
+        # The value that was wrong stood whole in its text, or was cut from it as on the other pages.
+        self._mistakes = [
+            recipe for recipes in mistaken for recipe in recipes if recipe.pattern == recipes[0].pattern
+        ]
+
+    def propose(self, page: PageTexts) -> Proposal | None:
+        correction = self._correction
+        nearness = page.resemblance(correction.page)
+        proposal = Proposal(correction, nearness, Counter(), {}, mentions=page.mentions)
+        for witness in self.witnesses if nearness >= SIBLING else ():
+            value = self._read(witness.recipe, page)
+            is_opposed = any(page.resemblance(other) >= nearness for other in witness.opponents)
+            if value and not is_opposed and plain(value) not in witness.repeated:
+                proposal.votes[plain(value)] += 1
+                proposal.spellings.setdefault(plain(value), value)
+                proposal.is_seconded |= witness.is_seconded
+        if not proposal.votes:
+            return None
+        proposal.mistakes = {plain(recipe.read(page) or "") for recipe in self._mistakes}
+        return proposal
+
+    def _read(self, recipe: Recipe, page: PageTexts) -> str | None:
+        value = recipe.read(page)
+        return value if value and is_like(self._field, value, self._correction.new) else None
+
+    def _best(self, recipes: list[Recipe]) -> Witness | None:
+        judged = filter(None, map(self._judge, recipes))
+        return max(judged, key=lambda pair: pair[0], default=(None, None))[1]
+
+    def _judge(self, recipe: Recipe) -> tuple[tuple[float, ...], Witness] | None:
+        """The recipe's merit, or None if what it reads on the siblings is no name or number."""
+        decided = [(one, value) for one in self._others if (value := self._read(recipe, one.page))]
+        opponents = [one.page for one, value in decided if plain(value) != plain(one.new)]
+        is_seconded = any(plain(value) == plain(one.new) != plain(one.old) for one, value in decided)
+        read = [(page, value) for page in self._siblings if (value := self._read(recipe, page))]
+        if not (recipe.is_anchored or is_seconded or len(read) >= WIDESPREAD * len(self._siblings)):
+            return None
+        counts, (fewest, share) = Counter(plain(value) for _, value in read), REPEATED
+        repeated = {text for text, count in counts.items() if count >= fewest and count > share * len(read)}
+        if len(counts.keys() - repeated) < max(VARIED * len({page.name for page, _ in read}), 1):
+            return None
+        merit = sum((1 + self._is_attested(page, value)) / counts[plain(value)] for page, value in read)
+        return (-len(opponents), round(merit, 6)), Witness(recipe, repeated, opponents, is_seconded)
+
+    def _is_attested(self, page: PageTexts, value: str) -> bool:
+        known = page.reading.skus if self._field == "sku" else [name.text for name in page.reading.names]
+        return value in known or page.mentions(value)
+
+
+class ValueLessons:
+    """All that a site's decisions teach about one field."""
+
+    def __init__(
+        self, field: ValueField, corrections: Sequence[Correction], sample: Sequence[PageTexts]
+    ) -> None:
+        self._field = field
+        # A value that was typed, and is not on its page, says nothing about where values stand.
+        latest = [
+            *[one for one in corrections if one.old == one.new][-MOST_LESSONS:],
+            *[one for one in corrections if one.old != one.new][-MOST_LESSONS:],
+        ]
+        shown = [one for one in latest if recipes_for(one.page, field, one.new)]
+        lessons = (ValueLesson(field, one, [o for o in shown if o is not one], sample) for one in shown)
+        self._lessons = [lesson for lesson in lessons if lesson.witnesses]
+
+    def __bool__(self) -> bool:
+        return bool(self._lessons)
+
+    def proposals(self, page: PageTexts) -> list[Proposal]:
+        """Those of the most alike pages first, and among them the latest."""
+        proposals = filter(None, (lesson.propose(page) for lesson in reversed(self._lessons)))
+        return sorted(proposals, key=lambda proposal: -proposal.nearness)
+
+
+def taught_value(field: ValueField, proposals: Sequence[Proposal], present: str, is_sure: bool) -> str | None:
+    """The value that a page should have, which may be the `present` one. None if no lesson is clear."""
+    for proposal in proposals:
+        (best, votes), correction = proposal.votes.most_common(1)[0], proposal.correction
+        if proposal.votes[plain(present)] == votes:
+            is_restyled = correction.old != correction.new and plain(correction.old) == plain(correction.new)
+            return proposal.spellings[plain(present)] if is_restyled else present
+        if 2 * votes > proposal.votes.total() and _may_replace(field, proposal, present, is_sure):
+            return proposal.spellings[best]
+    return None
+
+
+def _may_replace(field: ValueField, proposal: Proposal, present: str, is_sure: bool) -> bool:
+    """A value that the models are sure of gives way only if it is the same mistake that was corrected."""
+    (best, votes), correction = proposal.votes.most_common(1)[0], proposal.correction
+    # The title and the address outweigh a lesson, unless the correction went against them too.
+    went_against = correction.page.mentions(correction.old) and not correction.page.mentions(correction.new)
+    if field == "name" and proposal.mentions(present) and not (proposal.mentions(best) or went_against):
+        return False
+    if not is_sure:
+        return True
+    is_same_mistake = plain(present) in proposal.mistakes
+    return correction.old != correction.new and (is_same_mistake or proposal.is_seconded or votes > 1)
