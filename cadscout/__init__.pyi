@@ -3,6 +3,7 @@
 from .addon import Addon as Addon
 from .api.crawl import crawl as crawl
 from .api.download import download as download
+from .api.edit import edit as edit
 from .api.export import export as export
 from .api.extract import extract as extract
 from .api.inspect import inspect as inspect

@@ -13,9 +13,11 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from cadscout.database.records import Report, now
 from cadscout.errors import InputError
 from cadscout.formats.tables import Row, read_rows
+from cadscout.pipelines.rules import RULE_NAMES, SiteRules
 from cadscout.pipelines.urls import resolve_page, site_of, typed_url
 
 COLUMNS = {"url", "brand", "language", "include", "exclude", "budget", "headers", "browser", "accept_terms"}
+COLUMNS |= set(RULE_NAMES)
 ALIASES = {
     # The likeliest first, since a list of companies may also have a site's name or a postal address.
     **dict.fromkeys(["urls", "start_url", "website", "web_site", "website_url", "company_website"], "url"),
@@ -24,6 +26,9 @@ ALIASES = {
     ),
     **dict.fromkeys(["maker", "manufacturer"], "brand"),
     **dict.fromkeys(["max_pages", "page_budget"], "budget"),
+    **dict.fromkeys(["product_pattern", "product_urls", "product_url_pattern"], "product_pages"),
+    **dict.fromkeys(["number_selector", "article_number_selector"], "sku_selector"),
+    "file_selector": "files_selector",
     "lang": "language",
     "header": "headers",
     "includes": "include",
@@ -59,6 +64,8 @@ class SiteJob:
     browser: BrowserChoice | None = None
     accept_terms: bool = False
     """Forms that ask to accept terms may be sent."""
+    rules: SiteRules | None = None
+    """None keeps the rules that the catalogue has for the site."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
@@ -208,6 +215,7 @@ def _job_from(row: Row) -> SiteJob:
     if (consent := (row.get("accept_terms") or "no").strip().lower()) not in YES + NO:
         raise row.error(f"the column 'accept_terms' has {consent!r}, and takes 'yes' or 'no'")
     try:
+        rules = SiteRules.of({name: " ".join(_entries(row, name, r"[\r\n]+")) for name in RULE_NAMES})
         job = job_for(
             address,
             brand=brand or None,
@@ -219,7 +227,7 @@ def _job_from(row: Row) -> SiteJob:
         )
     except InputError as error:
         raise row.error(str(error)) from None
-    return replace(job, browser=BROWSER_CHOICES[browser], accept_terms=consent in YES)
+    return replace(job, browser=BROWSER_CHOICES[browser], accept_terms=consent in YES, rules=rules)
 
 
 def _entries(row: Row, column: str, separator: str) -> list[str]:

@@ -14,6 +14,7 @@ MODULES: tuple[str, ...] = (
     "extract",
     "files",
     "catalog",
+    "edit",
     "review",
     "groups",
     "train_decisions",

@@ -128,6 +128,8 @@ class Report:
     """Everything that the site links was reached."""
     held: int = 0
     """Products that were not found, and are kept for want of proof."""
+    rule_matches: dict[str, int] = field(default_factory=dict)
+    """For each of the site's rules, the number of pages that it matched."""
     problem: str | None = None
     """In plain words, what an operator should look into."""
 

@@ -6,20 +6,21 @@ from dataclasses import dataclass, field
 
 from cadscout.catalog.absence import Whereabouts
 from cadscout.catalog.catalog import Catalog
-from cadscout.catalog.changes import BY_REVIEW, REJECTED, Author, compare
+from cadscout.catalog.changes import BY_REVIEW, Author, ChangeSet, compare
 from cadscout.catalog.crawl_log import CrawlLog
 from cadscout.catalog.health import diagnose
-from cadscout.catalog.identity import assign_ids
 from cadscout.catalog.site_data import SiteData
 from cadscout.classifiers.names import characters
 from cadscout.config import Config
 from cadscout.database.connection import SiteBusyError
-from cadscout.database.records import Report, Site, now
+from cadscout.database.records import Report, Site, StoredProduct, now
 from cadscout.pipelines.cad.records import Downloads, FileLink
 from cadscout.pipelines.linking.site import link_site
 from cadscout.pipelines.settle.products import find_products
 from cadscout.pipelines.settle.records import StoredPage
+from cadscout.review.effects import Revision
 from cadscout.review.site_review import SiteReview
+from cadscout.review.site_rules import rule_problem
 from cadscout.settling.brands import assign_brands
 from cadscout.settling.cad_status import follow_listings, mark_cad_status
 from cadscout.settling.geometry import SiteGeometry
@@ -46,14 +47,17 @@ def settle_crawl(
     if state is None or state != site.settled_with:
         confirms_last = report.complete and any(last.held for last in earlier[:1])
         author = Author("crawl", crawl=report.number) if models else Author("settle")
-        report.held = _settle(catalog, site, author, not confirms_last, state, config or Config.load())
+        report.held = _settle(catalog, site, author, not confirms_last, state, config or Config.load())[
+            0
+        ].held
     catalog.count_into(report, site)
-    report.problem = diagnose(report, earlier) if report.finished else None
+    problems = (rule_problem(report, earlier), diagnose(report, earlier)) if report.finished else ()
+    report.problem = "; ".join(filter(None, problems)) or None
     log.save(report)
 
 
-def settle_aside(catalog: Catalog, name: str) -> bool:
-    """Settle a site again without keeping a crawl from starting meanwhile. False if a crawl has it."""
+def settle_aside(catalog: Catalog, name: str) -> Revision | None:
+    """Settle a site again without keeping a crawl from starting meanwhile. None if a crawl has it."""
     site = catalog.site(name)
     report = catalog.last_report(site)
 
@@ -67,9 +71,11 @@ def settle_aside(catalog: Catalog, name: str) -> bool:
     if report and not catalog.database.is_locked(site.id):
         with suppress(SiteBusyError):
             # Products that the crawl held back stay until another crawl confirms that they are gone.
-            _settle(catalog, site, BY_REVIEW, report.held > 0, None, Config.load(), unless_crawled)
-            return True
-    return False
+            changes, known = _settle(
+                catalog, site, BY_REVIEW, report.held > 0, None, Config.load(), unless_crawled
+            )
+            return Revision.of(changes, known)
+    return None
 
 
 def _settle(
@@ -80,7 +86,7 @@ def _settle(
     state: str | None,
     config: Config,
     guard: Callable[[], AbstractContextManager[None]] = nullcontext,
-) -> int:
+) -> tuple[ChangeSet, dict[str, StoredProduct]]:
     naming = catalog.model(site.name, characters.KIND)
     with catalog.database.reading() as connection:
         data = SiteData(connection, site.id)
@@ -88,29 +94,30 @@ def _settle(
         offers = _Offers({}, {url for url in data.addresses("file") if url in files and files[url].members})
         redirects, known = data.addresses("moved"), data.products()
         whereabouts = Whereabouts(connection, site.id, known, data.pages)
-        review = SiteReview(connection, site, whereabouts.moves.targets)
+        review = SiteReview(connection, site, known, whereabouts.moves, config.category_model)
         found = find_products(
-            lambda: map(offers.note, data.pages()),
+            lambda: map(review.note, map(offers.note, data.pages())),
             dead=dead,
             redirects=redirects,
             language=site.language,
             brand=site.brand,
             style=characters.CharacterModel.from_bytes(naming) if naming else None,
+            preview=review.preview,
             review=review.see,
             category_model=config.category_model,
         )
         if site.brands:
             assign_brands(found, site.brands, data.pages(), redirects)
-    assign_ids(site.name, found, known, whereabouts.moves)
+    review.identify(found, is_reread=author.by != "review")
     follow_listings(offers.by_page, files, offers.pages)
     linked = link_site(found, offers.by_page, files)
     with catalog.database.reading() as connection:
         geometry = SiteGeometry(connection, site.id, [one.product for one in found], linked)
     geometry.choose()
-    review.finish(found, known, linked)
+    review.finish(found, linked, files)
     geometry.finish()
     mark_cad_status(found, offers.by_page, files, len(offers.pages))
-    proof = whereabouts.proof(dict.fromkeys(review.rejected, REJECTED), doubt_masses)
+    proof = whereabouts.proof(review.removals, doubt_masses)
     outcome = compare(found, known, proof, now(), author)
     with guard(), catalog.database.writing() as connection:
         data = SiteData(connection, site.id)
@@ -122,7 +129,7 @@ def _settle(
         whereabouts.save(connection)
         geometry.save(connection, (one.product for one in known.values()))
         review.save(connection)
-    return outcome.held
+    return outcome, known
 
 
 @dataclass

@@ -14,6 +14,7 @@ from cadscout.crawler.http.fetcher import SiteFetcher, Web, opened_by
 from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.page_pipelines import PageChain
 from cadscout.crawler.site.gates import Gates
+from cadscout.crawler.site.instructions import Instructions
 from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.rendering import SiteRenderer
 from cadscout.crawler.site.tally import Tally
@@ -50,8 +51,11 @@ class SiteCrawl:
         self._fetcher = SiteFetcher(web, (), job.start_urls, job.headers, job.language)
         renderer = SiteRenderer(browser, self._fetcher, job.browser)
         gates = Gates(self._fetcher, job.language or web.config.language)
-        self._visitor = Visitor(self._fetcher, log, self._scope, chain, renderer, gates, job.accept_terms)
-        report.accepted_terms = job.accept_terms
+        self._instructions = Instructions.load(log, job.rules)
+        self._visitor = Visitor(
+            self._fetcher, log, self._scope, chain, renderer, gates, job.accept_terms, self._instructions
+        )
+        report.accepted_terms, report.rule_matches = job.accept_terms, self._instructions.matches
         self._traps = Traps()
         self._referers: dict[str, str] = {}
         """For each waiting page, the page that linked to it first."""
@@ -65,7 +69,8 @@ class SiteCrawl:
         report = self._report
         if not await self._begin():
             return
-        await self._drain()
+        self._log.record(self._queue(Task("file", url) for url in self._instructions.added_files))
+        await self._ask_for(self._instructions.added_pages)
         # That no link leads to a page proves nothing, so the page itself is asked.
         if self._may_go_on():
             await self._ask_for(self._log.unconfirmed_pages())
@@ -145,7 +150,8 @@ class SiteCrawl:
         return task
 
     def _worth_fetching(self, url: str) -> bool:
-        return url in self._visitor.stored or self._traps.worth_fetching(url)
+        is_wanted = url in self._visitor.stored or self._instructions.is_thorough(url)
+        return is_wanted or self._traps.worth_fetching(url)
 
     async def _work(self, task: Task, is_start: bool = False) -> Visit:
         visit = await self._visitor.visit(task, is_start, referer=self._referers.pop(task.url, None))
@@ -219,6 +225,7 @@ class SiteCrawl:
         self._pages_begun -= task.kind == "page" and task.outcome == "disallowed"
         if page:
             self._traps.observe(page)
+            self._instructions.count(page)
 
     def _replay(self, finished: Iterable[Task]) -> None:
         for task in finished:

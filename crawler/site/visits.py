@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import sha256
 
@@ -29,6 +29,7 @@ from cadscout.crawler.http.replies import (
 from cadscout.crawler.page_pipelines import PageChain
 from cadscout.crawler.site import interstitials
 from cadscout.crawler.site.gates import Gates, is_chooser_address
+from cadscout.crawler.site.instructions import Instructions
 from cadscout.crawler.site.keeping import doubted, judged
 from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.rendering import RENDERED, Digest, SiteRenderer
@@ -62,11 +63,13 @@ class Visitor:
     renderer: SiteRenderer | None = None
     gates: Gates | None = None
     accept_terms: bool = False
+    instructions: Instructions = field(default_factory=Instructions)
 
     def __post_init__(self) -> None:
         browser = self.renderer._browser if self.renderer else None
         self.files = FileVisitor(self.fetcher, self.log, self.scope.owns, self.accept_terms, browser)
         self.models = self.chain.models + (self.renderer.mode if self.renderer else "")
+        self.models += self.instructions.fingerprint
         self.stored = self.log.stored_urls()
         """The addresses that have a row, which spares a first crawl all look-ups."""
 
@@ -232,14 +235,17 @@ class Visitor:
     async def _digest(self, page: Page, reply: Reply, directives: frozenset[str]) -> Digest:
         directives |= page.robots
         indexed = directives.isdisjoint({"noindex", "none"})
-        item = await self.chain.process(PageItem(page))
+        item = await self.chain.process(PageItem(page, self.instructions.is_thorough(page.url)))
         reading = item.reading if item else Reading(url=page.url)
         remark = _remark(page, reading, indexed)
         is_read = indexed and remark != "shell" and not interstitials.says_not_found(page)
         stored = StoredPage(reading if is_read else Reading(url=page.url))
         stored.lines = pack_lines(page) if is_read else b""
-        if directives.isdisjoint({"nofollow", "none"}):
+        if is_followed := directives.isdisjoint({"nofollow", "none"}):
             stored.downloads = item.downloads if item else stored.downloads
+        if is_read:
+            self.instructions.apply(page, stored, is_followed)
+        if is_followed:
             offered = {normalise(link.url) for link in stored.downloads.files + stored.downloads.portals}
             stored.links = [link for link in self.scope.links(page) if link[0] not in offered]
             if not stored.links and len(page.anchors) < interstitials.GATEWAY_LINKS:

@@ -1,6 +1,7 @@
 """From the pages of one site to its products. docs/settling.md explains each step."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 from functools import partial
 
 from cadscout.classifiers.names.style import Style
@@ -29,6 +30,7 @@ def find_products(
     language: str | None = None,
     brand: str | None = None,
     style: Style | None = None,
+    preview: Callable[[Iterable[StoredPage]], None] | None = None,
     review: Review | None = None,
     category_model: str = "default",
 ) -> list[Found]:
@@ -37,13 +39,15 @@ def find_products(
     `pages` is called twice and must give the same pages in the order of their URLs. `language`
     picks the leading translation, `brand` overrules the pages, and `style` stands in for the
     counted naming style. `review` sees every rescored reading, of rejected pages too, and the
-    choice is made on what it returns.
+    choice is made on what it returns. Before that, `preview` may go through all the rescored pages.
     """
     splitter = Splitter()
     survey = Survey(map(splitter.note, pages()), redirects or {})
     if not survey:
         return []
     rescorer = Rescorer(survey, style)
+    if preview:
+        preview(_rescored(pages, rescorer))
     drafts = [draft for page in pages() for draft in _drafts(page, survey, rescorer, splitter, dead, review)]
     preferred = [tag for tag in (language, survey.main_language) if tag]
     found = [combine(group, preferred) for group in merge(drafts, survey, rescorer.tabs)]
@@ -53,6 +57,11 @@ def find_products(
     for one in found:
         one.product.brand = brand or one.product.brand or usual
     return sorted(found, key=lambda one: (one.places[0].url, one.places[0].blocks or ()))
+
+
+def _rescored(pages: Callable[[], Iterable[StoredPage]], rescorer: Rescorer) -> Iterator[StoredPage]:
+    for number, page in enumerate(pages()):
+        yield replace(page, reading=rescorer.rescore(number, page.reading))
 
 
 def _drafts(

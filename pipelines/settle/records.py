@@ -18,6 +18,8 @@ class StoredPage:
     """Distinct (normalised URL, link text) of its links within the site."""
     lines: bytes = b""
     """Its packed `Lines`."""
+    ruled: dict[str, str] = field(default_factory=dict)
+    """What the site's rules found on it, by field."""
 
 
 @dataclass(slots=True, frozen=True)
