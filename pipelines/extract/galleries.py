@@ -2,50 +2,68 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.page.records import Page
 
 MAX_SCRIPTS = 200
 MAX_SCRIPT = 300_000
+MAX_UNKNOWN_SCRIPT = 30_000
+"""A longer script is searched only if it has a picture that is known to be the product's."""
+MAX_LISTS = 10
 BLOCKS_AROUND_NAME = 25
-_LIST = re.compile(r"""\b(\w++)["']?\s*[:=]\s*\[(?=\s*["'{])((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]""")
+_LIST_START = re.compile(r"""\[\s*["'{]""")
+_LIST = re.compile(r"\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]")
 _GALLERY = re.compile(r"gallery|images|photos|pictures|slides|media", re.IGNORECASE)
 _PICTURE = re.compile(
-    r"""(?:\b(\w++)["']?\s*:\s*)?["']([^"'\s<>]+\.(?:jpe?g|png|webp|avif)(?:\?[^"'\s]*)?)["']""",
+    r"""(?:\b(\w++)["']?\s*:\s*)?["']([^"'\s<>]{1,500}\.(?:jpe?g|png|webp|avif)(?:\?[^"'\s]*)?)["']""",
     re.IGNORECASE,
 )
 _LARGE = re.compile(r"full|zoom|large|big|orig|hi_?res", re.IGNORECASE)
 _SMALL = re.compile(r"thumb|small|preview|icon", re.IGNORECASE)
 _DATA_ATTRIBUTES = ("data-mage-init", "data-gallery", "data-images")
+_SOURCES = ", ".join(["script:not([src])", *(f"[{name}]" for name in _DATA_ATTRIBUTES)])
+_ENDINGS = (".jpg", ".png", ".webp", ".jpeg", ".JPG", ".avif")
 
 
 def scripted_pictures(draft: Draft, known: list[str]) -> list[str]:
     """The list that has one of the `known` file names or, failing that, a gallery's list beside the name."""
     beside: list[str] = []
-    for text, is_beside in _sources(draft):
-        text = text.replace("\\/", "/")
-        if not _GALLERY.search(text) or not (is_beside or any(name in text for name in known)):
+    for text, node in _sources(draft.page):
+        has_known = any(name in text for name in known)
+        if not has_known and (beside or len(text) > MAX_UNKNOWN_SCRIPT or not _is_beside_name(draft, node)):
             continue
-        for found in _LIST.finditer(text):
-            # The list's own key may be as vague as "data", with the gallery named just before it.
-            if _GALLERY.search(text, max(0, found.start() - 30), found.end(1)):
-                pictures = _largest_of_each(found[2])
-                if any(name in picture for name in known for picture in pictures):
-                    return pictures
-                beside = beside or (pictures if is_beside and len(text) < MAX_SCRIPT / 10 else [])
+        for pictures in _galleries(text.replace("\\/", "/")):
+            if any(name in picture for name in known for picture in pictures):
+                return pictures
+            if not (beside or has_known):
+                beside = pictures
     return beside
 
 
-def _sources(draft: Draft) -> Iterator[tuple[str, bool]]:
-    page = draft.page
-    for node in page.tree.css(", ".join(["script:not([src])", *map("[{}]".format, _DATA_ATTRIBUTES)]))[
-        :MAX_SCRIPTS
-    ]:
+def _sources(page: Page) -> Iterator[tuple[str, LexborNode]]:
+    """The scripts and data attributes that mention a picture."""
+    for node in page.tree.css(_SOURCES)[:MAX_SCRIPTS]:
         stated = (f"{name}={value}" for name in _DATA_ATTRIBUTES if (value := node.attrs.get(name)))
         text = node.text() if node.tag == "script" else " ".join(stated)
-        if len(text) <= MAX_SCRIPT and "[" in text:
-            block = page.block_of(node)
-            yield text, block >= 0 and abs(block - draft.anchor) <= BLOCKS_AROUND_NAME
+        if len(text) <= MAX_SCRIPT and any(ending in text for ending in _ENDINGS):
+            yield text, node
+
+
+def _is_beside_name(draft: Draft, node: LexborNode) -> bool:
+    block = draft.page.block_of(node)
+    return block >= 0 and abs(block - draft.anchor) <= BLOCKS_AROUND_NAME
+
+
+def _galleries(text: str) -> Iterator[list[str]]:
+    """A list's own key may be as vague as "data", with the gallery named just before it."""
+    starts = (found.start() for found in _LIST_START.finditer(text))
+    for start in islice((at for at in starts if _GALLERY.search(text, max(0, at - 40), at)), MAX_LISTS):
+        if found := _LIST.match(text, start, start + MAX_UNKNOWN_SCRIPT):
+            yield _largest_of_each(found[1])
 
 
 def _largest_of_each(entries: str) -> list[str]:

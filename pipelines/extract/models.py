@@ -19,13 +19,13 @@ from cadscout.pipelines.extract.outline import Look
 WEIGHTS = Path(__file__).parent / "weights" / "pages.npz"
 
 
-def check_features(trained: Sequence[str], given: Sequence[str]) -> None:
+def check_features(trained: Sequence[str], given: Sequence[str], part: str) -> None:
     """Weights that were trained on other features would give wrong answers without any sign of it."""
     if trained != given:
         changed = ", ".join(sorted(set(trained).symmetric_difference(given))) or "their order"
         raise CadscoutError(
-            f"the page models were trained on other features than this version computes ({changed}); "
-            "reinstall cadscout, or run `cadscout train all --part pages`"
+            f"the models for {part} were trained on other features than this version computes ({changed}); "
+            f"reinstall cadscout, or run `cadscout train all --part {part}`"
         )
 
 
@@ -40,7 +40,7 @@ class TreeModel:
         """The log odds of each table's rows. Many tables at once cost little more than one."""
         if not tables:
             return []
-        check_features(self.features, tables[0].names)
+        check_features(self.features, tables[0].names, "pages")
         scores = self.trees.scores(np.concatenate([table.rows for table in tables]))
         return [scores[start:end] for start, end in pairwise(accumulate(map(len, tables), initial=0))]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
-from cadscout.pipelines.extract.records import Candidate
+from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.settle.columns import (
     Bags,
     Flags,
@@ -20,11 +20,13 @@ from cadscout.pipelines.settle.columns import (
     total,
 )
 from cadscout.pipelines.settle.naming import NameScores
+from cadscout.pipelines.settle.scores import Evidence, SiteScores
 from cadscout.pipelines.settle.survey import SHORTEST_SENTENCE, Survey, sentences
 
 STANDING_SHARE = 0.5
 """What this share of a language's products have in common belongs to the site, not to them."""
 FALSE_SKU_SHARE = 0.2
+SURE_SKU = 0.8
 FEWEST_SHARERS = 3
 OTHER_PAGES_SHARE = 0.3
 """Text on this share of the other pages as well is standing text, whichever products have it."""
@@ -34,24 +36,19 @@ OWN_TEXT = 40
 """Characters that a page must say for itself before what most products say is dropped."""
 STANDING_PROBABILITY = 0.02
 
-# Evidence, in log odds.
-OWN_PLACE = 1.0
-"""For a place where each product says something else."""
-TEASER_PLACE = -4.0
-PLACE_SAY = 0.5
-"""How far a snippet moves towards the mean of its place on other products."""
-
 TEASER_SHARE = 0.6
 TAIL = SHORTEST_SENTENCE
 
 
 class Repeats:
-    def __init__(self, survey: Survey, names: NameScores, products: Reals) -> None:
+    def __init__(self, survey: Survey, names: NameScores, products: Reals, scores: SiteScores) -> None:
         self._survey, self._names = survey, names
         self._is_product = products >= PRODUCT_THRESHOLD
         self._languages = survey.language_numbers
         self._products_in_language = distinct(self._languages, names.numbers, self._is_product)
-        self._probabilities = np.round(expit(self._snippet_scores()), 4)
+        self._ruled_out = survey.snippets.logits <= log_odds(0)
+        judged = expit(scores("snippets", self._snippet_evidence()))
+        self._probabilities = np.round(judged * ~self._ruled_out, 4)
         self._standing, self._common = self._standing_sentences()
         self._standing |= self._footer_sentences()
         self._tails: dict[str, list[str]] = {}
@@ -59,6 +56,7 @@ class Repeats:
             self._tails.setdefault(sentence[-TAIL:], []).append(sentence)
         self._badges = set(survey.images.hashes[self._is_common(survey.images)].tolist())
         self._false_skus = set(survey.skus.hashes[self._is_common(survey.skus, FALSE_SKU_SHARE)].tolist())
+        self._shared_skus = set(survey.skus.hashes[self._sharers(survey.skus) > 1].tolist())
 
     def snippets(self, page: int, snippets: list[Candidate]) -> list[Candidate]:
         """Rescored, and without standing text."""
@@ -75,8 +73,14 @@ class Repeats:
     def images(self, images: list[str]) -> list[str]:
         return [image for image in images if hash(image) not in self._badges]
 
-    def skus(self, skus: list[str]) -> list[str]:
-        return [sku for sku in skus if hash(sku) not in self._false_skus]
+    def skus(self, page: int, reading: Reading) -> list[str]:
+        """Less what many products have. A doubtful number goes even if only one other product has it."""
+        skus = [sku for sku in reading.skus if hash(sku) not in self._false_skus]
+        is_doubtful = 0 < reading.sku_probability < SURE_SKU and skus[:1] == reading.skus[:1]
+        is_borrowed = (
+            bool(skus) and hash(skus[0]) in self._shared_skus and skus[0] not in self._names.texts[page]
+        )
+        return skus[1:] if is_doubtful and is_borrowed else skus
 
     def _without_standing(self, snippet: Candidate, *, or_common: bool) -> Candidate:
         text = snippet.text
@@ -130,11 +134,10 @@ class Repeats:
         footers = (text for text, pages in self._survey.margins.items() if pages >= needed)
         return {sentence for text in footers for sentence in sentences(text) if len(sentence) >= TAIL}
 
-    def _snippet_scores(self) -> Reals:
+    def _snippet_evidence(self) -> Evidence:
         snippets = self._survey.snippets
         places, scores = snippets.places, snippets.logits
-        ruled_out = scores <= log_odds(0)
-        counted = self._is_product[snippets.pages] & ~self._is_common(snippets) & ~ruled_out
+        counted = self._is_product[snippets.pages] & ~self._is_common(snippets) & ~self._ruled_out
         weights = counted * np.sqrt(np.asarray(self._survey.snippet_lengths))
         weight = np.maximum(total(places, weights), 1e-9)
         mean = (total(places, weights * scores) / weight)[places]
@@ -148,6 +151,9 @@ class Repeats:
         outranked = mean < highest(snippets.pages, standing_at)[snippets.pages]
         teasers = (total(places, weights * (borrowed & outranked)) / weight)[places] >= TEASER_SHARE
 
-        own = (total(places, weights / np.maximum(self._sharers(snippets), 1)) / weight)[places]
-        evidence = np.where(teasers, TEASER_PLACE, OWN_PLACE * (2 * own - 1) * counted)
-        return np.where(ruled_out, scores, scores + trust * (PLACE_SAY * (mean - scores) + evidence))
+        return {
+            "own_score": scores,
+            "like_by_place": trust * (mean - scores),
+            "place_of_teasers": trust * teasers,
+            "is_teaser": teasers & borrowed & outranked,
+        }

@@ -44,6 +44,8 @@ def combine(group: list[ProductDraft], preferred: list[str]) -> Found:
         description=next(filter(None, (product.description for product in same_language)), None),
         images=next(filter(None, (draft.product.images for draft in ordered)), []),
         attributes=next(filter(None, (product.attributes for product in same_language)), {}),
+        size_mm=next(filter(None, (draft.product.size_mm for draft in ordered)), None),
+        variants=next(filter(None, (product.variants for product in same_language)), []),
     )
     return Found(product, [leader.place, *(draft.place for draft in others)], leader.context)
 

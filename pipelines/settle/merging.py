@@ -68,7 +68,7 @@ def merge(drafts: list[ProductDraft], survey: Survey, tabs: Mapping[int, int]) -
     following = {draft.page for draft in followers}
     drafts = [draft for draft in drafts if draft.page not in following]
     groups = Groups(drafts)
-    for key in (_same_slug, _same_article, _same_content):
+    for key in (_same_slug, _same_article, _same_content, _same_listed_article):
         groups.join_sharing(key)
     _join_canonicals(groups)
     _join_variants(groups)
@@ -91,9 +91,10 @@ def live_canonical(url: str | None, survey: Survey, dead: Set[str]) -> str | Non
 
 
 def _same_slug(draft: ProductDraft) -> Hashable:
-    """One page filed under several folders."""
+    """One page filed under several folders. Two versions may share a number, but not their text."""
     product = draft.product
-    shown = product.sku or (product.description or draft.wording, draft.picture)
+    main_text = max((product.description or "").split("\n"), key=len)
+    shown = (product.sku, main_text) if product.sku else (product.description or draft.wording, draft.picture)
     return draft.address.slug, draft.name, shown
 
 
@@ -101,6 +102,11 @@ def _same_article(draft: ProductDraft) -> Hashable | None:
     """Colours may share a name and a number, but then their pictures differ."""
     product = draft.product
     return product.sku and draft.picture and (draft.name, product.sku, draft.picture, product.description)
+
+
+def _same_listed_article(draft: ProductDraft) -> Hashable | None:
+    """A thing without a page of its own may be listed by its series and by the download centre."""
+    return (draft.locale, draft.product.sku, draft.name) if draft.part and draft.product.sku else None
 
 
 def _same_content(draft: ProductDraft) -> Hashable | None:
@@ -215,10 +221,13 @@ def _join_across_locales(groups: Groups, members: list[int]) -> None:
 
 
 def _join_unless_contradicting(groups: Groups, first: int, second: int) -> None:
-    """Where the addresses mark no language, a page's own may be misjudged, and one witness is too few."""
+    """Unless both addresses and texts tell the languages apart, one witness is too few against another."""
     one, other = groups.drafts[first], groups.drafts[second]
     facts = [(one.product.sku, other.product.sku), (one.picture, other.picture)]
-    if one.marks != other.marks or not any(ours and theirs and ours != theirs for ours, theirs in facts):
+    is_marked = one.marks != other.marks and (
+        one.product.language != other.product.language or one.name == other.name
+    )
+    if is_marked or not any(ours and theirs and ours != theirs for ours, theirs in facts):
         groups.join_translations(first, second)
 
 

@@ -1,10 +1,13 @@
 """Which candidate is a page's name, given link texts, repetition and the names of its siblings."""
 
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
 
-from cadscout.classifiers.names.style import NamingStyle, Style
+from cadscout.classifiers.names.style import Style
+from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
+from cadscout.pipelines.extract.name_candidates import SEPARATOR
 from cadscout.pipelines.extract.records import Candidate
 from cadscout.pipelines.settle.columns import (
     Flags,
@@ -20,26 +23,16 @@ from cadscout.pipelines.settle.columns import (
     plain,
     total,
 )
+from cadscout.pipelines.settle.scores import Evidence, SiteScores
 from cadscout.pipelines.settle.survey import Survey
 
-# Evidence, in log odds.
-REPEATED = -1.0
-"""For each doubling of the pages on which a text is a candidate, beyond the page's own copies."""
-EVERYWHERE = -3.0
-"""For a text of most pages, such as the maker's name."""
-ANCESTOR = -1.5
-"""For a text that the page's own breadcrumb shows above it."""
-LINK_TEXT = 2.0
-PLACE = 3.0
-"""From a place that never holds the name on other pages to one that always does."""
-STYLE = 0.3
-"""For each unit of the style model's own log odds, up to `SUREST_STYLE`."""
-
-SUREST_STYLE = 3.0
+SUREST_STYLE = 1.0
+"""In log odds, the most that a site's own model of names adds or takes away."""
 MOST_DOUBLINGS = 7
+MOST_BEHIND = 4.0
 CLOSE = 1.5
 """A rival this near to the best candidate makes a name doubtful."""
-STYLE_SAMPLE = (8, 2_000)
+STYLE_BATCH = 2_000
 FEWEST_NAMESAKES = 4
 LINK_PROBABILITY = 0.6
 """Of a name that only the links to a page give."""
@@ -48,18 +41,24 @@ LINK_PROBABILITY = 0.6
 class NameScores:
     """The scores of all candidates, and the leading one of each page."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey, self._candidates = survey, survey.names
-        self._alone = survey.names.logits + self._repetition() + LINK_TEXT * self._is_link_text()
-        self._alone += ANCESTOR * self._is_ancestor()
-        self.scores: Reals = self._alone + self._place_votes(np.array(survey.priors)[survey.names.pages])
+    def __init__(self, survey: Survey, scores: SiteScores) -> None:
+        self._survey, self._candidates, self._score = survey, survey.names, scores
+        self._alone = self.scores = scores("names_first", self._own_evidence())
         self._lead()
 
     def compare_siblings(self, products: Reals, style: Style | None) -> None:
-        """Let the likely products vote on the place and the style of a name."""
-        weights = products[self._candidates.pages]
-        self.scores = self._alone + self._place_votes(weights)
-        self.scores = self.scores + self._style_votes(weights >= 0.5, style)
+        """Let the likely products vote on the place of a name. `style` is a model of the maker's names."""
+        pages = self._candidates.pages
+        weights, behind = products[pages], highest(pages, self._alone)[pages] - self._alone
+        evidence = {
+            "own_score": self._alone,
+            "behind_the_best": behind.clip(max=MOST_BEHIND),
+            "place_of_names": self._place_votes(weights),
+        }
+        self.scores = self._score("names_second", evidence)
+        if style:
+            close = (weights >= PRODUCT_THRESHOLD) & (behind < CLOSE)
+            self.scores = self.scores + self._style_votes(close & (total(pages, close) > 1)[pages], style)
         self._lead()
 
     def rescored(self, page: int, names: list[Candidate]) -> list[Candidate]:
@@ -110,12 +109,29 @@ class NameScores:
     def _is_on_most_pages(self) -> Flags:
         return 2 * self._pages_with_text > self._survey.language_sizes[self._candidates.pages]
 
-    def _repetition(self) -> Reals:
+    def _own_evidence(self) -> Evidence:
         candidates, pages = self._candidates, self._pages_with_text
         rarest = -highest(candidates.pages, -pages)[candidates.pages]
         # Siblings may share a name, and a page may have copies that differ in their breadcrumbs.
         excess = doublings(pages / rarest / 2, MOST_DOUBLINGS)
-        return REPEATED * excess + np.where((excess > 0.5) & self._is_on_most_pages, EVERYWHERE, 0.0)
+        is_link_text = self._is_link_text()
+        return {
+            "own_score": candidates.logits,
+            "repeated": excess,
+            "on_most_pages": (excess > 0.5) & self._is_on_most_pages,
+            "has_repeated_part": self._has_repeated_part(),
+            "is_link_text": is_link_text,
+            "links_elsewhere": ~is_link_text
+            & np.isin(candidates.hashes, np.asarray(self._survey.links.texts)),
+        }
+
+    def _has_repeated_part(self) -> Flags:
+        """A title's whole path, or a name with the maker's added, has parts that other titles have too."""
+        parts = [set(SEPARATOR.split(text)) for text in self._survey.name_texts]
+        owners = zip(self._candidates.pages.tolist(), parts, strict=True)
+        counts = Counter(part for _, part in {(page, part) for page, own in owners for part in own})
+        repeats = (sorted(map(counts.__getitem__, own)) for own in parts)
+        return np.array([own[-1] >= max(FEWEST_NAMESAKES, 3 * own[0]) for own in repeats], dtype=bool)
 
     def _is_link_text(self) -> Flags:
         """Copies of a page are alike here: a link to one names them all."""
@@ -125,36 +141,20 @@ class NameScores:
         linked = slugs[survey.link_targets[known]] ^ np.asarray(survey.links.texts, dtype=np.int64)[known]
         return np.isin(slugs[candidates.pages] ^ candidates.hashes, linked)
 
-    def _is_ancestor(self) -> Flags:
-        crumbs, candidates = self._survey.ancestors, self._candidates
-        return np.isin(candidates.hashes + candidates.pages, crumbs.hashes + crumbs.pages)
-
     def _place_votes(self, weights: Reals) -> Reals:
+        """From -0.5 for a place that never holds the name on other pages to 0.5 for one that always does."""
         candidates = self._candidates
         texts = paired(candidates.pages, candidates.keys)
         best = highest(texts, self._alone)[texts]
         wins = weights * expit(2 * (best - highest(candidates.pages, self._alone)[candidates.pages])) * 2
         others = total(candidates.places, weights)[candidates.places] - weights
         other_wins = total(candidates.places, wins)[candidates.places] - wins
-        return PLACE * ((other_wins + 1) / (others + 2) - 0.5)
+        votes: Reals = (other_wins + 1) / (others + 2) - 0.5
+        return votes
 
-    def _style_votes(self, of_product: Flags, style: Style | None) -> Reals:
-        """The clear cases teach the style, and the doubtful ones are judged by it."""
-        pages, texts = self._candidates.pages, self._survey.name_texts
-        behind = highest(pages, self.scores)[pages] - self.scores
-        close = of_product & (behind < CLOSE)
-        doubtful = (total(pages, close) > 1)[pages]
-        votes = np.zeros(len(pages))
-        judged = np.flatnonzero(close & doubtful)
-        if len(judged) and style is None:
-            fewest, most = STYLE_SAMPLE
-            names = sorted({texts[at] for at in np.flatnonzero(close & ~doubtful)})
-            others = sorted({texts[at] for at in np.flatnonzero(of_product & ~close)}.difference(names))
-            if len(names) >= fewest:
-                style = NamingStyle.count(
-                    names[:: 1 + len(names) // most], others[:: 1 + len(others) // most]
-                )
-        if len(judged) and style is not None:
-            for batch in np.array_split(judged, 1 + len(judged) // STYLE_SAMPLE[1]):
-                votes[batch] = log_odds(style.probabilities([texts[at] for at in batch]))
-        return STYLE * np.clip(votes, -SUREST_STYLE, SUREST_STYLE)
+    def _style_votes(self, is_close: Flags, style: Style) -> Reals:
+        """A model of the maker's names is a witness of its own, and is asked about the close cases."""
+        votes, close = np.zeros(len(is_close)), np.flatnonzero(is_close)
+        for batch in np.array_split(close, 1 + len(close) // STYLE_BATCH) if len(close) else ():
+            votes[batch] = log_odds(style.probabilities([self._survey.name_texts[at] for at in batch]))
+        return np.clip(votes, -SUREST_STYLE, SUREST_STYLE)

@@ -6,135 +6,92 @@ from collections.abc import Collection
 
 import numpy as np
 
+from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
 from cadscout.pipelines.settle.addresses import Address
 from cadscout.pipelines.settle.columns import (
     Bags,
-    Flags,
     Reals,
     distinct,
     doublings,
     expit,
-    highest,
     log_odds,
-    paired,
     plain,
     total,
 )
 from cadscout.pipelines.settle.graph import Graph
 from cadscout.pipelines.settle.hierarchy import section_evidence
 from cadscout.pipelines.settle.naming import NameScores
-from cadscout.pipelines.settle.pooling import Traits, pool
+from cadscout.pipelines.settle.pooling import pull
+from cadscout.pipelines.settle.scores import SiteScores
 from cadscout.pipelines.settle.survey import Survey
 
-# Evidence, in log odds.
-HOME = -5.0
-MENU = -1.5
-OWN_FILE = 1.5
-PARENT = -4.0
-"""In full for a page with `FULL_FAMILY` products under it, by address or by breadcrumb."""
-LISTING = -1.5
-"""For each doubling of the products that a page links to, beyond what product pages do."""
-SHARED_NAME = -1.0
-"""For each doubling of the different pages that go by one name, beyond `NAMESAKES`."""
-
-# Variances of the pooling, in log odds squared.
-TEMPLATE = 4.0
-ADDRESS = 3.0
-LABELS = 1.0
-LISTERS = 2.0
-BREADCRUMB = 1.0
-TRANSLATION = 4.0
-ROLE = 3.0
-NOISE = 3.0
-OWN_SAY = 0.25
-"""How much a page keeps of what sets it apart from its like."""
-
+SUREST_NEIGHBOUR = 5.0
 FULL_FAMILY = 3
-NAMESAKES = 4
+"""So many products under a page, by address or by breadcrumb, make it a category for sure."""
 MOST_DOUBLINGS = 3
 FILE_SHARERS = 3
 MOST_OWN_FILES = 12
 MENU_SAMPLE = 0.2
 """The share of pages, the likeliest products, that shows whether the menu lists products."""
 BEST_PAGES = (3, 20)
-EXPECTED_BEST = 1.5
-MOST_LIFT = 2.5
-"""A maker has products. Where even the best pages fall short, all rise, by this much at most."""
-MOST_DROP = 0.6
-"""Where products are easy to tell, a lukewarm family of pages filed elsewhere is something else."""
+"""A site's best pages are the best tenth, but at least and at most so many."""
+CLEAR_SITE = 3.0
+"""In log odds. A site whose best pages score less is doubted."""
+HOPELESS_SITE = (-3.0, -1.5)
+"""Between these scores of its best pages, a site goes from having no products to being merely doubted."""
+MOST_BEHIND = 4.0
 
 _DIGITS = re.compile(r"\d+")
 
 
-def product_probabilities(survey: Survey, names: NameScores, tabs: Collection[int]) -> Reals:
-    """Twice over: which pages are overviews shows only once the products are roughly known."""
-    graph = Graph.of(survey, names)
-    traits = _traits(survey, graph)
-    filed = section_evidence(survey, names, graph)
-    own = log_odds(survey.priors) + filed + _file_evidence(survey, names) + _name_evidence(survey, names)
-    first = expit(_calibrated(_pooled(own, [*traits, _roles(filed < 0, graph.in_menu)]), filed > 0))
+def product_probabilities(
+    survey: Survey, names: NameScores, tabs: Collection[int], scores: SiteScores
+) -> Reals:
+    """In two rounds, since overviews show only once the products are roughly known."""
+    graph, own = Graph.of(survey, names), log_odds(survey.priors)
+    traits = _traits(survey)
 
-    menu = _menu_evidence(graph, first)
-    overview = _parent_evidence(survey, names, tabs, first) + _listing_evidence(graph, first)
-    roles = _roles(filed < 0, graph.in_menu, overview < LISTING, _is_listed_among_products(graph, first))
-    home = HOME * np.array([address.is_home for address in survey.addresses])
-    # An overview may share the products' template, so half of the case against it is not pooled.
-    scores = _pooled(own + menu + overview / 2, [*traits, roles]) + overview / 2
-    return expit(_calibrated(scores, filed > 0) + home)
+    def among_others(judged: Reals) -> dict[str, Reals]:
+        bounded, likely = judged.clip(-SUREST_NEIGHBOUR, SUREST_NEIGHBOUR), expit(judged)
+        return {
+            "own_score": judged,
+            **{f"like_by_{name}": pull(bounded, bags.pages, bags.keys) for name, bags in traits.items()},
+            "in_menu_without_products": _menu_evidence(graph, likely),
+            "products_under_it": _products_under(survey, names, tabs, likely),
+            "products_listed": _products_listed(graph, likely),
+        }
 
-
-def _roles(*flags: Flags) -> Traits:
-    """A page's roles are a trait too, so that the case against them is not laid on its template."""
-    keys = np.dot(1 << np.arange(len(flags)), flags)
-    return Traits(np.arange(len(keys)), keys, ROLE)
-
-
-def _is_listed_among_products(graph: Graph, probabilities: Reals) -> Flags:
-    size, entries = len(probabilities), probabilities[graph.targets]
-    others = np.bincount(graph.sources, minlength=size)[graph.sources] - 1
-    products = total(graph.sources, entries, size)[graph.sources] - entries
-    return total(graph.targets, (others > 0) & (2 * products > others), size) > 0
+    evidence = {
+        **among_others(own),
+        **section_evidence(survey, names, graph),
+        "is_home": [address.is_home for address in survey.addresses],
+        "has_own_files": _has_own_files(survey, names),
+        "offers_files_of_others": _offers_files_of_others(survey, names),
+    }
+    first = scores("pages_first", evidence)
+    return expit(scores("pages_second", among_others(first) | _standing(first, own)))
 
 
-def _pooled(scores: Reals, traits: list[Traits]) -> Reals:
-    shared = pool(scores, traits, NOISE)
-    return shared + OWN_SAY * (scores - shared)
+def _standing(scores: Reals, own: Reals) -> dict[str, Reals]:
+    """A maker has products. Where even its best pages are doubted, the page models have misread the site."""
+    best = _best(scores.clip(max=2 * CLEAR_SITE))
+    hope = np.interp(_best(own), HOPELESS_SITE, (0, 1)) * (len(scores) > BEST_PAGES[0])
+    return {
+        "site_is_doubted": np.full(len(scores), hope * np.clip(CLEAR_SITE - best, 0, MOST_BEHIND)),
+        "behind_the_best": (best - scores).clip(0, MOST_BEHIND),
+    }
 
 
-def _calibrated(scores: Reals, under_products: Flags) -> Reals:
-    """Scores rise until the best pages pass, but never past the gap that parts them from the rest."""
-    fewest, most = BEST_PAGES
-    if len(scores) <= fewest:
-        return scores
-    ordered = np.sort(scores)
-    best = ordered[-np.clip(len(scores) // 10, fewest, most) :].mean()
-    if best > EXPECTED_BEST:
-        return np.where(under_products, scores, scores - min(MOST_DROP, (best - EXPECTED_BEST) / 2))
-    return scores + float(np.clip(min(EXPECTED_BEST - best, -_divide(ordered)), 0, MOST_LIFT))
+def _best(scores: Reals) -> float:
+    return float(np.sort(scores)[-np.clip(len(scores) // 10, *BEST_PAGES) :].mean())
 
 
-def _divide(ordered: Reals) -> float:
-    """Midway between the means of the two classes that fit the scores best (Otsu's method)."""
-    below = np.arange(1, len(ordered))
-    sums = np.cumsum(ordered)[:-1]
-    low, high = sums / below, (ordered.sum() - sums) / below[::-1]
-    at = np.argmax(below * below[::-1] * (high - low) ** 2)
-    return float(low[at] + high[at]) / 2
-
-
-def _traits(survey: Survey, graph: Graph) -> list[Traits]:
+def _traits(survey: Survey) -> dict[str, Bags]:
+    """The ways in which pages are alike."""
     shapes = Bags()
     for address in survey.addresses:
         shapes.add(_shapes(address))
-    bags = {
-        shapes: ADDRESS,
-        survey.templates: TEMPLATE,
-        survey.labels: LABELS,
-        survey.ancestors: BREADCRUMB,
-        survey.translations: TRANSLATION,
-    }
-    traits = [Traits(bag.pages, bag.keys, variance) for bag, variance in bags.items()]
-    return [*traits, Traits(graph.targets, graph.sources, LISTERS)]
+    return {"address": shapes, "template": survey.templates, "labels": survey.labels}
 
 
 def _shapes(address: Address) -> list[object]:
@@ -153,30 +110,33 @@ def _menu_evidence(graph: Graph, probabilities: Reals) -> Reals:
     """A small maker has all its products in the menu. Elsewhere the menu holds the other pages."""
     best = probabilities >= np.quantile(probabilities, 1 - MENU_SAMPLE)
     outside = 1 - graph.in_menu[best].mean()
-    return np.where(graph.in_menu, MENU * max(0.0, 2 * outside - 1), 0.0)
+    return np.where(graph.in_menu, max(0.0, 2 * outside - 1), 0.0)
 
 
-def _file_evidence(survey: Survey, names: NameScores) -> Reals:
+def _has_own_files(survey: Survey, names: NameScores) -> Reals:
     files = survey.files
     sharers = distinct(files.keys, names.numbers[files.pages])
     own = total(files.pages, sharers <= FILE_SHARERS, len(survey))
-    return np.where((own > 0) & (own <= MOST_OWN_FILES), OWN_FILE, 0.0)
+    return np.where((own > 0) & (own <= MOST_OWN_FILES), 1.0, 0.0)
 
 
-def _name_evidence(survey: Survey, names: NameScores) -> Reals:
-    """Pages of a list, a filter or a calendar all go by one name; variants do too, but are described."""
-    snippets = survey.snippets
-    described = highest(snippets.pages, snippets.logits, len(survey)) > 0
-    called = paired(names.numbers, survey.language_numbers)
-    namesakes = total(called, ~described)[called]
-    return np.where(described, 0.0, SHARED_NAME * doublings(namesakes / NAMESAKES, MOST_DOUBLINGS))
+def _offers_files_of_others(survey: Survey, names: NameScores) -> Reals:
+    """The share of a page's downloads whose row links to another page, as on a series' download page."""
+    rows, pages = survey.file_rows, {hash(url): page for url, page in survey.numbers.items()}
+    targets = np.array([pages.get(target, -1) for target in rows.hashes.tolist()], dtype=np.int64)
+    is_foreign = (targets >= 0) & (names.numbers[targets] != names.numbers[rows.pages])
+    shares: Reals = total(rows.pages, is_foreign, len(survey)) / np.maximum(
+        total(rows.pages, np.ones(len(targets)), len(survey)), 1
+    )
+    return shares
 
 
-def _parent_evidence(survey: Survey, names: NameScores, tabs: Collection[int], probabilities: Reals) -> Reals:
+def _products_under(survey: Survey, names: NameScores, tabs: Collection[int], probabilities: Reals) -> Reals:
     members = probabilities.copy()
     members[list(tabs)] = 0
     under = np.maximum(_under_address(survey, names, members), _under_breadcrumb(survey, names, members))
-    return PARENT * np.clip((under - 0.5) / (FULL_FAMILY - 0.5), 0, 1)
+    fullness: Reals = np.clip((under - 0.5) / (FULL_FAMILY - 0.5), 0, 1)
+    return fullness
 
 
 def _under_address(survey: Survey, names: NameScores, members: Reals) -> Reals:
@@ -202,8 +162,9 @@ def _under_breadcrumb(survey: Survey, names: NameScores, members: Reals) -> Real
     return np.array([0.0 if name in map(hash, trail) else under.get(name, 0.0) for name, trail in named])
 
 
-def _listing_evidence(graph: Graph, probabilities: Reals) -> Reals:
+def _products_listed(graph: Graph, probabilities: Reals) -> Reals:
+    """In doublings, beyond the products that the site's product pages link to."""
     listed = total(graph.sources, graph.weights * probabilities[graph.targets], len(probabilities))
-    likely = probabilities >= min(0.5, probabilities.max())
+    likely = probabilities >= min(PRODUCT_THRESHOLD, probabilities.max())
     usual = np.median(listed[likely])
-    return LISTING * doublings((listed + 1) / (usual + 2), MOST_DOUBLINGS)
+    return doublings((listed + 1) / (usual + 2), MOST_DOUBLINGS)

@@ -1,53 +1,27 @@
-"""Pages that look alike are of one kind, so their scores are pooled.
-
-This is the mean of a Gaussian process: each trait that pages may share has an effect of its own,
-and a page's score is the sum of its traits' effects and some noise.
-"""
-
-from typing import NamedTuple
+"""Pages that look alike are mostly of one kind, so each is drawn towards the scores of its like."""
 
 import numpy as np
 
-from cadscout.pipelines.settle.columns import Ints, Reals, total
+from cadscout.pipelines.settle.columns import Ints, Reals, highest, total
 
-ROUNDS = 40
-TOLERANCE = 1e-3
-
-
-class Traits(NamedTuple):
-    """Page `pages[i]` has the trait `keys[i]`. `variance` is how far this sort can move a page."""
-
-    pages: Ints
-    keys: Ints
-    variance: float
+USUAL_VARIANCE = 4.0
+"""In log odds squared. A group whose scores differ this much has half the say of one that agrees."""
+MOST_PULL = 4.0
+"""A page that differs from its like by more than this may simply be of another kind."""
 
 
-def pool(scores: Reals, sorts: list[Traits], noise: float) -> Reals:
-    """What the traits explain of each score. Conjugate gradients keep the cost linear."""
-    size = len(scores)
-    weighted = [(traits, _weights(traits, size)) for traits in sorts]
+def pull(scores: Reals, pages: Ints, traits: Ints) -> Reals:
+    """How far the other pages with a page's traits score above it. `pages[i]` has the trait `traits[i]`.
 
-    def spread(values: Reals) -> Reals:
-        result = np.zeros(size)
-        for (pages, keys, _), weights in weighted:
-            result += total(pages, weights * total(keys, weights * values[pages])[keys], size)
-        return result
-
-    solution, residual, direction = np.zeros(size), scores, scores
-    for _ in range(ROUNDS):
-        error = residual @ residual
-        if error <= TOLERANCE * size:
-            break
-        image = spread(direction) + noise * direction
-        step = error / (direction @ image)
-        solution, residual = solution + step * direction, residual - step * image
-        direction = residual + (residual @ residual) / error * direction
-    return scores - residual - noise * solution
-
-
-def _weights(traits: Traits, size: int) -> Reals:
-    """A trait of nearly every page says little; each page's weights have the length of the variance."""
-    share = np.bincount(traits.keys)[traits.keys] / (size + 1)
-    weights = np.sqrt(1 - share)
-    lengths = total(traits.pages, weights**2)[traits.pages]
-    return weights * np.sqrt(traits.variance / np.maximum(lengths, 1))
+    It shrinks towards 0 unless a trait is shared by many pages, but not by nearly all, whose scores agree.
+    """
+    size, own = len(scores), scores[pages]
+    others = np.bincount(traits)[traits] - 1
+    mean = (total(traits, own)[traits] - own) / np.maximum(others, 1)
+    variance = total(traits, own**2)[traits] / (others + 1) - (total(traits, own)[traits] / (others + 1)) ** 2
+    trust = others / (others + 1) * np.sqrt(1 - others / size) / (1 + variance / USUAL_VARIANCE)
+    distances = total(pages, trust**2 * (mean - own).clip(-MOST_PULL, MOST_PULL), size) / np.maximum(
+        total(pages, trust**2, size), 1e-9
+    )
+    shrunk: Reals = distances * highest(pages, trust, size).clip(min=0)
+    return shrunk

@@ -9,9 +9,10 @@ from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.settle.boilerplate import Repeats
 from cadscout.pipelines.settle.columns import distinct, plain
-from cadscout.pipelines.settle.hierarchy import folder_evidence
+from cadscout.pipelines.settle.hierarchy import told_by
 from cadscout.pipelines.settle.naming import NameScores
 from cadscout.pipelines.settle.page_types import product_probabilities
+from cadscout.pipelines.settle.scores import SiteScores
 from cadscout.pipelines.settle.survey import Survey
 from cadscout.pipelines.settle.tabs import find_tabs
 
@@ -20,13 +21,13 @@ LABEL_PAGES = 3
 
 
 class Rescorer:
-    def __init__(self, survey: Survey, style: Style | None) -> None:
+    def __init__(self, survey: Survey, style: Style | None, scores: SiteScores) -> None:
         self._survey = survey
-        self.names = NameScores(survey)
+        self.names = NameScores(survey, scores)
         self.tabs = find_tabs(survey, self.names)
-        self._products = np.round(product_probabilities(survey, self.names, self.tabs), 4)
+        self._products = np.round(product_probabilities(survey, self.names, self.tabs, scores), 4)
         self.names.compare_siblings(self._products, style)
-        self._repeats = Repeats(survey, self.names, self._products)
+        self._repeats = Repeats(survey, self.names, self._products, scores)
         self._product_names = {
             plain(self.names.texts[page]) for page in np.flatnonzero(self._products >= PRODUCT_THRESHOLD)
         }
@@ -44,12 +45,13 @@ class Rescorer:
             names=self.names.rescored(page, reading.names),
             snippets=self._repeats.snippets(page, reading.snippets),
             images=self._repeats.images(reading.images),
-            skus=self._repeats.skus(reading.skus),
+            skus=self._repeats.skus(page, reading),
         )
 
     def may_split(self, page: int) -> bool:
         """News and references offer files under headings too."""
-        return folder_evidence(self._survey.addresses[page].segments) >= 0
+        told = told_by(self._survey.addresses[page].segments)
+        return "editorial" not in told or "product" in told
 
     def may_be_name(self, page: int, heading: str) -> bool:
         """Not a label, and not a product of another page. A page may go by the first thing that it shows."""

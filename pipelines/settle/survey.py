@@ -11,6 +11,7 @@ import numpy as np
 from cadscout.pipelines.settle.addresses import Address, marked_language
 from cadscout.pipelines.settle.columns import Bags, Candidates, Ints, numbered, plain, total
 from cadscout.pipelines.settle.records import StoredPage
+from cadscout.pipelines.urls import normalise
 
 OPENING = 48
 """Characters by which a text is known again, even where a teaser cuts it short."""
@@ -83,8 +84,10 @@ class Survey:
         self.names, self.snippets = Candidates(), Candidates()
         self.name_texts: list[str] = []
         self.snippet_lengths = array("i")
-        self.templates, self.labels, self.ancestors, self.translations = Bags(), Bags(), Bags(), Bags()
+        self.templates, self.labels, self.ancestors = Bags(), Bags(), Bags()
         self.sentences, self.files, self.images, self.skus = Bags(), Bags(), Bags(), Bags()
+        self.file_rows = Bags()
+        """For each download, the page that its row links to, or None."""
         self.margins: Counter[str] = Counter()
         self.repeated_sentences: dict[int, str] = {}
         self._seen_sentences: set[int] = set()
@@ -157,9 +160,8 @@ class Survey:
         self.trails.append(tuple(map(plain, reading.breadcrumb[:-1])))
         # A series and its first member may have one name.
         self.ancestors.add([step for step in self.trails[-1] if step != plain(reading.breadcrumb[-1])])
-        versions = frozenset(reading.translations.values())
-        self.translations.add([versions] if len(versions) > 1 and reading.url in versions else [])
         self.files.add(dict.fromkeys(file.url for file in page.downloads.files))
+        self.file_rows.add(next(map(normalise, link.neighbours), None) for link in page.downloads.files)
         self.margins.update(reading.margins)
         self.images.add(reading.images)
         self.skus.add(reading.skus)

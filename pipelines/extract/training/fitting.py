@@ -26,7 +26,7 @@ from cadscout.pipelines.extract.training import examples as sources
 from cadscout.pipelines.extract.training.composing import composed_examples
 from cadscout.pipelines.extract.training.examples import LabelledPage
 from cadscout.pipelines.extract.training.figures import figures
-from cadscout.pipelines.extract.training.labels import block_labels, name_labels
+from cadscout.pipelines.extract.training.labels import block_labels, ranked_name_labels
 from cadscout.pipelines.extract.training.lexicons import class_words, fit_lexicon
 from cadscout.pipelines.extract.training.mirrors import mirror_names, sampled_examples
 from cadscout.pipelines.extract.trimming import trim_snippets
@@ -37,7 +37,6 @@ Batch = tuple[Any, Any, Any]
 """The rows of one page, their labels and their weights."""
 
 FOLDS = 4
-OTHER_FORM = 0.85
 _SHARED = {"feature_fraction": 0.3, "bagging_fraction": 0.8, "bagging_freq": 1, "lambda_l2": 10}
 _VERDICT = {"feature_fraction": 0.15, "extra_trees": True}
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -304,9 +303,5 @@ def _verdict(case: TrainingPage, table: FeatureTable) -> Batch:
 
 
 def _name_targets(case: TrainingPage) -> tuple[list[float], NDArray[Any]]:
-    """Of the accepted forms the first, the name as the maker shows it, should rank highest."""
-    texts = [name.text for name in case.draft.names]
-    accepted, shown = name_labels(case.example.names, texts), name_labels(case.example.names[:1], texts)
-    lesser = OTHER_FORM if any(shown) else 1.0
-    labels = [1.0 if first else lesser * right for right, first in zip(accepted, shown, strict=True)]
+    labels = ranked_name_labels(case.example.names, [name.text for name in case.draft.names])
     return labels, np.ones(len(labels))

@@ -8,10 +8,12 @@ from cadscout.classifiers.core.tokens import Floats
 from cadscout.pipelines.extract.cues import words
 from cadscout.pipelines.extract.training.examples import LabelledPage
 
+OTHER_FORM = 0.85
 OPTIONAL_WEIGHT = 0.15
 """Optional text, mostly specifications and subheadings, counts a little as no description."""
 
 
+@lru_cache(maxsize=1 << 12)
 def _key(text: str) -> str:
     return "".join(words(text))
 
@@ -21,12 +23,20 @@ def name_labels(names: list[str], texts: list[str]) -> list[bool]:
     return [_key(text) in accepted for text in texts]
 
 
-@lru_cache(maxsize=4)
+def ranked_name_labels(names: list[str], texts: list[str]) -> list[float]:
+    """Of the accepted forms the first, the name as the maker shows it, should rank highest."""
+    accepted, shown = name_labels(names, texts), name_labels(names[:1], texts)
+    lesser = OTHER_FORM if any(shown) else 1.0
+    return [1.0 if first else lesser * right for right, first in zip(accepted, shown, strict=True)]
+
+
+@lru_cache(maxsize=256)
 def _runs(reference: str) -> tuple[set[tuple[str, ...]], set[str]]:
     own = words(reference)
     return set(zip(own, own[1:], own[2:], strict=False)), set(map(_key, reference.split("\n")))
 
 
+@lru_cache(maxsize=1 << 14)
 def share_in(text: str, reference: str) -> float:
     """The share of a text's three-word runs that the reference has too."""
     (runs, lines), own = _runs(reference), words(text)

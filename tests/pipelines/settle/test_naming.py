@@ -29,16 +29,7 @@ def test_the_name_stands_where_it_stands_on_the_siblings():
     assert names([*range_, page("/p/Jetty", [("Jetty", 0.3, H1), ("Sale", 0.6, TITLE)])]) == NAMES
 
 
-def test_the_makers_style_decides_a_tie():
-    range_ = [
-        page(f"/p/{n}", [(f"KDX-{n}0 series", 0.9, H1), (f"Light for room {n}", 0.05, TITLE)])
-        for n in range(9)
-    ]
-    tied = page("/p/z", [("Light for halls", 0.45, 7), ("KDX-95 series", 0.4, 8)])
-    assert names([*range_, tied])[-1] == "KDX-95 series"
-
-
-def test_a_stored_style_stands_in_for_the_counted_one():
+def test_a_stored_style_decides_a_close_case():
     class Shouting:
         def probabilities(self, texts):
             return np.array([0.99 if text.isupper() else 0.01 for text in texts])

@@ -1,0 +1,1 @@
+"""Trains the scores of settling on labelled sites."""

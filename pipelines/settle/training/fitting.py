@@ -1,0 +1,165 @@
+"""Fits the scores of settling one after another, by logistic regression with constrained signs."""
+
+import random
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+from cadscout.classifiers.description.detector import Detector
+from cadscout.errors import InputError
+from cadscout.pipelines.extract.steps import load_models
+from cadscout.pipelines.extract.training.fitting import fold_file
+from cadscout.pipelines.extract.training.labels import block_labels, ranked_name_labels
+from cadscout.pipelines.extract.training.mirrors import mirror_names
+from cadscout.pipelines.settle.columns import Reals, expit
+from cadscout.pipelines.settle.rescoring import Rescorer
+from cadscout.pipelines.settle.scores import BIAS, WEIGHTS, Evidence, SiteScores
+from cadscout.pipelines.settle.survey import Survey
+from cadscout.pipelines.settle.training.figures import mean_figures, site_figures
+from cadscout.pipelines.settle.training.sites import KnownPage, read_site
+from cadscout.pipelines.settle.training.variation import varied
+
+COPIES = 24
+REAL_WEIGHT = 4
+"""A site as it is counts as much as so many of its copies."""
+PENALTY = 2e-3
+"""Draws the weights towards those that leave a page's own score as it is."""
+OWN = "own_score"
+RISING = {
+    *(OWN, "is_link_text", "place_of_names", "like_by_place"),
+    *("filed_under_products", "has_own_files", "site_is_doubted"),
+    *(f"like_by_{trait}" for trait in ("address", "template", "labels")),
+}
+"""These features may only raise a score. All others may only lower it."""
+
+Targets = tuple[Iterable[float], Iterable[float]]
+"""The labels and the weights of a page's rows."""
+
+
+def _page_targets(page: KnownPage) -> Targets:
+    return [page.label.is_product], [not page.is_unsure]
+
+
+def _name_targets(page: KnownPage) -> Targets:
+    texts = [name.text for name in page.stored.reading.names]
+    return ranked_name_labels(page.label.names, texts), [page.label.is_product] * len(texts)
+
+
+def _snippet_targets(page: KnownPage) -> Targets:
+    snippets = page.stored.reading.snippets
+    if page.label.description is None or not snippets:
+        return [0] * len(snippets), [0] * len(snippets)
+    labels, weights = block_labels(page.label, [snippet.text for snippet in snippets])
+    return labels, weights * [snippet.probability > 0 for snippet in snippets]
+
+
+TARGETS: dict[str, Callable[[KnownPage], Targets]] = {
+    # In the order in which settling works them out.
+    "names_first": _name_targets,
+    "pages_first": _page_targets,
+    "pages_second": _page_targets,
+    "names_second": _name_targets,
+    "snippets": _snippet_targets,
+}
+
+
+class _UntrainedError(Exception):
+    """Stops settling at the first score that has no weights yet, and carries that score's features."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+
+
+class _Learning(SiteScores):
+    def __call__(self, score: str, evidence: Evidence) -> Reals:
+        if score not in self.weights:
+            raise _UntrainedError(evidence)
+        return super().__call__(score, evidence)
+
+
+@dataclass(slots=True)
+class _Case:
+    site: str
+    pages: list[KnownPage]
+    survey: Survey
+    weight: float
+
+
+def train(data: Path, out: Path, detector: Detector, work: Path) -> dict[str, float]:
+    """Write the weights into the folder `out`, and give the figures of leaving one site out.
+
+    `work` holds the page models without each fold of sites, and gets the scores without each site.
+    """
+    if missing := [site for site in mirror_names(data) if not fold_file(work, site).exists()]:
+        raise InputError(
+            f"settling needs page models that have not seen {missing[0]}, and {work} has none; "
+            "add `--part pages`, or give the `--work` folder of an earlier run"
+        )
+    sites = {
+        site: read_site(data, site, detector, load_models(fold_file(work, site)))
+        for site in mirror_names(data)
+    }
+    fitted = fit(sites)
+    out.mkdir(parents=True, exist_ok=True)
+    fitted[None].save(out / WEIGHTS.name)
+    for site in sites:
+        fitted[site].save(work / f"settling-{site}.json")
+    return mean_figures([site_figures(pages, fitted[site]) for site, pages in sites.items()])
+
+
+def fit(sites: dict[str, list[KnownPage]]) -> dict[str | None, SiteScores]:
+    """The scores without each site, and under None those from all sites."""
+    chance, cases = random.Random(0), []
+    for site, real in sites.items():
+        for number, pages in enumerate([real, *(varied(real, chance) for _ in range(COPIES))]):
+            if len(pages) > 1:
+                cases.append(
+                    _Case(site, pages, Survey((p.stored for p in pages), {}), 1 if number else REAL_WEIGHT)
+                )
+    fitted: dict[str | None, SiteScores] = {site: SiteScores({}) for site in (None, *sites)}
+    for score, targets_of in TARGETS.items():
+        features, rows, labels, weights, owners = _examples(
+            cases, _Learning(fitted[None].weights), targets_of
+        )
+        for left_out, scores in fitted.items():
+            seen = np.flatnonzero(owners != left_out)
+            scores.weights[score] = fit_weights(features, rows[seen], labels[seen], weights[seen])
+    return fitted
+
+
+def _examples(
+    cases: list[_Case], scores: SiteScores, targets_of: Callable[[KnownPage], Targets]
+) -> tuple[list[str], Reals, Reals, Reals, np.ndarray]:
+    """The features' names, and each row's values, label, weight and site. All sites weigh the same."""
+    tables, owners, features = [], [], []
+    for case in cases:
+        try:
+            Rescorer(case.survey, None, scores)
+        except _UntrainedError as stop:
+            targets = list(map(targets_of, case.pages))
+            labels, weights = (
+                np.array([one for own in side for one in own], float) for side in zip(*targets, strict=True)
+            )
+            weights *= case.weight / max(sum(any(own) for _, own in targets), 10)
+            features = list(stop.evidence)
+            tables.append(np.column_stack([*stop.evidence.values(), labels, weights])[weights > 0])
+            owners += [case.site] * len(tables[-1])
+    *columns, labels, weights = np.concatenate(tables).T
+    return features, np.column_stack(columns), labels, weights, np.array(owners, object)
+
+
+def fit_weights(features: list[str], rows: Reals, labels: Reals, weights: Reals) -> dict[str, float]:
+    rows, weights = np.column_stack([np.ones(len(rows)), rows]), weights / weights.sum()
+    neutral = np.array([0.0, *(name == OWN for name in features)])
+
+    def loss(trial: Reals) -> tuple[float, Reals]:
+        scores, distance = rows @ trial, trial - neutral
+        value = weights @ (np.logaddexp(0, scores) - labels * scores) + PENALTY * distance @ distance / 2
+        return float(value), (weights * (expit(scores) - labels)) @ rows + PENALTY * distance
+
+    bounds = [(None, None), *((0, None) if name in RISING else (None, 0) for name in features)]
+    best = minimize(loss, neutral, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return dict(zip([BIAS, *features], (best.round(3) + 0.0).tolist(), strict=True))
