@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from cadscout.classifiers.core.lexicon import load_lexicon
 from cadscout.classifiers.core.storage import WEIGHTS
+from cadscout.classifiers.description.detector import load_detector
 from cadscout.classifiers.training.corpus import Corpus
 from cadscout.classifiers.training.progress import Track, silently
 from cadscout.errors import InputError
@@ -23,6 +24,7 @@ with needs_extra("train", "training"):
     from cadscout.classifiers.training.topics import fitting as topic_training
     from cadscout.pipelines.extract.training import fitting as page_training
     from cadscout.pipelines.linking import training as link_training
+    from cadscout.pipelines.settle.training import fitting as settle_training
 
 PIPELINES = WEIGHTS.parent.parent / "pipelines"
 
@@ -63,6 +65,9 @@ PARTS: dict[str, Callable[[Workshop], Mapping[str, float] | None]] = {
     "party": lambda shop: _install(party_training.shipped_files(shop.corpus)),
     "pages": lambda shop: page_training.train(
         shop.corpus.folder, PIPELINES / "extract" / "weights", shop.held_out(), shop.work
+    ),
+    "settling": lambda shop: settle_training.train(
+        shop.corpus.folder, PIPELINES / "settle" / "weights", load_detector(), shop.work
     ),
     "links": lambda shop: link_training.train(shop.corpus.folder, PIPELINES / "linking" / "data"),
 }

@@ -23,7 +23,7 @@ PLAUSIBLE_PAGE = 0.04
 PLAUSIBLE_NAME = 0.01
 PLAUSIBLE_SNIPPET = 0.04
 SKU_THRESHOLD = 0.3
-MAX_NAMES = 10
+FEWEST_NAMES, MAX_NAMES = 5, 10
 MAX_HEADINGS = 200
 MAX_SNIPPET = 10_000
 MAX_VARIANTS = 200
@@ -82,7 +82,7 @@ def _names(draft: Draft) -> list[Candidate]:
             name.block,
         )
         for rank, name in enumerate(ranked)
-        if rank < 3 or name.probability >= PLAUSIBLE_NAME
+        if rank < FEWEST_NAMES or name.probability >= PLAUSIBLE_NAME
     ]
 
 

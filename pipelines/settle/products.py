@@ -16,6 +16,7 @@ from cadscout.pipelines.settle.drafts import ProductDraft
 from cadscout.pipelines.settle.merging import live_canonical, merge
 from cadscout.pipelines.settle.records import Found, Place, StoredPage
 from cadscout.pipelines.settle.rescoring import Rescorer
+from cadscout.pipelines.settle.scores import SiteScores, load_scores
 from cadscout.pipelines.settle.splitting import Splitter
 from cadscout.pipelines.settle.survey import Survey
 
@@ -33,19 +34,21 @@ def find_products(
     preview: Callable[[Iterable[StoredPage]], None] | None = None,
     review: Review | None = None,
     category_model: str = "default",
+    scores: SiteScores | None = None,
 ) -> list[Found]:
     """The site's products, in the order of their addresses.
 
     `pages` is called twice and must give the same pages in the order of their URLs. `language`
-    picks the leading translation, `brand` overrules the pages, and `style` stands in for the
-    counted naming style. `review` sees every rescored reading, of rejected pages too, and the
-    choice is made on what it returns. Before that, `preview` may go through all the rescored pages.
+    picks the leading translation, `brand` overrules the pages, `style` is a model of the maker's
+    names, and `scores` stand in for the shipped ones. `review` sees every rescored reading, of
+    rejected pages too, and the choice is made on what it returns. Before that, `preview` may go
+    through all the rescored pages.
     """
     splitter = Splitter()
     survey = Survey(map(splitter.note, pages()), redirects or {})
     if not survey:
         return []
-    rescorer = Rescorer(survey, style)
+    rescorer = Rescorer(survey, style, scores or load_scores())
     if preview:
         preview(_rescored(pages, rescorer))
     drafts = [draft for page in pages() for draft in _drafts(page, survey, rescorer, splitter, dead, review)]
