@@ -27,12 +27,13 @@ class Whereabouts:
         stored: Callable[[], Iterable[StoredPage]],
     ) -> None:
         self._site_id = site_id
-        columns = pages.c.url, pages.c.state, pages.c.target, pages.c.remark, pages.c.models
+        columns = pages.c.url, pages.c.state, pages.c.target, pages.c.remark, pages.c.models, pages.c.edited
         rows = connection.execute(select(*columns).where(pages.c.site_id == site_id)).all()
         live = [entry for entry in known.values() if entry.product.status != "removed"]
         leading = {entry.product.url for entry in live}
         self._dead = {row.url for row in rows if row.state == "dead"}
         self._outdated = {row.url for row in rows if row.models == EARLIER_RELEASE}
+        self._unedited = {row.url for row in rows if row.state == "page" and not row.edited}
         self._instead = {row.url: _shown(*row[1:4]) for row in rows if row.url in leading}
 
         redirects = {row.url: row.target for row in rows if row.state == "moved"}
@@ -53,6 +54,7 @@ class Whereabouts:
             decided={**former, **decided},
             doubt_masses=doubt_masses,
             outdated=self._outdated,
+            unedited=self._unedited,
         )
 
     def save(self, connection: Connection) -> None:

@@ -12,8 +12,6 @@ from cadscout.pipelines.items import CadFile, Product, Status
 from cadscout.pipelines.settle.records import Found
 from cadscout.pipelines.signatures import blurred
 
-__all__ = ["steady"]
-
 BOOKKEEPING = {
     "id",
     "site",
@@ -25,8 +23,8 @@ BOOKKEEPING = {
     "review_reasons",
 }
 CONTENT = [entry.name for entry in fields(Product) if entry.name not in BOOKKEEPING]
-ADDED_FIELDS = {"type", "cad_status", "size_mm", "variants", "documents"}
-"""An outdated product lacks these, so filling them is no news."""
+ADDED_FIELDS = {"type", "cad_status", "size_mm", "variants", "documents", "category", "model"}
+"""An outdated product lacks these, or has them from older models, so filling them is no news."""
 MASS_SHARE = 0.8
 MASS_COUNT = 5
 """When so many products vanish at once without a 404, a block in disguise is likelier than the truth."""
@@ -58,6 +56,8 @@ class Proof:
     """False once a second crawl agrees with the first."""
     outdated: Set[str] | None = None
     """The pages that only an earlier release has read; None if no page has been read since last time."""
+    unedited: Set[str] = frozenset()
+    """The pages that have the same bytes as when that release read them."""
 
 
 @dataclass(slots=True)
@@ -92,7 +92,7 @@ def compare(
         entry, old = StoredProduct(one.product, place_keys(one)), known.get(one.product.id)
         if old and old.outdated:
             entry.outdated = proof.outdated is None or any(p.url in proof.outdated for p in one.places)
-        _carry_over(entry, old, author, result)
+        _carry_over(entry, old, _read_anew(old, proof, author), author, result)
         if entry != old:
             result.writes.append(entry)
     _remove_missing(found, known, proof, author, result)
@@ -138,7 +138,17 @@ def _file_differs(old: CadFile | None, new: CadFile | None) -> bool:
     return len(names) > 1 or (old.format, old.version, old.access) != (new.format, new.version, new.access)
 
 
-def _carry_over(entry: StoredProduct, old: StoredProduct | None, author: Author, result: ChangeSet) -> None:
+def _read_anew(old: StoredProduct | None, proof: Proof, author: Author) -> Set[str]:
+    """The fields in which a product may differ only because this release reads better than the last."""
+    if not (old and old.outdated):
+        return frozenset()
+    is_unedited = all(place.partition("#")[0] in proof.unedited for place in old.places)
+    return set(CONTENT) - {"cad_files"} if is_unedited and author.by != "review" else ADDED_FIELDS
+
+
+def _carry_over(
+    entry: StoredProduct, old: StoredProduct | None, skipped: Set[str], author: Author, result: ChangeSet
+) -> None:
     product = entry.product
     product.first_seen = old.product.first_seen if old else result.time
     if old is None or old.product.status == "removed":
@@ -146,7 +156,6 @@ def _carry_over(entry: StoredProduct, old: StoredProduct | None, author: Author,
         return
     product.status, product.last_changed = old.product.status, old.product.last_changed
     entry.delivery = old.delivery
-    skipped = ADDED_FIELDS if old.outdated else frozenset()
     if not _is_untold(old) and (differing := differences(old.product, product, skipped)):
         result.note(entry, "changed", author, fields=differing)
 

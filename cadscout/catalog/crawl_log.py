@@ -53,14 +53,14 @@ class CrawlLog:
     """Use it only while holding the site's lock."""
 
     def __init__(self, database: Database, site: Site) -> None:
-        self._database = database
+        self.database = self._database = database
         self.site = site
         self._number = 0
 
     def begin(self, url: str, signature: str, reading: str = "") -> tuple[Report, CrawlState]:
         """Go on with an undelivered crawl of the same job and models, or else begin one."""
         own = crawls.c.site_id == self.site.id
-        with self._database.writing(self.site.id) as connection:
+        with self.database.writing(self.site.id) as connection:
             last = connection.execute(crawls.select().where(own).order_by(crawls.c.number.desc())).first()
             if last and last.state != "delivered" and last.signature == signature:
                 report = from_json(last.report, Report)
@@ -85,7 +85,7 @@ class CrawlLog:
         """The last finished crawl before this one, and its signature."""
         earlier = (crawls.c.site_id == self.site.id) & (crawls.c.number < report.number)
         query = crawls.select().where(earlier, crawls.c.state != "running").order_by(crawls.c.number.desc())
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             row = connection.execute(query).first()
         return (from_json(row.report, Report), row.signature) if row else (None, None)
 
@@ -95,7 +95,7 @@ class CrawlLog:
         signature = select(crawls.c.signature).where(own, crawls.c.number == report.number)
         query = crawls.select().where(own, crawls.c.number < report.number, crawls.c.state != "running")
         since, reports = timestamp(datetime.now(UTC) - REMEMBERED), list[Report]()
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             job = connection.scalar(signature)
             for row in connection.execute(query.order_by(crawls.c.number.desc()).limit(MOST_RECENT)).all():
                 earlier = from_json(row.report, Report)
@@ -107,7 +107,7 @@ class CrawlLog:
     def save(self, report: Report) -> None:
         """Saving a finished crawl marks it as settled."""
         this = (crawls.c.site_id == self.site.id) & (crawls.c.number == report.number)
-        with self._database.writing(self.site.id) as connection:
+        with self.database.writing(self.site.id) as connection:
             connection.execute(crawls.update().where(this).values(report=to_json(report)))
             if report.finished:
                 connection.execute(
@@ -118,29 +118,39 @@ class CrawlLog:
         values = {
             name: getattr(self.site, name) for name in ("hosts", "opened", "brand", "brands", "language")
         }
-        with self._database.writing(self.site.id) as connection:
+        with self.database.writing(self.site.id) as connection:
             connection.execute(sites.update().where(sites.c.id == self.site.id).values(values))
 
     def tasks(self) -> list[Task]:
         """The frontier, the finished tasks in the order in which they finished."""
         query = select(*_columns(frontier, Task)).where(frontier.c.site_id == self.site.id)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             order = frontier.c.turn.nulls_first(), frontier.c.kind, frontier.c.url
             return [Task(*row) for row in connection.execute(query.order_by(*order))]
 
     def stored_urls(self) -> set[str]:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return set(connection.scalars(select(pages.c.url).where(pages.c.site_id == self.site.id)))
 
     def page(self, url: str) -> PageRow | None:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             row = connection.execute(_PAGE, {"site": self.site.id, "url": url}).first()
         return PageRow(*row) if row else None
 
     def file(self, url: str) -> File | None:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             content = connection.scalar(_FILE, {"site": self.site.id, "url": url})
         return unpack(content, File) if content else None
+
+    @cached_property
+    def product_pages(self) -> set[str]:
+        """The pages that the site's products stood on when it was last settled."""
+        query = select(products.c.places).where(
+            products.c.site_id == self.site.id, products.c.status != "removed"
+        )
+        with self.database.reading() as connection:
+            rows = connection.scalars(query)
+            return {place.partition("#")[0] for places in rows for place in from_json(places, list[str])}
 
     def twin(self, url: str) -> File | None:
         """What is known of a file from an address that differs only in its signature, as if from this one.
@@ -155,7 +165,7 @@ class CrawlLog:
     @cached_property
     def _twins(self) -> Twins:
         query = select(files.c.url, func.coalesce(files.c.crawl, 0)).where(files.c.site_id == self.site.id)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return Twins(connection.execute(query).all())
 
     def record(
@@ -166,7 +176,7 @@ class CrawlLog:
         changed: bool = False,
     ) -> None:
         """One transaction for what an address gave and the tasks that it ended or added."""
-        with self._database.writing(self.site.id) as connection:
+        with self.database.writing(self.site.id) as connection:
             self._upsert(connection, frontier, tasks)
             note_departures(connection, self.site.id, (row.url for row in rows if row.state != "page"))
             self._upsert(connection, pages, rows)
@@ -181,7 +191,7 @@ class CrawlLog:
     def unreached_pages(self) -> list[str]:
         """Stored pages that nothing in this crawl has led to."""
         query = select(pages.c.url).where(self._unreached(pages), pages.c.state == "page")
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return list(connection.scalars(query.order_by(pages.c.url)))
 
     def unconfirmed_pages(self) -> list[str]:
@@ -190,7 +200,7 @@ class CrawlLog:
             frontier.c.site_id == self.site.id, frontier.c.outcome.is_not(None)
         )
         unreached = set(self.unreached_pages())
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             rows = connection.execute(tasks).all()
             reached = {url for kind, url in rows if kind == "page"}
             live = select(products.c.id, products.c.places).where(
@@ -210,7 +220,7 @@ class CrawlLog:
         return unpack(row.content, StoredPage) if row and row.content and row.state == "page" else None
 
     def forget_unreached(self, keep: Iterable[str]) -> None:
-        with self._database.writing(self.site.id) as connection:
+        with self.database.writing(self.site.id) as connection:
             for table in (pages, files):
                 gone = set(connection.scalars(select(table.c.url).where(self._unreached(table)))).difference(
                     keep

@@ -6,6 +6,7 @@ Sign-in forms, challenges, faults and maintenance notices often come with status
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from cadscout.catalog.crawl_log import CrawlLog
 from cadscout.crawler.site import interstitials
 from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.stand_ins import find_stand_in, is_destination
@@ -17,7 +18,7 @@ BELIEVED_AFTER = timedelta(days=27)
 """What has stood in for a page through four weeks of crawls is the page itself."""
 
 
-def judged(visit: Visit, asked: str, last: PageRow | None, known: PageRow | None) -> Visit:
+def judged(visit: Visit, asked: str, last: PageRow | None, known: PageRow | None, log: CrawlLog) -> Visit:
     """The visit, or what is to be recorded in its place.
 
     `last` is the page that the address `asked` led to last time, and `known` the row of where it led today.
@@ -32,7 +33,7 @@ def judged(visit: Visit, asked: str, last: PageRow | None, known: PageRow | None
         if is_astray and not is_destination(before, visit.page):
             return doubted(last, f"it leads to {visit.url}") or visit
     row = known if known and known.content else last
-    return _unless_standing_in(visit, row) if row else visit
+    return _unless_standing_in(visit, row, log) if row else visit
 
 
 def doubted(last: PageRow, note: str) -> Visit | None:
@@ -42,10 +43,13 @@ def doubted(last: PageRow, note: str) -> Visit | None:
     return Visit("blocked", note, rows=[] if last.doubted else [replace(last, doubted=now())])
 
 
-def _unless_standing_in(visit: Visit, row: PageRow) -> Visit:
+def _unless_standing_in(visit: Visit, row: PageRow, log: CrawlLog) -> Visit:
     if not (visit.shown and visit.page and row.content) or visit.gate or row.state == "sitemap":
         return visit
-    if not (stand_in := find_stand_in(unpack(row.content, StoredPage), visit.page, visit.shown)):
+    before = unpack(row.content, StoredPage)
+    # Settling or a reviewer may have made a product of a page that does not look like one by itself.
+    had_product = is_product(before.reading) or row.remark == "dead" or row.url in log.product_pages
+    if not (stand_in := find_stand_in(before, visit.page, visit.shown, had_product)):
         return visit
     note = f"it says “{stand_in.text[: interstitials.QUOTED]}”"
     if stand_in.kind == "farewell" or row.remark == "dead":

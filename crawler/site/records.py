@@ -32,4 +32,5 @@ class Visit:
 
     def files(self, own_url: str) -> list[str]:
         """The addresses to look at as files."""
-        return [link.url for link in self.page.downloads.files] if self.page else [own_url] * self.is_file
+        links = self.page.downloads.files if self.page else self.file.links if self.file else []
+        return [link.url for link in links] + [own_url] * self.is_file

@@ -86,6 +86,16 @@ def test_new_fields_are_filled_silently_until_every_page_was_read_again():
     assert told == ["type: armchair → stool\nby: crawl"]
 
 
+@pytest.mark.parametrize(("unedited", "told"), [({OLD.url}, ["cad_files"]), (set(), ["sku", "cad_files"])])
+def test_a_better_reading_of_the_same_bytes_is_no_news_after_an_upgrade(unedited, told):
+    known = {"geir": StoredProduct(OLD, [OLD.url], "delivered", outdated=True)}
+    found = [Found(replace(OLD, sku="G-1", cad_files=[GEIR]), [Place(OLD.url)])]
+    (change,) = compare(
+        found, known, Proof(outdated=set(), unedited=unedited), "now", Author("crawl")
+    ).changes
+    assert list(change.fields) == told
+
+
 def test_a_removal_by_decision_is_the_reviewers_even_in_a_crawl():
     known, proof = {"geir": StoredProduct(OLD, [OLD.url], "delivered")}, Proof(decided={"geir": "merged"})
     assert compare([], known, Proof(), "now", Author("crawl")).held == 1

@@ -1,5 +1,6 @@
 """What a page may be replaced by, and what health says of it."""
 
+import re
 import sys
 from datetime import timedelta
 
@@ -10,7 +11,7 @@ from cadscout.catalog.unread import unread_addresses
 from cadscout.catalog.wording import describe
 from cadscout.crawler.jobs import job_for
 from cadscout.crawler.site import keeping
-from tests.maker import html
+from tests.maker import DWG, html
 from tests.server import Resource, redirect
 
 ALVA, BORG = "Alva Armchair", "Borg Table"
@@ -36,6 +37,7 @@ def test_what_stands_in_for_a_product_replaces_nothing(maker, crawl, first):
         Resource('{"error": 1}', "application/json"),
         html("Dano Sofa", "<h1>Dano Sofa</h1><p>Tietoja ei voitu ladata.</p>", picture),
         redirect("/sorry"),
+        re.sub("<p>The Faro.*?</p>", "<p>Could not load.</p>", maker.routes[maker.path("Faro Armchair")]),
     ]
     maker.routes |= dict(zip(map(maker.path, maker.names), stand_ins, strict=False)) | {"/sorry": UNKNOWN}
     for _ in range(2):
@@ -44,7 +46,22 @@ def test_what_stands_in_for_a_product_replaces_nothing(maker, crawl, first):
             {},
             [one.description for one in first.products],
         )
-        assert again.report.problem.endswith("5 product pages kept as before")
+        assert again.report.problem.endswith("6 product pages kept as before")
+
+
+def test_a_real_edit_is_not_held_back(maker, crawl, first):
+    edits = [
+        lambda page: page.replace("Alva", "Nova"),
+        lambda page: re.sub("<table>.*</table>|<img.*?>", "", page).replace("Borg", "Vega"),
+        lambda page: re.sub("<p>The Ciro.*?</p>", "", page),
+        lambda page: page.replace("has a frame", "needs no maintenance, and has a frame"),
+        lambda page: page.replace("/img/4", "/img/44").replace("TW-4104", "TW-5000"),
+    ]
+    for name, edit in zip(maker.names, edits, strict=False):
+        maker.routes[maker.path(name)] = edit(maker.routes[maker.path(name)])
+    again = crawl(maker.url)
+    assert again.report.outcomes == {"read": 5, "unchanged": 4}
+    assert {product.id for product in again.products} == {product.id for product in first.products}
 
 
 def test_an_unknown_stand_in_is_believed_in_the_end(maker, crawl, first, monkeypatch):
@@ -149,3 +166,13 @@ def test_brands_on_one_host_share_out_its_products(maker, crawl):
     )
     assert [crawled.named[name].brand for name in maker.names[:5]] == ["In", "In", "Out", "Out", "Out"]
     assert crawled.named[maker.names[5]].brand not in ("In", "Out")
+
+
+def test_a_redeploy_changes_no_file(maker, crawl):
+    maker.write(BORG, extra='<a href="/7.dwg">DWG</a>')
+    news = []
+    for turn, middle in enumerate([b"a", b"a", b"b"]):
+        body = DWG + bytes(200_000) + middle + bytes(200_000)
+        maker.routes["/7.dwg"] = Resource(body, "application/octet-stream", headers={"ETag": f'"{turn}"'})
+        news.append(crawl(maker.url).news)
+    assert news[1:] == [{}, {BORG: "changed"}]

@@ -151,7 +151,7 @@ class LivingSite:
             routes[article.path] = article.page()
             if not article.is_dead:
                 etag = {"ETag": f'"deploy-{self._week // 3}"'}
-                body = DWG + article.sku.encode() + bytes(2_000)
+                body = DWG + article.sku.encode() + bytes(20_000)
                 routes[f"/files/{article.sku}.dwg"] = Resource(body, "application/octet-stream", headers=etag)
         for half in (0, 1):
             listed = [one for one in self.articles if one.is_listed and one.number % 2 == half]
