@@ -84,6 +84,8 @@ class PageRow:
     content: bytes | None = None
     doubted: str | None = None
     """Since when the address has shown something else, which may be a passing fault."""
+    edited: str | None = None
+    """When the page's bytes last changed; None if they have not since release 0.1 read it."""
 
 
 @dataclass(slots=True, kw_only=True)

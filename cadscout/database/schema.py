@@ -80,6 +80,7 @@ pages = Table(
     Column("models", Text),
     Column("content", LargeBinary),
     Column("doubted", Text),
+    Column("edited", Text),
 )
 
 # Pages that have left their addresses: what each is recognised by, and where it went, once that is known.

@@ -34,7 +34,7 @@ from cadscout.crawler.site.keeping import doubted, judged
 from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.rendering import RENDERED, Digest, SiteRenderer
 from cadscout.database.connection import CatalogError
-from cadscout.database.records import TROUBLE, Outcome, PageRow, Task, pack, unpack
+from cadscout.database.records import TROUBLE, Outcome, PageRow, Task, now, pack, unpack
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.lines import pack_lines
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
@@ -146,7 +146,7 @@ class Visitor:
             return self._off_site(url, final, last)
         known = last if last and last.url == final else self.known(final)
         visit = await self._read(reply, final, known)
-        visit = judged(visit, url, last, known)
+        visit = judged(visit, url, last, known, self.log)
         if visit.outcome in TROUBLE:
             return visit
         return visit if visit.url == url else self._with_row(visit, PageRow(url, "moved", visit.url))
@@ -226,6 +226,7 @@ class Visitor:
         # A gate has to be seen again in each crawl, to be answered again.
         models = None if gate else RENDERED if kept.is_rendered else self.models
         row = PageRow(url, "page", remark=remark, digest=digest, models=models, content=pack(stored))
+        row.edited = known.edited if known and is_same and not kept.is_rendered else now()
         changed = known is None or known.content != row.content
         visit = Visit(remark or "read", url=url, page=stored, rows=[_validated(row, reply)], changed=changed)
         visit.gate, visit.shown = gate, kept.page if kept.is_rendered or not is_same else None

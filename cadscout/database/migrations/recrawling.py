@@ -23,6 +23,7 @@ def add_recrawling() -> None:
     )
     op.add_column("sites", sa.Column("brands", sa.JSON))
     op.add_column("pages", sa.Column("doubted", sa.Text))
+    op.add_column("pages", sa.Column("edited", sa.Text))
     op.add_column("products", sa.Column("outdated", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("changes", sa.Column("crawl", sa.Integer))
     op.add_column("files", sa.Column("crawl", sa.Integer))
