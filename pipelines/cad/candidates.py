@@ -4,14 +4,15 @@ Sieves pick the few elements to look at, since touching them all would cost more
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad import embedded
-from cadscout.pipelines.cad.documents import PHOTOMETRY_EXTENSIONS
+from cadscout.pipelines.cad.documents import PHOTOMETRY_EXTENSIONS, names_document
 from cadscout.pipelines.cad.formats import archive_of, format_of, name_in
 from cadscout.pipelines.cad.keyword_scan import FOLD, Sieve
 from cadscout.pipelines.cad.share_hosts import share_marks
@@ -21,16 +22,18 @@ from cadscout.pipelines.page.links import link_text
 from cadscout.pipelines.page.records import Page
 
 MAX_NODES_IN_A_LINE = 30
+ROW_LINES = 4
+"""How many lines after the name of a document its link may stand."""
 _MENU_ENTRIES = "option[value*='/'], option[value*='?']"
-_CONTROLS = (
-    "button, input[type=button], [onclick], [role=button], a[href^='#'], a[href^='javascript:'], "
-    f"[class*=download], [data-url], [data-href], [data-file], [data-link], {_MENU_ENTRIES}"
-)
+_ICONS = "[onclick], [class*=download], [data-url], [data-href]"
+"""Controls that may have no words of their own."""
 _ADDRESSES = frozenset({"href", "src", "data-url", "data-href", "data-src"})
 _NO_ADDRESSES = frozenset({"class", "style", "title", "alt", "download", "id", "aria-label", "type"})
 _NEVER_ASKED_FOR = re.compile(
-    r"^(?:href|src|(?:form)?action)$|srcset|post|delete|remove|track|analytic|xmlns"
+    r"^(?:href|src|(?:form)?action|item.*|about|cite|content|resource|typeof|vocab|xmlns.*)$"
+    r"|srcset|post|delete|remove|track|analytic"
 )
+_MAY_HOLD_ADDRESS = re.compile(r"[/?(]|^aHR0c|^L[23]")
 _TAG = re.compile(rb"<([a-zA-Z][\w-]*)")
 
 
@@ -47,16 +50,24 @@ class Scan:
     def __init__(self, page: Page) -> None:
         self.page, texts = page, page.layout.texts
         found = _lines_with(_sieves()[1], texts)
-        self.blocks = {block for block in found if len(texts[block]) <= MAX_ROW_CHARACTERS}
-        """The lines that speak of CAD data, downloads or documents."""
-        self.cad_blocks = {block for block in self.blocks if says_cad(texts[block])}
-        self.offering = self.cad_blocks | {block for block in self.blocks if says_download(texts[block])}
+        blocks = {block for block in found if len(texts[block]) <= MAX_ROW_CHARACTERS}
+        self.cad_blocks = {block for block in blocks if says_cad(texts[block])}
+        self.offering = self.cad_blocks | {block for block in blocks if says_download(texts[block])}
+        """The lines that speak of CAD data or of downloads."""
+        naming = {block for block in blocks if names_document(texts[block])}
+        self.by_documents = {block + step for block in naming for step in range(ROW_LINES + 1)}
+        self._blocks = (blocks - naming) | self.offering
+        self._blocks |= {at for at in self.by_documents if at < len(texts) and page.layout.linked[at]}
+        # A menu's link to "Downloads" is on every page, and is no reason to look closer.
+        self._offers_here = bool(self.cad_blocks) or any(not page.layout.linked[at] for at in self.offering)
 
     @property
     def may_have_forms(self) -> bool:
-        """The label of an `input` is no text of the page."""
+        if self._offers_here or (self.offering and self.page.tree.css_first("form a[href^='javascript:']")):
+            return True
+        # The label of an `input` is no text of the page.
         labels = (node.attrs.get("value") or "" for node in self.page.tree.css("input[type=submit]"))
-        return bool(self.offering) or any(says_download(label) or says_cad(label) for label in labels)
+        return any(says_download(label) or says_cad(label) for label in labels)
 
     def candidates(self) -> Iterator[Candidate]:
         page, raw = self.page, self.page.tree.raw_html
@@ -67,23 +78,29 @@ class Scan:
         for tag in sorted(tags - {"script", "style", "path"}):
             yield from _named_in_attributes(page.anchors if tag == "a" else page.tree.tags(tag), endings)
         yield from self._in_controls()
-        if tags - {"a"}:
-            yield from _in_scripts(page, embedded.named_files)
-        if self.cad_blocks or any(not page.layout.linked[block] for block in self.offering):
-            yield from _in_scripts(page, embedded.labelled_downloads)
+        searches = [embedded.named_files] * bool(tags - {"a"}) + [
+            embedded.labelled_downloads
+        ] * self._offers_here
+        if searches and (script := page.tree.css_first("script")):
+            yield from (Candidate(*found, script) for search in searches for found in search(self._scripts))
 
-    def _in_anchors(self) -> Iterator[Candidate]:
+    @cached_property
+    def _anchors(self) -> list[LexborNode]:
         """Those whose address offers a file, those whose line does, and icons that do."""
-        layout, anchors, blocks = self.page.layout, self.page.anchors, self.blocks
+        layout, anchors, blocks = self.page.layout, self.page.anchors, self._blocks
         nodes = [anchors[number] for number in sorted(_lines_with(_sieves()[0], self.page.hrefs))]
         if blocks:
-            nodes += [node for node in anchors if layout.anchors.get(node.mem_id) in blocks]
+            wanted = {key for key, block in layout.anchors.items() if block in blocks}
+            nodes += [node for node in anchors if node.mem_id in wanted] if wanted else []
             # A tile is one link around several blocks.
             holders = (layout.nodes[layout.boxes[at]].parent for at in sorted(blocks) if layout.linked[at])
             nodes += [node for node in holders if node is not None and node.tag == "a"]
         if self.cad_blocks:
             nodes += [node for node in anchors if not node.text(strip=True) and says_cad(link_text(node))]
-        for node in {node.mem_id: node for node in nodes}.values():
+        return list({node.mem_id: node for node in nodes}.values())
+
+    def _in_anchors(self) -> Iterator[Candidate]:
+        for node in self._anchors:
             href = node.attrs.get("href") or ""
             for address in self._handled(href) if href.startswith("javascript:") else [href]:
                 yield Candidate(address, link_text(node), node)
@@ -91,16 +108,15 @@ class Scan:
     def _in_controls(self) -> Iterator[Candidate]:
         """Any attribute of a button, a menu's entry, or an element around the words of an offer."""
         page, layout = self.page, self.page.layout
-        if self.cad_blocks or any(not layout.linked[block] for block in self.offering):
-            nodes = page.tree.css(_CONTROLS)
-        else:
-            nodes = page.tree.css(_MENU_ENTRIES) if page.menus else []
-        for box in sorted({layout.boxes[block] for block in self.offering} - {0}):
-            inner = zip(layout.nodes[box].traverse(), range(MAX_NODES_IN_A_LINE), strict=False)
-            nodes += [layout.nodes[layout.parents[box]], *(node for node, _ in inner)]
+        nodes = [*self._anchors, *(option for menu in page.menus for option in menu.css(_MENU_ENTRIES))]
+        if self._offers_here:
+            nodes += [*page.tree.css(_ICONS), *page.tree.tags("button")]
+            for box in sorted({layout.boxes[block] for block in self.offering} - {0}):
+                inner = islice(layout.nodes[box].traverse(), MAX_NODES_IN_A_LINE)
+                nodes += [layout.nodes[layout.parents[box]], *inner]
         for node in {node.mem_id: node for node in nodes}.values():
             for name, value in node.attributes.items():
-                if value and name not in _NO_ADDRESSES and not _NEVER_ASKED_FOR.search(name):
+                if value and _is_asked_for(name) and _MAY_HOLD_ADDRESS.search(value):
                     yield from self._in_attribute(node, name, value)
 
     def _in_attribute(self, node: LexborNode, name: str, value: str) -> Iterator[Candidate]:
@@ -119,7 +135,7 @@ class Scan:
 
     @cached_property
     def _scripts(self) -> str:
-        return "\n".join(node.text() for node in self.page.tree.tags("script"))
+        return "\n</script>\n".join(node.text() for node in self.page.tree.tags("script"))
 
 
 @cache
@@ -127,9 +143,9 @@ def _sieves() -> tuple[Sieve, Sieve]:
     """For addresses and for text. In an address, "3D" is mostly the end of an escape."""
     whole = [f"{word} " for word in (*cad_words(), "step", "zip", "rar", "7z", *PHOTOMETRY_EXTENSIONS)]
     in_address = [word for word in whole if word not in ("2d ", "3d ", "step ")]
-    documents = [*words("datasheet_words"), *words("photometry_words")]
+    documents = [*words("datasheet_words"), *(f"{word} " for word in words("photometry_words"))]
     return (
-        Sieve([*in_address, "pdf ", *words("download_words"), *words("portals"), *share_marks()], " "),
+        Sieve([*in_address, *documents, *words("download_words"), *words("portals"), *share_marks()], " "),
         Sieve([*whole, *words("download_words"), *documents], " "),
     )
 
@@ -190,10 +206,9 @@ def _is_jump(node: LexborNode) -> bool:
     return menu is not None and ("name" not in menu.attrs or "onchange" in menu.attrs)
 
 
-def _in_scripts(page: Page, search: Callable[[str], Iterator[tuple[str, str]]]) -> Iterator[Candidate]:
-    for node in page.tree.tags("script"):
-        if code := node.text():
-            yield from (Candidate(address, label, node) for address, label in search(code))
+@lru_cache(maxsize=1024)
+def _is_asked_for(attribute: str) -> bool:
+    return attribute not in _NO_ADDRESSES and not _NEVER_ASKED_FOR.search(attribute)
 
 
 def _label(node: LexborNode) -> str:

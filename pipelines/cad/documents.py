@@ -1,8 +1,7 @@
 """Photometry and data sheets: files that are no CAD data, and that a planner needs with it."""
 
 import re
-
-from selectolax.lexbor import LexborNode
+from functools import lru_cache
 
 from cadscout.pipelines.cad.formats import archive_of, extension_of, is_file_name, name_in
 from cadscout.pipelines.cad.labels import label_of
@@ -12,28 +11,29 @@ from cadscout.pipelines.cad.wording import MAX_LABEL, says, says_cad, says_downl
 from cadscout.pipelines.items import Document, DocumentKind
 
 PHOTOMETRY_EXTENSIONS = ("gldf", "ies", "ldt", "uld")
+_PAPER = re.compile(r"\b(?:pdf|[a-z]{2}|\d[\d.]*)\b", re.IGNORECASE)
+"""What a link may say of any paper: its type, its language and its version."""
 
 
-def may_be_document(url: str, text: str, node: LexborNode) -> bool:
-    """Whether a link leads to a file, and not to a page, of a type that documents have."""
+@lru_cache(maxsize=4096)
+def names_document(text: str) -> bool:
+    return len(text) <= 2 * MAX_LABEL and (says("datasheet_words", text) or says_photometry(text))
+
+
+def may_be_document(url: str, text: str, says_file: bool, is_in_named_row: bool) -> bool:
+    """Whether a link leads to a file of a type that documents have, and some word near it names one."""
     name = name_in(url)
-    if is_file_name(name):
-        extension = extension_of(name)
-        if extension == "pdf":
-            # Most sites link many papers, so the row is read only if the link does not speak for itself.
-            return says("datasheet_words", f"{text} {name}") or not says_something(
-                text.lower().replace("pdf", "")
-            )
-        return extension in PHOTOMETRY_EXTENSIONS or (
-            bool(archive_of(name)) and says_photometry(f"{text} {name}")
-        )
-    if len(text) > MAX_LABEL or not (says_photometry(text) or says("datasheet_words", text)):
+    extension = extension_of(name) if is_file_name(name) else None
+    if extension in PHOTOMETRY_EXTENSIONS:
+        return True
+    if not (names_document(text) or is_in_named_row or (extension and names_document(name))):
         return False
+    if extension:
+        return extension == "pdf" or bool(archive_of(name))
     address = url.split("/", 3)[-1]
-    is_download = "download" in node.attrs or "pdf" in f"{text} {address}".lower() or says_download(text)
-    return is_download or (
-        bool(re.search(r"\d", address)) and (says_download(address) or says_photometry(text))
-    )
+    if says_file or "pdf" in f"{text} {address}".lower() or says_download(text):
+        return len(text) <= MAX_LABEL
+    return bool(re.search(r"\d", address)) and (says_download(address) or says_photometry(text))
 
 
 def document_kind(link: FileLink) -> DocumentKind | None:
@@ -50,6 +50,9 @@ def document_kind(link: FileLink) -> DocumentKind | None:
             return None
         if says("datasheet_words", text):
             return "datasheet"
+        # "Brochure" beside "Data sheet" speaks for itself.
+        if says_something(_PAPER.sub("", link.text)) and not is_file_name(link.text):
+            return None
     return None
 
 

@@ -1,7 +1,7 @@
 """Picks the forms that give a file, and the choices with which each is sent."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from math import prod
@@ -28,7 +28,6 @@ from cadscout.pipelines.page.records import Page
 
 MAX_SUBMISSIONS = 50
 """Of one button, with different choices in its menus."""
-MAX_FORM_TEXT = 20_000
 _PRESSABLE = "button, input[type=submit], input[type=image], a[href^='javascript:'], a[onclick]"
 _PASSING_NAME = re.compile(
     r"^[_$]|token|nonce|csrf|xsrf|build_id|form_key|trusted|refer|hash|stamp|time|expire|sign|sess|honeypot"
@@ -50,11 +49,13 @@ class FormOffer:
     submission: Submission
 
 
-def form_offers(page: Page, *, is_landing: bool = False) -> list[FormOffer]:
-    """On a landing page, which a download link led to, a form that asks for consent needs no other sign."""
+def form_offers(page: Page, offering: Collection[int] | None = None) -> list[FormOffer]:
+    """`offering` are the lines that speak of downloads. Without them, the page is one that a download
+    link led to: all its forms are read, and one that asks for consent needs no other sign."""
+    is_landing = offering is None
     offers: dict[str, FormOffer] = {}
     repeats: dict[str, list[Submission]] = {}
-    for form, button, node in _buttons(page, is_landing):
+    for form, button, node in _buttons(page, offering):
         if not (_is_download(page, form, button, node) or (is_landing and _is_consent(form, button))):
             continue
         for offer in _offers(page, form, button):
@@ -67,11 +68,13 @@ def form_offers(page: Page, *, is_landing: bool = False) -> list[FormOffer]:
     return list(offers.values())
 
 
-def _buttons(page: Page, is_landing: bool) -> Iterator[tuple[Form, Button, LexborNode]]:
+def _buttons(page: Page, offering: Collection[int] | None) -> Iterator[tuple[Form, Button, LexborNode]]:
     """Each button with its form, and the element that a visitor takes for that form."""
     for node in page.tree.tags("form"):
         if not (node.css_first("h1, [name=__VIEWSTATE]") and node.css_first("a[href], nav")):
-            if (is_landing or _is_worth_reading(page, node)) and (form := read_form(page, node)):
+            if (offering is None or _is_worth_reading(page, node, offering)) and (
+                form := read_form(page, node)
+            ):
                 yield from ((form, button, node) for button in form.buttons)
             continue
         for control in node.css(_PRESSABLE):
@@ -83,11 +86,15 @@ def _buttons(page: Page, is_landing: bool) -> Iterator[tuple[Form, Button, Lexbo
                     yield from ((form, button, part) for button in own)
 
 
-def _is_worth_reading(page: Page, node: LexborNode) -> bool:
+def _is_worth_reading(page: Page, node: LexborNode, offering: Collection[int]) -> bool:
     """A quick test, which most search, cart and newsletter forms fail."""
-    values = (control.attrs.get("value") or control.attrs.get("alt") or "" for control in node.css("input"))
-    text = " ".join([node.text(separator=" ")[:MAX_FORM_TEXT], node.attrs.get("action") or "", *values])
-    return says_download(text := text[: 2 * MAX_FORM_TEXT]) or says_cad(text) or _is_under_offer(page, node)
+    box = page.box_of(node)
+    start, end = page.layout.starts[box], page.layout.ends[box]
+    heading = page.heading_above(start)
+    if (heading and heading[0] in offering) or any(start - 1 <= block < end for block in offering):
+        return True
+    labels = [one.attrs.get("value") or one.attrs.get("alt") or "" for one in node.css(_PRESSABLE)]
+    return any(says_download(text) or says_cad(text) for text in (node.attrs.get("action") or "", *labels))
 
 
 def _is_under_offer(page: Page, node: LexborNode) -> bool:

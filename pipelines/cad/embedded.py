@@ -129,7 +129,10 @@ def addresses_in(value: str) -> list[str]:
             value = base64.b64decode(value + "==", b"-_").decode()
     if "/" not in value and "?" not in value:
         return []
-    return [value] if _is_address(value) or _QUERY.fullmatch(value) else quoted_addresses(value[:MAX_ADDRESS])
+    if _is_address(value) or _QUERY.fullmatch(value):
+        # Other values are written with slashes too, such as "multipart/form-data".
+        return [value] if re.match(r"https?:|[./?]", value) or re.search(r"\?|\.\w+$", value) else []
+    return quoted_addresses(value[:MAX_ADDRESS])
 
 
 def built_addresses(handler: str, scripts: Callable[[], str]) -> list[str]:

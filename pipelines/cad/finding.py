@@ -1,6 +1,7 @@
 """Finds everything on a page that may lead to CAD data, and the documents beside it."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -31,6 +32,8 @@ from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve
 
 MAX_FILES_A_PAGE = 20_000
+OFFER_LINES = 6
+"""How many lines above a bare link to a share host the words that offer CAD data may stand."""
 _NAMES_ONE_THING = re.compile(r"\?.*=|\d{2}|/\d+(/|$)|[0-9a-f]{8}")
 _PAGE_EXTENSION = re.compile(r"\.html?$", re.IGNORECASE)
 _PAGING = re.compile(r"[?&/](page|paged|p|lang|sort|filter|category)[=/][\w-]*/?$", re.IGNORECASE)
@@ -41,13 +44,18 @@ def find_downloads(page: Page, *, for_linking: bool = True) -> Downloads:
 
     Only linking needs documents, promises, and the text around a file whose name shows its format.
     """
-    scan, finder = Scan(page), _Finder(page, for_linking)
+    scan = Scan(page)
+    finder = _Finder(scan, for_linking)
     for href, text, node in scan.candidates():
         if len(finder.files) + len(finder.documents) >= MAX_FILES_A_PAGE:
             break
         if (url := resolve(page.base, href)) and url != page.url:
             finder.add(url, text, node)
-    for offer in form_offers(page)[: MAX_FILES_A_PAGE - len(finder.files)] if scan.may_have_forms else ():
+    for offer in (
+        form_offers(page, scan.offering)[: MAX_FILES_A_PAGE - len(finder.files)]
+        if scan.may_have_forms
+        else ()
+    ):
         finder.add_form(offer)
     files = list(finder.files.values())
     unanswered = scan.cad_blocks - {link.block for link in files} if for_linking else set()
@@ -67,8 +75,8 @@ def form_link(offer: FormOffer, around: Surroundings) -> FileLink:
 
 
 class _Finder:
-    def __init__(self, page: Page, for_linking: bool) -> None:
-        self._around, self._for_linking = Surroundings(page), for_linking
+    def __init__(self, scan: Scan, for_linking: bool) -> None:
+        self._scan, self._around, self._for_linking = scan, Surroundings(scan.page), for_linking
         self._seen: set[str] = set()
         self.files: dict[tuple[str, str], FileLink] = {}
         """By address and row, since one file may stand in several products' rows."""
@@ -78,21 +86,27 @@ class _Finder:
     def add(self, url: str, text: str, node: LexborNode) -> None:
         if url in self._seen and node.tag != "a":
             return
-        if is_portal(url) and not is_file_address(url):
+        attributes, line = node.attributes, self._scan.page.layout.anchors.get(node.mem_id)
+        is_button = node.tag != "script" and (attributes.get("href") or "#").startswith(("#", "javascript:"))
+        is_named = line in self._scan.by_documents
+        roles = _roles(url, text, "download" in attributes, is_button, is_named)
+        if "portal" in roles:
             self.portals.setdefault(url, self._around.describe(url, text, node))
-            return
-        if self._for_linking and may_be_document(url, text, node) and not is_in_frame(node):
+        if "document" in roles and self._for_linking and not is_in_frame(node):
             link = self._around.describe(url, text, node)
-            if document_kind(link):
+            if kind := document_kind(link):
                 self.documents.setdefault((url, link.row), link)
-                if not says_cad(text):
+                # An archive of specifications may hold drawings too.
+                if not says_cad(text) and (kind == "photometry" or not archive_of(name_in(url))):
                     return
-        if _may_be_file(url, text, node):
+        # A share host may as well hold source code or press photos, so the words around the link decide.
+        is_near_offer = "share" in roles and not self._scan.cad_blocks.isdisjoint(_lines_before(line))
+        if "file" in roles or is_near_offer:
             is_plain = not self._for_linking and format_of(name_in(url))
             link = FileLink(url, text) if is_plain else self._around.describe(url, text, node)
             if says("accept_words", text) and len(text) <= MAX_LABEL and not is_file_name(text):
                 link.url, link.demand = f"{url}#accept", "terms"
-            if not is_share(url) or _is_offer(link):
+            if "file" in roles or promises_cad(link):
                 self._seen.add(url)
                 self._add_file(link)
 
@@ -108,12 +122,28 @@ class _Finder:
             first.text = first.text or link.text
 
 
-def _is_offer(link: FileLink) -> bool:
-    """A link to a share host may as well lead to source code or to press photos."""
-    return bool(promises_cad(link) or says_download(link.text) or archive_of(name_in(link.url)))
+def _lines_before(line: int | None) -> range:
+    return range(0) if line is None else range(line - OFFER_LINES, line + 2)
 
 
-def _may_be_file(url: str, text: str, node: LexborNode) -> bool:
+@lru_cache(maxsize=1 << 13)
+def _roles(url: str, text: str, says_file: bool, is_button: bool, is_named: bool) -> frozenset[str]:
+    """What a link may be. Menus repeat theirs on every page, so the answer is kept.
+
+    `says_file` is for a `download` attribute, and `is_named` for a row that names a document.
+    """
+    if is_portal(url) and not is_file_address(url):
+        return frozenset({"portal"})
+    is_file = _may_be_file(url, text, says_file, is_button)
+    roles = {
+        "file": is_file,
+        "share": not is_file and not is_file_address(url) and is_share(url),
+        "document": may_be_document(url, text, says_file, is_named),
+    }
+    return frozenset(role for role, holds in roles.items() if holds)
+
+
+def _may_be_file(url: str, text: str, says_file: bool, is_button: bool) -> bool:
     name = name_in(url)
     if format_of(name) or archive_of(name):
         return True
@@ -122,14 +152,11 @@ def _may_be_file(url: str, text: str, node: LexborNode) -> bool:
         return False
     if is_other_service(url) or purpose_of(text) == "cart":
         return False
-    address = url.split("/", 3)[-1]
-    if "download" in node.attrs or format_of(text) or archive_of(text) or is_share(url):
+    if says_file or format_of(text) or archive_of(text):
         return True
-    is_label = len(text) <= MAX_LABEL
+    address, is_label = url.split("/", 3)[-1], len(text) <= MAX_LABEL
     if not _NAMES_ONE_THING.search(address) or _PAGING.search(url):
-        # The crawl follows an ordinary link as a page, and so finds out if it is a file.
-        href = node.attrs.get("href") or "#"
-        is_followed = node.tag == "script" or not href.startswith(("#", "javascript:"))
-        is_button = not is_followed and is_label and (offers_cad(text) or says_download(text))
-        return bool(address) and (names_format or is_button)
+        # The crawl follows any other link as a page, and so finds out if it is a file.
+        is_offer = is_label and (offers_cad(text) or says_download(text))
+        return bool(address) and (names_format or (is_offer and (is_button or is_share(url))))
     return says_download(address) or (is_label and (says_cad(text) or says_download(text)))

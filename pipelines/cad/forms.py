@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.formats import is_file_name
+from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import Demand
 from cadscout.pipelines.cad.wording import is_other_service, says, says_cad
 from cadscout.pipelines.page.blocks import spaced_text
@@ -15,6 +16,8 @@ from cadscout.pipelines.page.links import link_text
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve
 
+MAX_CHOICE_WORDS = 4
+"""A box with a longer label is a statement to agree to, and not the name of a file."""
 Field = tuple[str, str]
 _CONTROLS = "input, select, textarea, button"
 _CAPTCHA = "[class*=captcha], [class*=turnstile], [data-sitekey]"
@@ -170,7 +173,7 @@ def _label_of(control: LexborNode, root: LexborNode) -> str:
     if label is None and control.parent is not None and control.parent.tag == "label":
         label = control.parent
     label = label or control.next
-    return spaced_text(label) if label else ""
+    return spaced_text(label) if label and label.tag != "button" else ""
 
 
 def _is_spam_trap(control: LexborNode, root: LexborNode) -> bool:
@@ -197,24 +200,24 @@ def _scripted_buttons(node: LexborNode) -> list[Button]:
 
 
 def _read_boxes(form: Form) -> None:
-    """A box that chooses no file asks for consent, whatever language it asks in."""
-    for menu in list(form.menus):
-        first = next(iter(menu.options), None)
-        if first is None or first.node.tag == "option":
-            continue
-        consent = next((option for option in menu.options if says("accept_words", option.label)), None)
+    """A box that does not plainly choose a file asks for consent, whatever language it asks in."""
+    for menu in [menu for menu in form.menus if menu.options and menu.options[0].node.tag == "input"]:
+        first, said = menu.options[0], " ".join([menu.name, *(option.label for option in menu.options)])
+        is_box = _type_of(first.node) == "checkbox"
+        is_needed = says("accept_words", said) or (is_box and "required" in first.node.attrs)
+        names_file = is_file_name(first.value) or (says_cad(first.label) and not says_something(first.label))
         chooses = (
-            len(menu.options) > 1
-            or _type_of(first.node) == "radio"
-            or says_cad(first.label)
-            or is_file_name(first.value)
+            not is_box
+            or names_file
+            or len(menu.options) > 1
+            or (menu.name.endswith("[]") and len(first.label.split()) <= MAX_CHOICE_WORDS)
         )
-        is_needed = "required" in first.node.attrs and _type_of(first.node) == "checkbox"
-        if consent or is_needed or says("terms_words", f"{menu.name} {first.label}") or not chooses:
+        if is_needed or says("terms_words", said) or not chooses:
             form.menus.remove(menu)
             # Nobody is signed up for anything, even where the operator accepts the terms.
-            if consent or is_needed or not says("service_words", f"{menu.name} {first.label}"):
-                form.consents.append((menu.name, (consent or first).value))
+            if not says("service_words", said) or "required" in first.node.attrs:
+                agreeing = [one for one in menu.options if not says("decline_words", one.label)]
+                form.consents += [(menu.name, one.value) for one in agreeing[: None if is_box else 1]]
 
 
 def _asks_for_consent(form: Form, node: LexborNode) -> bool:

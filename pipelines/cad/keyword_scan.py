@@ -6,9 +6,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-_WORD_BYTES = (string.ascii_lowercase + string.digits).encode() + bytes(range(128, 256))
+_ASCII_WORD = (string.ascii_lowercase + string.digits).encode()
+_WORD_BYTES = _ASCII_WORD + bytes(range(128, 256))
 FOLD = bytes(byte if byte in _WORD_BYTES else 32 for byte in bytes(range(256)).lower())
 """For `bytes.translate`: letters to lower case, separators to spaces."""
+_LONGEST = 64
+_LONG, _SHORT = 1, 2
+"""In the table of first bytes: only words of eight bytes or more start so, or a shorter one does."""
+_FEW = 8
 _HASH_BITS = 16
 _MULTIPLIER = np.uint32(2654435761)
 
@@ -18,29 +23,44 @@ class Sieve:
 
     def __init__(self, words: Iterable[str], marker: str, ending: bytes = b"") -> None:
         """A word that ends in a space must stand whole. `ending` is a pattern for what follows any word."""
-        self.marker = ord(marker)
-        folded = sorted({word.encode().translate(FOLD) for word in words})
-        choices = b"|".join(
-            re.sub(b" $", b"(?![a-z0-9])", word).replace(b" ", b"[^a-z0-9]") for word in folded
-        )
-        self.check = re.compile(b"(?:%s)%s" % (choices, ending), re.IGNORECASE).match
-        starts = {(word.rstrip() + b" ")[:4] for word in folded}
-        full = [
-            start + last
-            for start in starts
-            for last in ([b""] if len(start) == 4 else [bytes([byte]) for byte in set(FOLD)])
-        ]
-        self.table = np.zeros(1 << _HASH_BITS, bool)
-        self.table[_hashes(b"".join(full))] = True
+        self.marker, self._ending = ord(marker), re.compile(ending, re.IGNORECASE).match
+        self._words: dict[bytes, list[tuple[bytes, bool]]] = {}
+        """(word, whether it must stand whole), by the four bytes with which it may start."""
+        for word in sorted({word.encode().translate(FOLD) for word in words}):
+            stem = word.rstrip()
+            # A short word is followed by anything, or, where it stands whole, by no letter or digit.
+            lasts = set(FOLD) - (set(_ASCII_WORD) if word != stem and len(stem) == 3 else set())
+            for start in [stem[:4]] if len(stem) > 3 else [stem.ljust(3) + bytes([last]) for last in lasts]:
+                self._words.setdefault(start, []).append((stem, word != stem))
+        self._firsts, self._seconds = np.zeros((2, 1 << _HASH_BITS), np.uint8)
+        stems = [stem for entries in self._words.values() for stem, _ in entries if len(stem) >= 8]
+        self._firsts[_hashes(b"".join(stem[:4] for stem in stems))] = _LONG
+        self._seconds[_hashes(b"".join(stem[4:8] for stem in stems))] = 1
+        short = (start for start, entries in self._words.items() if any(len(stem) < 8 for stem, _ in entries))
+        self._firsts[_hashes(b"".join(short))] = _SHORT
 
     def find(self, data: bytes) -> list[int]:
         """The positions, each just after a marker, at which one of the words starts."""
         if len(data) < 5:
             return []
         markers = np.flatnonzero(np.frombuffer(data, np.uint8, len(data) - 4) == self.marker)
-        quads = np.ndarray(len(data) - 4, np.uint32, data, 1, (1,))[markers]
-        passed = self.table.take(_hashes(quads.tobytes().translate(FOLD)))
-        return [at for at in (markers[passed] + 1).tolist() if self.check(data, at)]
+        quads = np.ndarray(len(data) - 4, np.uint32, data, 1, (1,))
+        firsts = self._firsts.take(_hashes(quads[markers].tobytes().translate(FOLD)))
+        passed = np.flatnonzero(firsts)
+        markers = markers[passed]
+        if len(passed) > _FEW:
+            # "products" starts like "product sheet", and is in most addresses.
+            seconds = quads[np.minimum(markers + 4, len(quads) - 1)].tobytes().translate(FOLD)
+            markers = markers[firsts[passed] + self._seconds.take(_hashes(seconds)) > _LONG]
+        return [at for at in (markers + 1).tolist() if self._is_word(data, at)]
+
+    def _is_word(self, data: bytes, at: int) -> bool:
+        text = data[at : at + _LONGEST].translate(FOLD) + b" "
+        for word, is_whole in self._words.get(text[:4], ()):
+            is_there = text.startswith(word) and not (is_whole and text[len(word)] in _ASCII_WORD)
+            if is_there and self._ending(data, at + len(word)):
+                return True
+        return False
 
 
 def _hashes(quads: bytes) -> np.ndarray:

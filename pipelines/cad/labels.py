@@ -3,7 +3,9 @@
 import re
 
 from cadscout.pipelines.cad.formats import formats, is_file_name
+from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import FileLink
+from cadscout.pipelines.cad.wording import says_download
 
 MAX_LENGTH = 200
 _SCRIPT = re.compile(r"\.(?:php\d?|as[hp]x?|jsp|cfm|cgi|pl|do|html?)$", re.IGNORECASE)
@@ -12,15 +14,17 @@ _SCRIPT = re.compile(r"\.(?:php\d?|as[hp]x?|jsp|cfm|cgi|pl|do|html?)$", re.IGNOR
 def file_name(served_as: str, member: str | None, format_name: str | None) -> str | None:
     """A member's name in its archive, else the name that the server or the address gives.
 
-    None where that is only a script's, such as "index.php". A bare name gets its format's extension.
+    None where that is only a script's, such as "index.php" or "download".
+    A bare name gets its format's extension.
     """
     if member is not None:
         return member.rpartition("/")[2]
     if is_file_name(served_as):
         return served_as
-    if not served_as or _SCRIPT.search(served_as) or format_name not in formats():
+    if _SCRIPT.search(served_as) or says_download(served_as) or not says_something(served_as):
         return None
-    return f"{served_as}.{formats()[format_name].extensions[0]}"
+    known = formats().get(format_name or "")
+    return known and f"{served_as}.{known.extensions[0]}"
 
 
 def label_of(link: FileLink) -> str | None:

@@ -107,7 +107,7 @@ def read_landing(page: Page, is_data: bool = False) -> Landing:
         Surroundings(page),
         Landing(page.url, plain={link.url for link in links}, is_data=is_data),
     )
-    for offer in form_offers(page, is_landing=True):
+    for offer in form_offers(page):
         if not says_other(offer.label) or offer.address in landing.plain:
             landing.forms[offer.address] = offer.submission
             links.append(form_link(offer, around))

@@ -153,4 +153,4 @@ def is_in_frame(node: LexborNode) -> bool:
         frame = current if current.tag in ("nav", "header", "footer") else frame
         current = current.parent
     # One that was never closed holds the whole page.
-    return frame is not None and not frame.css_first("main, article, h1 ~ *")
+    return frame is not None and not frame.css_first("main, article, h1")

@@ -1,11 +1,12 @@
 import subprocess
 import sys
 import zipfile
+import zlib
 from itertools import count
 
 import pytest
 
-from cadscout.crawler.archives.opening import Opener
+from cadscout.crawler.archives.opening import MAX_LANDINGS, Opener
 from cadscout.crawler.archives.probing import inspect_file
 from cadscout.crawler.http.exchange import FetchError
 from tests.archives import DWG, STEP, noise, packed, zip_bytes
@@ -135,6 +136,8 @@ def test_a_loose_file_keeps_its_version_behind_signed_redirects(look, server, va
         "attachment; filename=\"St_hle.rfa\"; filename*=UTF-8''St%C3%BChle.rfa",
         'attachment; filename="../St\xc3\xbchle.rfa"',
         "inline; filename=St%C3%BChle.rfa",
+        'attachment; filename="=?utf-8?B?U3TDvGhsZS5yZmE=?="',
+        "filename='St\xfchle.rfa';",
     ],
 )
 def test_the_server_names_the_file(look, header):
@@ -216,3 +219,102 @@ def test_zips_need_no_libarchive(tmp_path):
     )
     assert b"Aero.dwg" in subprocess.run([*command, "a.zip"], **options).stdout
     assert b"needs the system library libarchive" in subprocess.run([*command, "a.7z"], **options).stderr
+
+
+MANY = zip_bytes({"big.bin": noise(300_000)} | {f"{'x' * 60}{n}.dwg": DWG for n in range(1200)})
+
+
+def span_of(hit, size):
+    first, last = hit.headers["Range"].removeprefix("bytes=").split("-")
+    return (int(first), min(int(last) + 1, size)) if first else (size - int(last), size)
+
+
+@pytest.mark.parametrize(
+    "botch",
+    [
+        lambda start, end: (200, MANY[start:end]),
+        lambda start, end: (206, MANY),
+        lambda start, end: (206, MANY[start : end - 1]),
+        lambda start, end: (206, MANY[: end - start]),
+        lambda start, end: (403, b""),
+        lambda start, end: (406, b""),
+        lambda start, end: (500, b""),
+        lambda start, end: (206, MANY[start:end]) if end == len(MANY) else (403, b""),
+    ],
+)
+def test_a_refused_or_botched_range_gives_way_to_a_plain_request(look, server, botch):
+    def answer(hit):
+        if not hit.headers["Range"]:
+            return Resource(MANY, BINARY)
+        start, end = span_of(hit, len(MANY))
+        status, body = botch(start, end)
+        return Resource(body, BINARY, status, {"Content-Range": f"bytes {start}-{end - 1}/{len(MANY)}"})
+
+    server.ranges = server.validators = False
+    file = look("/a.zip", answer)
+    assert (file.access, len(file.members)) == ("open", 1200)
+
+
+@pytest.mark.parametrize("size", [100_000, 600_000, 3 << 20])
+def test_a_version_follows_the_bytes_and_not_the_validator(look, size):
+    def served(body, etag):
+        return Resource(body, BINARY, headers={"ETag": etag})
+
+    known = look("/a.dwg", served(DWG + noise(size), '"1"'))
+    assert look("/a.dwg", served(DWG + noise(size), '"2"'), known).members == known.members
+    assert look("/a.dwg", served(DWG + noise(size, 1), '"3"'), known).members != known.members
+
+
+def test_the_version_that_release_1_gave_holds_with_its_validator(look):
+    known = look("/a.dwg", Resource(DWG + noise(50_000), BINARY, headers={"ETag": '"1"'}))
+    known.members[0].version, known.etag = format(zlib.crc32(b'50011 "1"'), "08x"), None
+    assert look("/a.dwg", known=known).members == known.members
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "content_type", "format"),
+    [
+        ("a.gsm", b"WW\1\0", "audio/x-gsm", "gsm"),
+        ("a.CATDrawing", b"V5_CFV2\0", BINARY, "catdrawing"),
+        ("a.cgr", b"V5_CFV2\0", BINARY, "cgr"),
+        ("a.sfc", STEP, "text/plain", "sxf"),
+        ("a.drw.3", b"#UGC:2 DRAWING", BINARY, "drw"),
+        ("a.usd", b"PXR-USDC", BINARY, "usd"),
+        ("a.psm", b"\xd0\xcf\x11\xe0", BINARY, "psm"),
+        ("a.dxf", DWG, BINARY, "dwg"),
+    ],
+)
+def test_formats(look, name, body, content_type, format):
+    assert [member.format for member in look(f"/{name}", Resource(body, content_type)).members] == [format]
+
+
+def test_a_rar_that_cannot_be_read_is_not_damaged_and_not_fetched_again(look, server):
+    known = look("/a.rar", b"Rar!\x1a\x07\x00" + noise(100_000))
+    assert (known.access, paths(known)) == ("open", [None])
+    assert look("/a.rar", known=known) is known
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_without_libarchive_a_rar_is_not_fetched(look, server, monkeypatch, ranges):
+    monkeypatch.setattr("cadscout.pipelines.archives.streams._library", lambda: None)
+    server.ranges = ranges
+    file = look("/a.rar", b"Rar!\x1a\x07\x00" + noise(20 << 20))
+    assert (file.access, "libarchive" in file.problem) == ("open", True)
+    assert server.bytes_sent < 10 << 20
+
+
+def test_a_dead_link_takes_no_file_from_the_page_that_it_leads_to(look, server):
+    server.routes |= {
+        "/": '<html><a href="/all.zip">All CAD data</a></html>',
+        "/all.zip": Resource(LARGE, BINARY),
+    }
+    assert look("/a.zip", redirect("/")).access == "dead"
+
+
+def test_landing_pages_that_never_end(look, server):
+    def landing(hit):
+        form = f'<form action="/next"><input type="hidden" name="n" value="{len(server.hits)}">'
+        return f"<html>{form}<button>Download</button></form></html>"
+
+    assert look("/next?n=0", server.routes.setdefault("/next", landing)).members == []
+    assert len(server.hits) <= 2 + MAX_LANDINGS

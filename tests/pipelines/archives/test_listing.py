@@ -1,5 +1,7 @@
 import io
 import struct
+import subprocess
+import sys
 import zipfile
 import zlib
 from contextlib import suppress
@@ -14,6 +16,7 @@ from cadscout.pipelines.archives.limits import ArchiveError, UnreadableError
 from cadscout.pipelines.archives.listing import list_members
 from cadscout.pipelines.archives.saving import safe_path
 from cadscout.pipelines.archives.sparse import MissingBytesError, SparseFile
+from cadscout.pipelines.archives.zips import zip_entries
 from cadscout.pipelines.cad.formats import format_by_signature
 from tests.archives import DWG, STEP, packed, zip_bytes, zip_with_raw_name
 
@@ -158,3 +161,45 @@ def test_a_safe_path_stays_in_its_folder(name):
 )
 def test_names_in_the_code_pages_of_europe(name, encoding):
     assert decode_name(name.encode(encoding)) == name
+
+
+def test_one_name_that_is_falsely_flagged_as_utf8():
+    data = zip_bytes({"a.dwg": DWG, "Tür.dwg": DWG}).replace("ür".encode(), b"\x81re")
+    assert paths(data) == ["Türe.dwg", "a.dwg"]
+
+
+def test_a_header_may_spell_the_name_otherwise_than_the_directory():
+    before, _, after = zip_bytes({"n/n.zip": zip_bytes({"a.dwg": DWG})}, zipfile.ZIP_DEFLATED).rpartition(
+        b"n/n"
+    )
+    assert paths(before + b"n\\n" + after) == ["n/n.zip/a.dwg"]
+
+
+def test_a_program_before_the_zip():
+    assert paths(b"MZ" * 500 + zip_bytes({"n.zip": zip_bytes({"a.dwg": DWG})})) == ["n.zip/a.dwg"]
+
+
+def test_the_last_part_of_a_split_zip_is_no_whole():
+    data = bytearray(zip_bytes({"a.dwg": DWG}))
+    struct.pack_into("<HH", data, len(data) - 18, 1, 1)
+    with pytest.raises(ArchiveError, match="split zip"):
+        members(bytes(data))
+
+
+@given(
+    st.dictionaries(st.text("aü図 /", min_size=1).map("d{}.dwg".format), st.binary(min_size=1)), st.booleans()
+)
+def test_the_directory_reads_as_zipfile_reads_it(content, zip64):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(zipfile, "ZIP64_LIMIT", 0 if zip64 else zipfile.ZIP64_LIMIT)
+        data = zip_bytes(content, zipfile.ZIP_DEFLATED)
+    read = {entry.path: b"".join(entry.chunks()) for entry in zip_entries(SparseFile.of(io.BytesIO(data)))}
+    assert read == content
+
+
+def test_names_in_a_7z_under_the_c_locale(tmp_path):
+    (tmp_path / "p.csv").write_text("name\nAero\n")
+    (tmp_path / "a.7z").write_bytes(packed({"Aero_Rücken.dwg": DWG}, "7zip"))
+    command = [sys.executable, "-m", "cadscout", "link", "p.csv", "a.7z"]
+    done = subprocess.run(command, env={"LC_ALL": "C"}, cwd=tmp_path, capture_output=True)
+    assert "Aero_Rücken.dwg".encode() in done.stdout

@@ -1,11 +1,14 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cadscout.pipelines.cad.documents import document_of
 from cadscout.pipelines.cad.finding import cad_links, find_downloads
 from cadscout.pipelines.cad.formats import is_file_address, kind_of
+from cadscout.pipelines.cad.keyword_scan import FOLD, Sieve
 from cadscout.pipelines.page.reader import read_page
 
 SITE = "https://maker.example"
@@ -169,3 +172,71 @@ def test_kinds():
         None,
     ]
     assert (kind_of("rfa", "a_2D.rfa"), kind_of("zip", "3D.zip")) == ("bim", None)
+
+
+SIEVED = ["cad ", "2d ", "dlm", "download", "product sheet", "datasheet", "ダウンロード"]
+
+
+@given(st.lists(st.sampled_from([*SIEVED, "CAD", "products", "Product-Sheet", "data", "a", "図", " ", "/"])))
+def test_the_sieve_finds_what_a_pattern_finds(parts):
+    data = (" " + " ".join(parts) * 3 + "    ").encode().translate(FOLD)
+    choices = "|".join(word.replace(" ", "(?![a-z0-9])") if word[-1] == " " else word for word in SIEVED)
+    expected = [match.end() for match in re.finditer(f" (?={choices})".encode(), data)]
+    assert Sieve(SIEVED, " ").find(data) == expected
+
+
+def promised(body):
+    return [promise.text for promise in downloads(body).promises]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<h3>CAD files</h3>",
+        "<button>Download DWG</button>",
+        '<a href="/service">3D models</a>',
+        "<p>CAD data on request.</p>",
+        "<p>Log in to download the BIM objects.</p>",
+        "<h3>CADダウンロード</h3>",
+    ],
+)
+def test_a_promise(body):
+    assert len(promised(body)) == 1
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<footer><a href="/cad">CAD files</a></footer>',
+        "<h3>CAD files</h3><p>No files are available yet.</p>",
+        "<h3>3D knit</h3><button>View in 3D</button>",
+        '<a href="/p/rhino">Rhino chair</a><p>Designed with CAD.</p>',
+        "<button>Canada (CAD $)</button><h3>450.00 CAD</h3>",
+    ],
+)
+def test_no_promise(body):
+    assert promised(body) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "kinds"),
+    [
+        ('<a href="/f/a.IES"><i></i></a><a href="/get?f=a.ldt">x</a>', ["photometry"] * 2),
+        ('<a href="/f/7.zip">Photometric data (IES)</a>', ["photometry"]),
+        ('<a href="/download?id=7">LDT</a>', ["photometry"]),
+        (
+            '<a href="/f/Aero_Datenblatt.pdf">PDF</a><a href="/download?id=8">Fiche technique</a>',
+            ["datasheet"] * 2,
+        ),
+        (
+            '<table><tr><td>Data sheet</td><td>EN</td><td><a href="/7.pdf">PDF</a></td></tr></table>',
+            ["datasheet"],
+        ),
+        ('<p><a href="/1.pdf">Data sheet</a> <a href="/2.pdf">Warranty</a></p>', ["datasheet"]),
+        ('<a href="/p/aero/specifications">Specifications</a><a href="/price.pdf">Prices</a>', []),
+        ('<footer><a href="/all.pdf">Data sheets</a></footer>', []),
+    ],
+)
+def test_documents(body, kinds):
+    found = downloads(body)
+    assert ([document_of(link).kind for link in found.documents], found.files) == (kinds, [])

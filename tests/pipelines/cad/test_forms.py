@@ -1,0 +1,113 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cadscout.pipelines.cad.download_forms import MAX_SUBMISSIONS, form_offers
+from cadscout.pipelines.cad.finding import find_downloads
+from cadscout.pipelines.page.reader import read_page
+
+SITE = "https://maker.example"
+ID = '<input type="hidden" name="id" value="77">'
+BUTTON = "<button>Download CAD</button>"
+
+
+def page(body, path="/p/aero"):
+    return read_page(f"<html><body><h1>Aero</h1>{body}</body></html>", SITE + path)
+
+
+def form(inside, action="/get", method="post"):
+    return f'<form action="{action}" method="{method}">{inside}</form>'
+
+
+def menu(name, *labels):
+    return f'<select name="{name}">{"".join(f"<option>{label}</option>" for label in labels)}</select>'
+
+
+def found(body, path="/p/aero"):
+    return [(link.url.removeprefix(SITE), link.demand) for link in find_downloads(page(body, path)).files]
+
+
+@pytest.mark.parametrize(
+    ("inside", "demand"),
+    [
+        (BUTTON, "nothing"),
+        ('<input type="submit" value="DWG herunterladen">', "nothing"),
+        ('<input name="website" style="display:none">' + BUTTON, "nothing"),
+        ('<label><input type="checkbox" name="x"> Ich akzeptiere die AGB</label>' + BUTTON, "terms"),
+        ('<input type="checkbox" name="x"> The CAD data is for planning only' + BUTTON, "terms"),
+        ('<input type="radio" name="x"> I agree <input type="radio" name="x"> I do not' + BUTTON, "terms"),
+        ("<p>By downloading you agree to our licence.</p>" + BUTTON, "terms"),
+        ("<button>Accept and download DWG</button>", "terms"),
+        ('<input type="email" name="mail">' + BUTTON, "details"),
+        ('<input name="company"><input type="checkbox" name="terms">' + BUTTON, "details"),
+        ('<div class="g-recaptcha"></div>' + BUTTON, "details"),
+        ("<button>Request CAD files</button>", "details"),
+    ],
+)
+def test_what_a_form_demands(inside, demand):
+    assert found(form(ID + inside)) == [("/get#id=77", demand)]
+
+
+def test_a_get_form_with_terms_has_no_address_that_would_send_it():
+    body = form(ID + '<input type="checkbox" name="agree">' + BUTTON, "/a.zip", "get")
+    assert found(body) == [("/a.zip#id=77", "terms")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        form(ID + BUTTON, "/cart/add"),
+        form('<input type="hidden" name="add-to-cart" value="77">' + BUTTON, ""),
+        form(ID + "<button>Add CAD file to basket</button>"),
+        form(ID + "<button>Download CAD</button>", "/newsletter/subscribe"),
+        form('<input name="user"><input type="password" name="p"><button>Log in</button>', "/download"),
+        form('<input type="email" name="e"><button>Subscribe</button>'),
+        form('<input name="n"><textarea name="m"></textarea><button>Send</button>'),
+        form(ID + "<button>Download brochure</button>"),
+        form(ID + "<button>View in 3D</button>"),
+        form(menu("type", "DWG", "STEP") + "<button>Go</button>", "/p/aero", "get"),
+        form('<input type="search" name="q"><button>Find</button>', "/downloads", "get"),
+    ],
+)
+def test_other_forms_are_left_alone(body):
+    assert found(f"<h2>CAD files</h2>{body}") == []
+
+
+def test_each_format_and_size_is_sent_once():
+    menus = (
+        menu("size", "120", "160") + menu("f", "Choose", "DWG", "STEP", "JPG") + menu("country", "DE", "FR")
+    )
+    bodies = [offer.submission.body for offer in form_offers(page(form(ID + menus + BUTTON)))]
+    assert bodies == [
+        f"id=77&size={size}&f={name}&country=DE".encode() for name in ("DWG", "STEP") for size in (120, 160)
+    ]
+
+
+def test_menus_have_a_limit_and_formats_come_first():
+    many = [f"v{number}" for number in range(500)]
+    assert len(found(form(menu("a", *many) + menu("b", *many) + BUTTON))) == MAX_SUBMISSIONS
+    both = found(form(ID + menu("a", *many) + menu("f", "DWG", "STEP") + BUTTON))
+    assert [url for url, _ in both] == ["/get#id=77&f=DWG", "/get#id=77&f=STEP"]
+
+
+def test_tokens_are_no_part_of_an_address():
+    def with_token(token):
+        return form(f'{ID}<input type="hidden" name="k" value="{token}">{BUTTON}')
+
+    assert found(with_token("9f8e7d6c5b4a39281706")) == found(with_token("0a1b2c3d4e5f60718293"))
+
+
+def test_forms_that_name_no_product_are_told_apart_by_their_pages():
+    assert found(form(BUTTON), "/p/aero") != found(form(BUTTON), "/p/bolt")
+
+
+PARTS = [ID, BUTTON, "<form>", "</form>", '<form method="post" action="//[">', "<select name=a>", "</select>"]
+PARTS += ["<option>DWG", "<option disabled>", "<input type=checkbox>", "<input type=radio name=a>", "<input>"]
+PARTS += ["<input type=image>", "<a href=\"javascript:__doPostBack('a','')\">Download</a>", "<h1>", "<label>"]
+
+
+@given(st.lists(st.sampled_from(PARTS), max_size=14).map("".join))
+def test_any_markup_gives_web_addresses_and_no_gate_is_a_plain_link(body):
+    for offer in form_offers(page(f"<form>{body}")):
+        assert offer.address.startswith(SITE)
+        assert "#" in offer.address or (offer.demand == "nothing" and offer.submission.body is None)
