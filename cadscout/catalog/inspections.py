@@ -123,7 +123,10 @@ def files_of(products: Iterable[Product], linked: Linked) -> Iterable[AnyFile]:
 def preview_picture(connection: Connection, preview: str) -> bytes | None:
     """A PNG, by the address in a file's geometry."""
     preview = preview.removeprefix(PREVIEWS).removesuffix(".png")
-    return connection.scalar(select(inspections.c.picture).where(inspections.c.preview == preview).limit(1))
+    result: bytes | None = connection.scalar(
+        select(inspections.c.picture).where(inspections.c.preview == preview).limit(1)
+    )
+    return result
 
 
 def _digest(content: bytes) -> str:

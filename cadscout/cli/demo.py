@@ -64,5 +64,9 @@ def _show(run: "Demo") -> None:
 
 
 def _file_name(file: "CadFile") -> str:
+    from cadscout.pipelines.geometry.sizes import in_words
+
     name = " › ".join(filter(None, (file.url.rpartition("/")[2], file.member)))
+    if file.geometry and file.geometry.size_mm:
+        name += f", {in_words(file.geometry.size_mm)}"
     return name if file.access == "open" else f"{name} ({file.access})"

@@ -31,7 +31,7 @@ def crawled_demo(on_start: Callable[[str], object] | None = None) -> Iterator[De
         if on_start:
             on_start(url)
         catalog, products = Path(scratch, "demo.db"), list[Product]()
-        (report,) = crawl(url, products.append, catalog=catalog, delay=0)
+        (report,) = crawl(url, products.append, catalog=catalog, delay=0, inspect=True)
         with Catalog(catalog) as opened:
             unlinked = list(opened.unlinked())
         yield Demo(url, catalog, report, sorted(products, key=lambda product: product.name), unlinked)

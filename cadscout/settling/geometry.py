@@ -9,7 +9,8 @@ from cadscout.catalog.inspections import InspectionStore
 from cadscout.catalog.site_data import SiteData
 from cadscout.database.records import Site, from_json, to_json
 from cadscout.database.schema import open_files
-from cadscout.pipelines.geometry.witness import add_geometry, choose_siblings
+from cadscout.pipelines.geometry.siblings import choose_siblings
+from cadscout.pipelines.geometry.witness import add_geometry
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.linking.records import Linked, OpenFile
 

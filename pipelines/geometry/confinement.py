@@ -75,11 +75,6 @@ def _code() -> list[str]:
     package = Path(cadscout.__file__).parent
     libraries = [entry for entry in sys.path if Path(entry) != package.parent or "-packages" in entry]
     shared = [sysconfig.get_config_var("LIBDIR") or "", *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
-    return [
-        *_SYSTEM_FILES,
-        *libraries,
-        *shared,
-        f"{sys.prefix}/lib",
-        str(package),
-        str(package / "pipelines"),
-    ]
+    # In a checkout, some of the package's folders are links.
+    own = [str(folder) for folder in (package, *package.iterdir()) if folder.is_dir()]
+    return [*_SYSTEM_FILES, *libraries, *shared, f"{sys.prefix}/lib", *own]

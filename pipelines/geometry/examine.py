@@ -97,4 +97,6 @@ def _reason(error: BaseException) -> str:
     detail = " ".join(str(error).split())[:LONGEST_REASON]
     if isinstance(error, CadscoutError):
         return detail
+    if isinstance(error, ImportError | PermissionError):
+        return f"its reader cannot be loaded ({detail})"
     return f"it is damaged, or of a version that cannot be read ({detail or type(error).__name__})"

@@ -112,7 +112,7 @@ def why_drawing_has_no_size(scene: Scene) -> str | None:
         )
         inner = scene.lines[~at_edge.any(axis=(1, 2))]
         has_views = is_paper and len(inner) and not _hangs_together(inner)
-        if len(texts) >= TITLE_TEXTS or has_views or (len(inside) and inside.mean() > 0.9):
+        if len(texts) >= TITLE_TEXTS or has_views or (len(scene.notes) and inside.mean() > 0.9):
             return "it is a sheet in a frame"
     if sum(bool(_FIGURE.fullmatch(text)) for text in texts) >= 2 and not len(scene.notes):
         return "its dimension lines cannot be told from the product"

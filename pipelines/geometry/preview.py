@@ -99,7 +99,7 @@ def _background(pixels: NDArray[np.int16]) -> NDArray[np.bool_]:
     behind: NDArray[np.bool_] = (
         np.abs(terms @ fit.astype(np.float32) - pixels).max(axis=2) <= BACKGROUND_TOLERANCE
     )
-    return behind & (behind[border].mean() >= PLAIN_BORDER_SHARE)
+    return behind if behind[border].mean() >= PLAIN_BORDER_SHARE else np.zeros_like(behind)
 
 
 def fitted(points: Points, frame: Points, size: int) -> Points:

@@ -70,7 +70,10 @@ def describe(triangles: Points) -> bytes | None:
         return None
     turn = own_axes(triangles)
     poses = [triangles] if turn.diagonal().min() > SAME_AXES else [triangles, triangles @ turn]
-    return np.rint(np.array(list(map(_vector, poses))) * SCALE).clip(-127, 127).astype(np.int8).tobytes()
+    result: bytes = (
+        np.rint(np.array(list(map(_vector, poses))) * SCALE).clip(-127, 127).astype(np.int8).tobytes()
+    )
+    return result
 
 
 def _vector(triangles: Points) -> Points:
@@ -110,7 +113,8 @@ def _surface(views: list[_View], cells: int) -> Points:
     )
     x, y, z = (_shares(column, cells) for column in places.T)
     rest = (z[:, :, None] * facing[:, None]).reshape(len(z), 3 * cells)
-    return (x[:, :, None] * y[:, None]).reshape(len(x), cells**2).T @ rest
+    result: Points = (x[:, :, None] * y[:, None]).reshape(len(x), cells**2).T @ rest
+    return result
 
 
 def _outline(views: list[_View], cells: int) -> Points:

@@ -5,15 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from cadscout.pipelines.geometry.priors import habits, plausibility, typical_size, typical_size_by_name
 from cadscout.pipelines.geometry.records import Findings, Measurement
-from cadscout.pipelines.geometry.units import (
-    MILLIMETRES,
-    NAMES,
-    habits,
-    plausibility,
-    typical_size,
-    typical_size_by_name,
-)
+from cadscout.pipelines.geometry.units import MILLIMETRES, NAMES
 from cadscout.pipelines.items import Size
 
 SURE = 0.7

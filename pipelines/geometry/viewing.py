@@ -15,7 +15,7 @@ def packed(triangles: Points) -> bytes:
     centred, cells = (triangles - (low + high) / 2) / (high - low).max() * 2, 1024
     while len(centred) > MAX_TRIANGLES:
         centred, cells = _coarser(centred, cells), cells * 2 // 3
-    return np.rint(centred * _REACH).astype("<i2").tobytes()
+    return bytes(np.rint(centred * _REACH).astype("<i2").tobytes())
 
 
 def _coarser(triangles: Points, cells: int) -> Points:

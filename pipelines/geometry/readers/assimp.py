@@ -39,4 +39,5 @@ def read(order: Order, path: Path) -> Scene:
 def _triangles(mesh: assimp_py.Mesh) -> Points:
     if not mesh.num_faces or len(mesh.indices) != 3 * mesh.num_faces:
         return np.zeros((0, 3, 3))
-    return np.asarray(mesh.vertices, float).reshape(-1, 3)[np.asarray(mesh.indices).reshape(-1, 3)]
+    result: Points = np.asarray(mesh.vertices, float).reshape(-1, 3)[np.asarray(mesh.indices).reshape(-1, 3)]
+    return result

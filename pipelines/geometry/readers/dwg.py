@@ -70,8 +70,9 @@ def _add(draft: Draft, kind: str, values: dict[str, Any], bases: dict[str, Any])
             angles = values["start_angle"], values["end_angle"]
             draft.ellipse(values["center"], values["major_axis"], values["axis_ratio"], *angles, normal)
         case "SPLINE":
-            curve = (values[name] for name in ("degree", "control_points", "knots", "weights"))
-            draft.spline(*curve, points)
+            draft.spline(
+                values["degree"], values["control_points"], values["knots"], values["weights"], points
+            )
         case "LWPOLYLINE" | "POLYLINE_2D":
             bulges = [*(values.get("bulges") or ()), *[0.0] * len(points)]
             corners = [(x, y, bulge) for (x, y, _), bulge in zip(points, bulges, strict=False)]

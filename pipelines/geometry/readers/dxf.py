@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-import ezdxf
 import numpy as np
 from ezdxf import recover
+from ezdxf.filemanagement import readfile
+from ezdxf.lldxf.const import DXFError
 
 from cadscout.pipelines.geometry.readers.drafting import HEADER_NAMES, SOLIDS, UP, Draft, drawn
 from cadscout.pipelines.geometry.records import Order
@@ -19,8 +20,8 @@ def read(order: Order, path: Path) -> Scene:
     path.write_bytes(order.content.removeprefix(b"\xef\xbb\xbf"))
     document: Any
     try:
-        document = ezdxf.readfile(path)
-    except (OSError, ezdxf.DXFError):
+        document = readfile(path)
+    except (OSError, DXFError):
         # This loader takes twice as long, and forgives what other programs write.
         document, _ = recover.readfile(path)
     hidden = {layer.dxf.name.upper() for layer in document.layers if layer.is_off() or layer.is_frozen()}

@@ -61,12 +61,15 @@ def _bodies(elements: Iterable[Any]) -> list[tuple[Any, ...]]:
 
 
 def _mesh(*shape: Any) -> Points:
-    settings: Any = ifcopenshell.geom.settings()
+    settings: Any = ifcopenshell.geom.settings()  # type: ignore[no-untyped-call]
     settings.set("use-world-coords", True)
     settings.set("mesher-linear-deflection", DEFLECTION)
     settings.set("weld-vertices", False)
     with suppress(RuntimeError):
         made: Any = ifcopenshell.geom.create_shape(settings, *shape)
         mesh = getattr(made, "geometry", made)
-        return np.reshape(mesh.verts, (-1, 3))[np.array(mesh.faces, int).reshape(-1, 3)].astype(float)
+        result: Points = np.reshape(mesh.verts, (-1, 3))[np.array(mesh.faces, int).reshape(-1, 3)].astype(
+            float
+        )
+        return result
     return np.zeros((0, 3, 3))

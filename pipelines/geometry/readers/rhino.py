@@ -53,7 +53,8 @@ def _content(shapes: list[Any]) -> Scene:
 
 def _saved_meshes(shape: Any) -> list[Any]:
     if isinstance(shape, rhino3dm.Brep):
-        return [face.GetMesh(rhino3dm.MeshType.Any) for face in shape.Faces]
+        faces: Any = shape.Faces
+        return [face.GetMesh(rhino3dm.MeshType.Any) for face in faces]
     if isinstance(shape, rhino3dm.Extrusion):
         return [shape.GetMesh(rhino3dm.MeshType.Any)]
     if isinstance(shape, rhino3dm.SubD):
@@ -67,7 +68,8 @@ def _triangles(mesh: Any) -> Points:
     points = np.reshape([_xyz(vertices[at]) for at in range(len(vertices))], (-1, 3))
     corners = (faces[at] for at in range(len(faces)))
     quads = np.array([(face.A, face.B, face.C, face.D) for face in corners], int).reshape(-1, 4)
-    return points[np.concatenate([quads[:, :3], quads[quads[:, 2] != quads[:, 3]][:, [0, 2, 3]]])]
+    result: Points = points[np.concatenate([quads[:, :3], quads[quads[:, 2] != quads[:, 3]][:, [0, 2, 3]]])]
+    return result
 
 
 def _lines(curve: Any) -> Points:
