@@ -7,10 +7,13 @@ from .api.edit import edit as edit
 from .api.export import export as export
 from .api.extract import extract as extract
 from .api.inspect import inspect as inspect
+from .api.inspect_catalog import inspect_catalog as inspect_catalog
 from .api.link import link as link
 from .api.review import Review as Review
 from .api.review_sheets import export_questions as export_questions
 from .api.review_sheets import import_answers as import_answers
+from .api.shapes import search_by_shape as search_by_shape
+from .api.shapes import similar_shapes as similar_shapes
 from .api.similar import similar as similar
 from .api.similar import topics as topics
 from .catalog.catalog import Catalog as Catalog

@@ -36,6 +36,10 @@ class Config:
     category_model: str = "default"
     index: str | None = field(default=None, repr=False)
     index_key: str | None = field(default=None, repr=False)
+    inspect: bool = False
+    inspect_budget: Annotated[float, msgspec.Meta(gt=0, le=10**9)] = 1000
+    photos: bool = False
+    image_model: str = "facebook/dinov2-small"
     reread: bool = False
     page_pipelines: dict[str, int | None] = field(default_factory=dict)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,7 @@ from cadscout.pipelines.items import Product
 
 if TYPE_CHECKING:
     from cadscout.indexers.updating import IndexReport
+    from cadscout.inspection.reports import InspectionReport
 
 Writer = Callable[[Product], object]
 
@@ -41,6 +42,7 @@ def crawl(
     on_site: Callable[[Report], object] = _ignore,
     on_progress: Callable[[Mapping[str, Report]], object] = _ignore,
     on_index: "Callable[[IndexReport], object]" = _ignore,
+    on_inspection: "Callable[[InspectionReport], object]" = _ignore,
     **options: Any,
 ) -> list[Report]:
     """Crawl sites into the catalogue, and give a report on each.
@@ -49,6 +51,7 @@ def crawl(
     `headers`, such as a cookie, go to the one site given. They are a mapping, or lines "Name: value".
     `options` are the settings in lower case and without their prefix, such as `catalog` and `budget`.
     With the option `index`, that index is fed, and `on_index` is told at the end how it went.
+    With the option `inspect`, the CAD files are inspected before the products are given.
     """
     config = Config.load(**options)
     sites = given_jobs(urls, headers)
@@ -65,15 +68,26 @@ def crawl(
         with writing as write:
             outbox = Outbox(stack.enter_context(Catalog(config.catalog, create=True)))
 
-            def finished(report: Report) -> None:
-                reports[report.site] = report
+            def deliver(report: Report) -> None:
                 notify()
                 outbox.add(report)
                 for product in outbox:
                     write(product)
+
+            def finished(report: Report) -> None:
+                reports[report.site] = report
+                if not config.inspect:
+                    deliver(report)
                 on_site(report)
 
             _run(sites, replace(config, index=None), Watcher(finished, on_progress), jobs)
+            if config.inspect:
+                from cadscout.api.inspect_catalog import inspect_catalog
+
+                crawled = [site for site, report in reports.items() if report.was_crawled]
+                inspect_catalog(crawled, sites=sites, jobs=jobs, on_progress=on_inspection, **asdict(config))
+                for report in reports.values():
+                    deliver(report)
             if path and path.is_file() and all(report.failure for report in reports.values()):
                 raise _NothingCrawledError
         outbox.confirm()

@@ -13,6 +13,7 @@ MODULES: tuple[str, ...] = (
     "crawl",
     "extract",
     "files",
+    "inspect",
     "catalog",
     "edit",
     "review",

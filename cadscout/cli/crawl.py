@@ -34,6 +34,7 @@ Settings = Annotated[
     list[str] | None, _option("--set", "NAME=VALUE", "Any CADSCOUT_ setting. May be repeated.")
 ]
 Broker = Annotated[str | None, _option("--broker", "URL", "Redis: $CADSCOUT_BROKER, else on this machine.")]
+Inspect = Annotated[bool, typer.Option("--inspect", help="Then look inside the CAD files.")]
 Jobs = Annotated[int, typer.Option("--jobs", metavar="N", min=1, help="The number of processes.")]
 
 
@@ -63,6 +64,7 @@ def crawl(
     reread: Annotated[
         bool, typer.Option("--reread", help="Read every page and file again, changed or not.")
     ] = False,
+    inspect: Inspect = False,
     jobs: Jobs = 1,
     settings: Settings = None,
     verbose: Annotated[
@@ -92,6 +94,7 @@ def crawl(
             language=code,
             index=index,
             reread=reread or None,
+            inspect=inspect or None,
         )
     )
     log_to_standard_error(verbose)
@@ -108,6 +111,7 @@ def crawl(
                 on_site=lines.finish,
                 on_progress=lines.update,
                 on_index=fed.append,
+                on_inspection=lines.inspection,
                 **options,
             )
     except KeyboardInterrupt:
@@ -150,6 +154,7 @@ def worker(
     broker: Broker = None,
     catalog: CatalogOption = None,
     jobs: Jobs = 8,
+    inspect: Inspect = False,
     delay: Delay = None,
     settings: Settings = None,
 ) -> None:
@@ -160,7 +165,9 @@ def worker(
         from cadscout.api import workers
 
     log_to_standard_error(verbose=True)
-    workers.work(_config(settings, broker=broker, catalog=catalog, delay=delay), jobs)
+    workers.work(
+        _config(settings, broker=broker, catalog=catalog, delay=delay, inspect=inspect or None), jobs
+    )
 
 
 def _jobs(

@@ -1,12 +1,15 @@
 """`cadscout search`."""
 
 from operator import itemgetter
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from cadscout.cli.options import CatalogOption, OutputOption, SiteOption
 from cadscout.cli.printing import PRODUCT_COLUMNS, print_rows, tell, wants_table
+from cadscout.cli.similar import print_matches
+from cadscout.errors import InputError
 
 app = typer.Typer()
 
@@ -33,6 +36,9 @@ def search(
     cad: Annotated[
         bool | None, typer.Option("--cad/--no-cad", help="Only those with, or without, CAD files.")
     ] = None,
+    shape: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Rank by likeness to this 3D model, photo or sketch.")
+    ] = None,
     site: SiteOption = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, metavar="N", help="The most to show.")] = 20,
     offset: Annotated[int, typer.Option(min=0, metavar="N", help="How many to skip.")] = 0,
@@ -48,19 +54,29 @@ def search(
     from cadscout.catalog.catalog import Catalog
 
     with Catalog(catalog) as opened:
-        results = opened.search(
-            " ".join(query or ()),
-            limit=limit,
-            offset=offset,
-            facets=facets,
-            maker=maker,
-            format=format,
-            category=category,
-            language=language,
-            designer=designer,
-            cad=cad,
-            site=site and opened.site(site).name,
-        )
+        words = " ".join(query or ())
+        filters: dict[str, Any] = {
+            "maker": maker,
+            "format": format,
+            "category": category,
+            "language": language,
+            "designer": designer,
+            "cad": cad,
+            "site": site and opened.site(site).name,
+        }
+        if shape:
+            from cadscout.api.shapes import search_by_shape
+
+            if facets:
+                raise InputError("--facets counts the matches of words, and does not go with --shape")
+            is_narrowed = words or any(value is not None for value in filters.values())
+            among = opened.matching_ids(words, **filters) if is_narrowed else None
+            matches = search_by_shape(opened, shape, limit, offset=offset, among=among)
+            print_matches(matches, output)
+            if not matches:
+                tell("No product with an inspected model matches.")
+            return
+        results = opened.search(words, limit=limit, offset=offset, facets=facets, **filters)
     if facets:
         counts = [
             {"facet": name, "value": one.value, "count": one.count}

@@ -1,6 +1,7 @@
 """`cadscout similar` and `cadscout topics`."""
 
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -9,6 +10,7 @@ from cadscout.cli.printing import PRODUCT_COLUMNS, Columns, print_rows, tell, wa
 
 if TYPE_CHECKING:
     from cadscout.api.similar import Match
+    from cadscout.catalog.catalog import Catalog
     from cadscout.classifiers.topics.model import Topic
 
 MATCH_COLUMNS: "Columns[Match]" = {
@@ -36,6 +38,9 @@ def similar(
         typer.Argument(metavar="PRODUCT_OR_TEXT...", help="A product's id or address, or some words."),
     ],
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, metavar="N", help="The most to show.")] = 10,
+    by: Annotated[
+        Literal["text", "shape"], typer.Option(help="Compare descriptions, or 3D models.")
+    ] = "text",
     same_maker: Annotated[bool, typer.Option("--same-maker", help="Also the product's own maker's.")] = False,
     without_cad: Annotated[
         bool, typer.Option("--without-cad", help="Also those that have no CAD files.")
@@ -45,18 +50,34 @@ def similar(
     catalog: CatalogOption = None,
 ) -> None:
     """Alternatives from other makers that have CAD files, the most alike first."""
-    from dataclasses import asdict
-
     from cadscout.api.similar import similar as find
     from cadscout.catalog.catalog import Catalog
 
     with Catalog(catalog) as opened:
         text = " ".join(query)
+        if by == "shape":
+            return print_matches(_by_shape(opened, text, limit, same_maker), output)
         matches = find(opened, text, limit, same_maker=same_maker, without_cad=without_cad, model=model)
         if not matches:
             has_others = find(opened, text, 1, same_maker=True, without_cad=True, model=model)
             hint = " Some are the same maker's or have no CAD files; see --same-maker and --without-cad."
             tell(f"Found no alternative.{hint if has_others else ''}")
+    return print_matches(matches, output)
+
+
+def _by_shape(catalog: "Catalog", product: str, limit: int, same_maker: bool) -> "list[Match]":
+    from cadscout.api.shapes import similar_shapes
+
+    matches = similar_shapes(catalog, product, limit, same_maker=same_maker)
+    if not matches:
+        matches = similar_shapes(catalog, product, limit, same_maker=True)
+        tell("No other maker has an inspected model." + " These are the same maker's." * bool(matches))
+    return matches
+
+
+def print_matches(matches: "list[Match]", output: Path | None) -> None:
+    from dataclasses import asdict
+
     if wants_table(output):
         print_rows(matches, MATCH_COLUMNS)
     else:

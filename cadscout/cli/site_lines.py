@@ -12,6 +12,8 @@ from cadscout.database.records import Report
 if TYPE_CHECKING:
     from rich.live import Live
 
+    from cadscout.inspection.reports import InspectionReport
+
 LOG_SECONDS = 60
 
 
@@ -27,6 +29,15 @@ class Progress:
             for site, now in reports.items()
             if not now.finished
         ]
+        self.show(lines)
+
+    def inspection(self, report: "InspectionReport") -> None:
+        if report.finished:
+            tell(f"{report.site}: {report.summary()}")
+        else:
+            self.show([inert(f"{report.site}: {report.progress()} …")])
+
+    def show(self, lines: list[str]) -> None:
         if self._live:
             self._live.update("\n".join(lines), refresh=True)
         elif time.monotonic() > self._logged + LOG_SECONDS:

@@ -19,6 +19,7 @@ ROUTERS: tuple[str, ...] = (
     "search",
     "products",
     "downloads",
+    "shapes",
     "changes",
     "review",
     "sites",

@@ -11,6 +11,7 @@ from cadscout.pipelines.items import CadFile, Product
 from cadscout.web.context import KnownProduct, Limit, Offset, OnlySite, OpenCatalog, Paged, address_with
 from cadscout.web.downloads import download_address, within_reach
 from cadscout.web.rendering import render
+from cadscout.web.shapes import shaped_like
 
 SHOWN_CHANGES = 10
 SHOWN_ALTERNATIVES = 5
@@ -29,6 +30,7 @@ def product_page(request: Request, catalog: OpenCatalog, product: KnownProduct) 
         download_address=download_address,
         can_try=within_reach(request, product),
         alternatives=[match.product for match in similar(catalog, product, SHOWN_ALTERNATIVES)],
+        shaped_like=shaped_like(catalog, product),
         changes=changes,
         change_count=total,
     )

@@ -15,6 +15,8 @@ from cadscout.catalog import wording
 from cadscout.crawler.http.guard import private_range
 from cadscout.database.records import counted
 from cadscout.pipelines.cad.formats import name_in
+from cadscout.pipelines.geometry.sizes import in_words
+from cadscout.pipelines.geometry.witness import best_previews
 from cadscout.pipelines.urls import host_of, resolve
 from cadscout.pipelines.wordlists import load_words
 
@@ -93,6 +95,8 @@ def _environment() -> Environment:
         "counted": counted,
         "describe": wording.describe,
         "author": wording.author,
+        "previews": best_previews,
+        "size_in_words": in_words,
         "moment": moment,
         "language": language_name,
         "category": category_name,
