@@ -1,46 +1,37 @@
 """A spider middleware that reads the pages of a user's own spider, and adds Products to its items."""
 
 import logging
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
 from typing import Any, Self
 
-from scrapy import signals
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.http import Response
 from scrapy.utils.asyncio import is_asyncio_available
 
 from cadscout.catalog.catalog import Catalog
-from cadscout.catalog.crawl_log import CrawlLog
 from cadscout.catalog.outbox import Outbox
 from cadscout.crawler import item_processor, project
-from cadscout.crawler.frontier.scope import SiteScope
 from cadscout.crawler.http.closing import unless_closing
 from cadscout.crawler.http.downloader import reply_of
-from cadscout.crawler.http.exchange import ClosingError
-from cadscout.crawler.http.fetcher import SiteFetcher, opened_by
+from cadscout.crawler.http.exchange import ClosingError, Reply
 from cadscout.crawler.http.handler import CALL
-from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.page_pipelines import PageChain
-from cadscout.crawler.site.visits import GONE, Visitor
+from cadscout.crawler.site.passive import PassiveSite, is_page
+from cadscout.crawler.site.visits import GONE
 from cadscout.database.connection import SiteBusyError
-from cadscout.database.records import PageRow, Report, Task, now
 from cadscout.errors import CadscoutError, InputError
 from cadscout.pipelines.items import Product
-from cadscout.pipelines.urls import resolve_page, site_of
+from cadscout.pipelines.urls import resolve, resolve_page, site_of
 from cadscout.settling.site import settle_crawl
 
 logger = logging.getLogger(__name__)
 
-
-@dataclass
-class _Site:
-    visitor: Visitor
-    fetcher: SiteFetcher
-    report: Report
-    files: set[str] = field(default_factory=set)
+PAGE = "cadscout_page"
+"""The meta key that tells, of a request, the page whose callback led to it."""
 
 
 class ProductMiddleware:
@@ -48,7 +39,7 @@ class ProductMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._sites: dict[str, _Site | None] = {}
+        self._sites: dict[str, PassiveSite | None] = {}
         self._held = ExitStack()
         self._outbox: Outbox | None = None
 
@@ -65,23 +56,25 @@ class ProductMiddleware:
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
+        url, reply = resolve_page(response.url, response.url), reply_of(response)
+        page = url if is_page(reply) else response.meta.get(PAGE, url)
         try:
             async for entry in result:
+                if isinstance(entry, Request) and page:
+                    entry.meta[PAGE] = page
                 yield entry
         finally:
-            with suppress(ClosingError):
-                await self._read(response)
+            if page and response.status == 200 and (site := self._site(page)):
+                with suppress(ClosingError):
+                    await self._read(site, response, reply, page)
 
     async def leftovers(self) -> AsyncIterator[Product]:
         if self._outbox is None:
             return
         await self._chain.close_spider_async()
         for site in filter(None, self._sites.values()):
-            site.report.finished = now()
-            site.visitor.log.save_site()
-            settle_crawl(
-                self._catalog, site.visitor.log.site, site.report, self._chain.models, self._web.config
-            )
+            site.finish()
+            settle_crawl(self._catalog, site.log.site, site.report, self._chain.models, self._web.config)
             item_processor.count_site(self._crawler, site.report)
             self._outbox.add(site.report)
         for product in self._outbox:
@@ -100,26 +93,17 @@ class ProductMiddleware:
         self._outbox = Outbox(self._catalog)
         self._web = project.project_web(self._crawler, config, scrapy_cookies=True)
 
-    async def _read(self, response: Response) -> None:
-        url = resolve_page(response.url, response.url)
-        if url is None or response.status != 200 or (site := self._site(url)) is None:
-            return
-        first = response.meta.get("redirect_urls", [url])[0]
+    async def _read(self, site: PassiveSite, response: Response, reply: Reply, page: str) -> None:
+        first = response.meta.get("redirect_urls", [response.url])[0]
         if response.meta.get("is_start_request"):
-            site.fetcher.opened |= await opened_by([first])
-            site.visitor.log.site.opened = sorted(site.fetcher.opened)
-        task = Task("page", resolve_page(first, first) or url)
-        visit = await site.visitor.visit(task, reply=reply_of(response))
-        site.visitor.record(visit)
-        site.report.pages += 1
-        site.report.outcomes[visit.outcome] = site.report.outcomes.get(visit.outcome, 0) + 1
-        for file in visit.files(task.url):
-            if file not in site.files:
-                site.files.add(file)
-                site.visitor.record(
-                    await unless_closing(self._crawler, site.visitor.visit(Task("file", file)))
-                )
-                site.report.files += 1
+            await site.open_range_of(first)
+        if is_page(reply):
+            tasks = deque(await site.take_page(resolve_page(first, first) or page, reply))
+        else:
+            is_get = response.request is None or response.request.method == "GET"
+            tasks = deque(await site.take_other(resolve(first, first) or page, reply, page, is_get))
+        while tasks:
+            tasks += await unless_closing(self._crawler, site.ask(tasks.popleft()))
 
     def _note_gone(self, response: Response) -> None:
         """Such responses never reach a spider middleware's output, and only they prove a removal here."""
@@ -129,8 +113,8 @@ class ProductMiddleware:
             and (url := resolve_page(response.url, response.url))
         ):
             site = self._sites.get(self._site_name(url))
-            if site and url in site.visitor.stored:
-                site.visitor.log.record([], [PageRow(url, "dead")], changed=True)
+            if site:
+                site.note_gone(url)
 
     def _site_name(self, url: str) -> str:
         """A site is one of the spider's `allowed_domains`, else one host."""
@@ -141,7 +125,7 @@ class ProductMiddleware:
         )
         return min((domain for domain in domains if f".{host}".endswith(f".{domain}")), key=len, default=host)
 
-    def _site(self, url: str) -> _Site | None:
+    def _site(self, url: str) -> PassiveSite | None:
         name = self._site_name(url)
         if name not in self._sites and self._outbox is not None:
             try:
@@ -151,16 +135,9 @@ class ProductMiddleware:
                 self._sites[name] = None
         return self._sites.get(name)
 
-    def _begin(self, name: str, url: str) -> _Site:
+    def _begin(self, name: str, url: str) -> PassiveSite:
         self._held.enter_context(self._catalog.database.site_lock(self._catalog.add_site(name).id))
-        log = CrawlLog(self._catalog.database, self._catalog.site(name))
-        log.site.language = self._web.config.language
-        report, _ = log.begin(url, f"the spider {self._crawler.spidercls.name}")
-        report.pages, report.files, report.outcomes = 0, 0, {}
-        fetcher = SiteFetcher(self._web)
-        return _Site(
-            Visitor(fetcher, log, SiteScope(SiteJob(start_urls=(url,)), [name]), self._chain), fetcher, report
-        )
+        return PassiveSite(name, url, self._crawler.spidercls.name, self._catalog, self._web, self._chain)
 
     def _engine_stopped(self) -> None:
         with self._held:

@@ -1,48 +1,100 @@
-"""Runs each page through the page pipelines, with Scrapy's own pipeline manager."""
+"""Runs each page through the page pipelines.
 
-from typing import Any, Self
+The built-in ones judge the waiting pages of all sites together, which takes less time and needs no
+Scrapy. A chain that the user has changed runs page by page in Scrapy's pipeline manager.
+"""
 
-from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem
-from scrapy.pipelines import ItemPipelineManager
-from scrapy.settings import Settings
+import asyncio
+from typing import TYPE_CHECKING, Self
 
 from cadscout.classifiers.category.model import load_category
 from cadscout.config import Config
 from cadscout.crawler.fingerprint import fingerprint
 from cadscout.errors import InputError
-from cadscout.pipelines.stages import PAGE_PIPELINES, PageItem
+from cadscout.pipelines.stages import (
+    DescriptionPipeline,
+    DownloadsPipeline,
+    NamePipeline,
+    PageItem,
+    ReadingPipeline,
+)
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from cadscout.crawler.page_manager import PageManager
+
+BATCH_BLOCKS = 8_000
+"""Pages wait for others until they have so many blocks of text together, since each holds its parsed tree."""
 
 
-class PageChain(ItemPipelineManager):
-    component_name = "page pipeline"
-    models: str
-    """Changes whenever a page would be read differently."""
-    rereads: bool
-    """The user wants every page and file read again, changed or not."""
-
-    @classmethod
-    def _get_mwlist_from_settings(cls, settings: Settings) -> list[Any]:
-        orders = PAGE_PIPELINES | Config.load(settings).page_pipelines
-        return sorted(
-            (path for path in orders if orders[path] is not None), key=lambda path: orders[path] or 0
+class PageChain:
+    def __init__(self, config: Config, manager: "PageManager | None" = None) -> None:
+        load_category(config.category_model)  # A wrong path should fail now, and not after the crawl.
+        self._manager = manager
+        self._stages = (
+            ()
+            if manager
+            else (DescriptionPipeline(config.description_model), NamePipeline(), ReadingPipeline())
         )
+        self._downloads = DownloadsPipeline()
+        self._waiting: dict[asyncio.Future[None], PageItem] = {}
+        self.models = fingerprint(config, manager.middlewares if manager else ())
+        """Changes whenever a page would be read differently."""
+        self.rereads = config.reread
+        """The user wants every page and file read again, changed or not."""
 
     @classmethod
-    async def open(cls, crawler: Crawler, config: Config) -> Self:
+    async def open(cls, crawler: "Crawler", config: Config) -> Self:
+        if not config.page_pipelines:
+            return cls(config)
+        from cadscout.crawler.page_manager import PageManager
+
         try:
-            chain = cls.from_crawler(crawler)
+            manager = PageManager.from_crawler(crawler)
         except (ImportError, NameError) as error:
             raise InputError(f"cannot load a page pipeline: {error}") from error
-        load_category(config.category_model)  # A wrong path should fail now, and not after the crawl.
-        chain.models, chain.rereads = fingerprint(config, chain.middlewares), config.reread
-        await chain.open_spider_async()
+        chain = cls(config, manager)
+        await manager.open_spider_async()
         return chain
+
+    async def close_spider_async(self) -> None:
+        if self._manager:
+            await self._manager.close_spider_async()
 
     async def process(self, item: PageItem) -> PageItem | None:
         """None if a pipeline dropped the page."""
+        if self._manager:
+            return await self._manager.process(item)
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            # By then, every page that has arrived in this turn of the loop is waiting too.
+            loop.call_soon(self._judge_waiting)
+        judged = loop.create_future()
+        self._waiting[judged] = item
+        if sum(len(other.page.layout.texts) for other in self._waiting.values()) > BATCH_BLOCKS:
+            self._judge_waiting()
+            judged.result()
+        else:
+            await judged
+        return self._downloads.process_item(item)
+
+    def _judge_waiting(self) -> None:
+        waiting, self._waiting = self._waiting, {}
+        self._judge({judged: item for judged, item in waiting.items() if not judged.cancelled()})
+
+    def _judge(self, batch: dict[asyncio.Future[None], PageItem]) -> None:
         try:
-            processed: PageItem = await self.process_item_async(item)
-        except DropItem:
-            return None
-        return processed
+            for stage in self._stages if batch else ():
+                stage.process_pages(list(batch.values()))
+        except Exception as error:
+            # One bad page must not fail those that were waiting with it.
+            for judged, item in batch.items():
+                if len(batch) == 1:
+                    judged.set_exception(error)
+                else:
+                    item.__post_init__()
+                    self._judge({judged: item})
+        else:
+            for judged in batch:
+                judged.set_result(None)

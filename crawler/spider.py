@@ -1,6 +1,6 @@
 """The `manufacturer` spider: start URLs in, Product items out."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any
 
@@ -33,11 +33,7 @@ DEFAULTS = {
 
 
 class ManufacturerSpider(Spider):
-    """Arguments: `url` (several may be separated by spaces) or `sites` (a file), `language` and `brand`.
-
-    A program passes `jobs` instead. It then gets no items: it takes the reports from `finished`, and
-    the products from the catalogue.
-    """
+    """Arguments: `url` (several may be separated by spaces) or `sites` (a file), `language` and `brand`."""
 
     name = "manufacturer"
 
@@ -47,14 +43,12 @@ class ManufacturerSpider(Spider):
         sites: str | None = None,
         language: str | None = None,
         brand: str | None = None,
-        jobs: Sequence[SiteJob] = (),
         **arguments: Any,
     ) -> None:
         super().__init__(**arguments)
         self.run: Run | None = None
         self.finished: list[Report] = []
         self.error: CadscoutError | None = None
-        self._jobs = jobs
         self._typed = partial(_typed_jobs, [*url.split(), *self.start_urls], sites, language, brand)
 
     @classmethod
@@ -75,8 +69,7 @@ class ManufacturerSpider(Spider):
                     yield product
         except CadscoutError as error:
             self.error = error
-            if not self._jobs:
-                self.logger.error("%s", error)
+            self.logger.error("%s", error)
             raise CloseSpider("error", error=True) from error
         if any(report.problem for report in self.finished):
             raise CloseSpider("site_failed", error=True)
@@ -86,7 +79,7 @@ class ManufacturerSpider(Spider):
             return
         await self.run.stop()
         await self._chain.close_spider_async()
-        if self._jobs or self.error:
+        if self.error:
             return
         for report in self.run.settle_unfinished():
             self._take(report)
@@ -97,7 +90,7 @@ class ManufacturerSpider(Spider):
             yield product
 
     async def _open(self) -> Run:
-        jobs, config = self._jobs or self._typed(), project.project_config(self.settings)
+        jobs, config = self._typed(), project.project_config(self.settings)
         for name, reason in project.without_effect(self.settings).items():
             self.logger.warning("%s has no effect on this spider: %s.", name, reason)
         self._chain = await PageChain.open(self.crawler, config)
@@ -110,9 +103,8 @@ class ManufacturerSpider(Spider):
 
     def _take(self, report: Report) -> None:
         self.finished.append(report)
-        if not self._jobs:
-            item_processor.count_site(self.crawler, report)
-            self._outbox.add(report)
+        item_processor.count_site(self.crawler, report)
+        self._outbox.add(report)
 
     def _engine_stopped(self) -> None:
         with self._catalog:

@@ -11,12 +11,14 @@ from cadscout.pipelines.cad.formats import is_file_address
 from cadscout.pipelines.controls import is_cart_address
 from cadscout.pipelines.page.links import find_links
 from cadscout.pipelines.page.records import Page
-from cadscout.pipelines.urls import origin, resolve_page, site_of
+from cadscout.pipelines.urls import origin, resolve, resolve_page, site_of
 
-CACHED_LINKS = 2_000
+CACHED_LINKS = 4_000
 """Menus repeat on every page, so most links of a page have been resolved before."""
 _PLAIN_HOST = re.compile(r"https?://(?:www\.)?([a-z0-9.-]+\.[a-z]+)/")
 """A host that resolving leaves as it is, so that links to other sites are spared that."""
+_PLAIN_PATH = re.compile(r"[\w.%-]+(?:[/?#]|$)")
+"""A relative address that replaces the last segment of the page's own."""
 
 
 class SiteScope:
@@ -51,14 +53,27 @@ class SiteScope:
 
     def links(self, page: Page) -> list[tuple[str, str]]:
         """The distinct (address, text) of the page's links to pages of this site."""
-        root = f"{origin(page.base)}/"
+        root, folder = f"{origin(page.base)}/", resolve(page.base, "./") or page.base
 
         def target(href: str) -> str | None:
+            """Uses only what matters of the page's address, so that other pages can reuse the result."""
+            href = "".join(href.partition("#")[:2])
             if host := _PLAIN_HOST.match(href):
                 return self._page_at(root, href) if self._owns_host(host[1]) else None
-            return self._page_at(root if href.startswith("/") else page.base, href)
+            if href.startswith("/"):
+                return self._page_at(root, href)
+            if _PLAIN_PATH.match(href):
+                return self._page_at(*_climbed(folder, href))
+            return self._page_at(page.base, href)
 
         return list(dict.fromkeys(find_links(page, target)))
+
+
+def _climbed(folder: str, href: str) -> tuple[str, str]:
+    """The same link from further up, where it begins with "../". Menus then are the same in all folders."""
+    while href.startswith("../") and _PLAIN_PATH.match(href, 3) and folder.count("/") > 3:
+        folder, href = folder[: folder.rindex("/", 0, -1) + 1], href[3:]
+    return folder, href
 
 
 def _compile(patterns: tuple[str, ...]) -> re.Pattern[str] | None:

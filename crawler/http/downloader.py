@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import BodyFileResponse, Response
 from scrapy.utils.misc import load_object
 
 from cadscout.crawler.http.bodies import Body
@@ -96,6 +96,8 @@ class ScrapySender:
 
 def reply_of(response: Response) -> Reply:
     headers = plain_headers(response.headers)
+    if isinstance(response, BodyFileResponse):
+        return Reply(response.url, response.status, headers, complete=False)
     is_stopped = STOPPED in response.flags and headers.get("content-length") != str(len(response.body))
     return Reply(
         response.url, response.status, headers, response.body, not (CUT_SHORT in response.flags or is_stopped)

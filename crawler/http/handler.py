@@ -17,7 +17,6 @@ from scrapy.settings import BaseSettings
 
 from cadscout.crawler.http.bodies import join_headers
 from cadscout.crawler.http.closing import unless_closing
-from cadscout.crawler.http.exchange import ClosingError as ClosingError
 from cadscout.crawler.http.exchange import FetchError, Reply
 from cadscout.crawler.http.transport import Call, PassingError, TooSlowError, Transport
 from cadscout.pipelines.urls import host_of, origin

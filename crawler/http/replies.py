@@ -3,7 +3,7 @@
 import re
 
 from cadscout.crawler.http.exchange import FetchError, Reply
-from cadscout.pipelines.cad.formats import archive_by_signature, format_by_signature
+from cadscout.pipelines.cad.formats import archive_by_signature, archive_of, format_by_signature, format_of
 from cadscout.pipelines.page.records import PageRefusedError
 
 _HTML_TYPE = re.compile(r"\s*($|text/html|application/xhtml)", re.IGNORECASE)
@@ -12,6 +12,7 @@ _NEVER_CAD_TYPE = re.compile(
     r"|application/json",
     re.IGNORECASE,
 )
+_FILE_NAME = re.compile(r'filename\*?\s*=\s*"?([^";]*[^";\s])', re.IGNORECASE)
 
 
 def check_whole(reply: Reply, limit: int) -> None:
@@ -42,4 +43,8 @@ def robots_directives(reply: Reply) -> frozenset[str]:
 
 
 def may_be_cad(reply: Reply) -> bool:
-    return not _NEVER_CAD_TYPE.match(reply.headers.get("content-type", "").partition(";")[0])
+    """Servers take ArchiCAD's `.gsm` for audio, and a download script may give all its files one type."""
+    kind = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
+    names = _FILE_NAME.findall(reply.headers.get("content-disposition", ""))
+    is_named = any(format_of(name) or archive_of(name) for name in names)
+    return is_named or kind in ("audio/gsm", "audio/x-gsm") or not _NEVER_CAD_TYPE.match(kind)

@@ -16,6 +16,7 @@ ENTRY_BYTES = 10_000
 """What an entry of the cache counts for beside its body."""
 MAX_TRIED = 4
 """If so many of a page's scripts cannot be had, the others are not asked for."""
+MAX_WIDGETS = 2
 _ASKS_FOR_DATA = re.compile(r"\bfetch\(|XMLHttpRequest|\.ajax\(|\.getJSON\(|\$\.(?:get|post)\(|axios")
 
 
@@ -48,7 +49,8 @@ class Scripts:
             with suppress(FetchError):
                 if (await self.get(url, fetcher, page.url)).status == 200:
                     return True
-        return not urls or (not own and asks_for_data(page))
+        # Inline code does without a widget or two from other hosts, but not without all its libraries.
+        return not urls or (not own and len(others) <= MAX_WIDGETS and asks_for_data(page))
 
 
 def asks_for_data(page: Page) -> bool:

@@ -1,28 +1,20 @@
-"""Runs the spider from a program, without a Scrapy project."""
+"""Crawls sites from a program, in its own process."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Any
 
-from scrapy.crawler import Crawler
-
+from cadscout.catalog.catalog import Catalog
 from cadscout.config import Config
+from cadscout.crawler.http.fetcher import open_web
 from cadscout.crawler.http.loops import run_to_end
 from cadscout.crawler.jobs import SiteJob
-from cadscout.crawler.spider import ManufacturerSpider
+from cadscout.crawler.page_pipelines import PageChain
+from cadscout.crawler.site.pool import Run
 from cadscout.database.records import Report
-from cadscout.errors import CadscoutError
 
 TICK_SECONDS = 0.25
-SETTINGS: dict[str, Any] = {
-    # A plain event loop can be run again in the same process; Twisted's reactor cannot.
-    "TWISTED_REACTOR_ENABLED": False,
-    "LOG_VERSIONS": [],
-    "EXTENSIONS_BASE": {},
-    "SPIDER_MIDDLEWARES_BASE": {},
-    "DOWNLOADER_MIDDLEWARES_BASE": {},
-}
 
 
 @dataclass(frozen=True)
@@ -34,23 +26,37 @@ class Watcher:
 
 
 def run_jobs(jobs: Sequence[SiteJob], config: Config, watcher: Watcher) -> None:
-    run_to_end(_watch(Crawler(ManufacturerSpider, SETTINGS | config.as_settings()), jobs, watcher))
+    run_to_end(_crawl(jobs, config, watcher))
 
 
-async def _watch(crawler: Crawler, jobs: Sequence[SiteJob], watcher: Watcher) -> None:
-    crawling = asyncio.create_task(crawler.crawl_async(jobs=jobs))
-    told, is_over = 0, False
-    try:
-        while not is_over:
-            await asyncio.wait([crawling], timeout=TICK_SECONDS)
-            is_over, spider = crawling.done(), crawler.spider
-            if isinstance(spider, ManufacturerSpider) and spider.run:
-                for report in spider.finished[told:]:
-                    watcher.finished(report)
-                    told += 1
-                watcher.progress(spider.run.reports)
-    finally:
-        await crawler.stop_async(mode="fast")
-        await crawling
-    if told < len(jobs):
-        raise getattr(crawler.spider, "error", None) or CadscoutError("the crawl broke off; the log says why")
+async def _crawl(jobs: Sequence[SiteJob], config: Config, watcher: Watcher) -> None:
+    """There is no Scrapy project here whose middlewares must see the requests, so they go out directly."""
+    async with _open_chain(config) as chain, open_web(config) as web:
+        with Catalog(config.catalog, create=True) as catalog:
+            run = Run(jobs, catalog, web, chain)
+            crawling = asyncio.create_task(_tell(run, watcher))
+            try:
+                while not crawling.done():
+                    await asyncio.wait([crawling], timeout=TICK_SECONDS)
+                    watcher.progress(run.reports)
+                crawling.result()
+            finally:
+                crawling.cancel()
+                await asyncio.gather(crawling, return_exceptions=True)
+                await run.stop()
+
+
+async def _tell(run: Run, watcher: Watcher) -> None:
+    async for report in run.finished():
+        watcher.finished(report)
+
+
+@asynccontextmanager
+async def _open_chain(config: Config) -> AsyncIterator[PageChain]:
+    if not config.page_pipelines:
+        yield PageChain(config)
+        return
+    from cadscout.crawler.runners.hosting import hosted_chain
+
+    async with hosted_chain(config) as chain:
+        yield chain

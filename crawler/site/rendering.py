@@ -75,7 +75,7 @@ class SiteRenderer:
             raise InputError(
                 "its row asks for the browser, which needs Chrome and the extra cadscout[browser]"
             )
-        self._browser = None if choice == "never" else browser
+        self.browser = None if choice == "never" else browser
         self._fetcher, self._choice, self._forced = fetcher, choice, choice == "always"
         self._templates: defaultdict[tuple[Promise, str], _Template] = defaultdict(_Template)
         self._credit = dict(TRIES_A_SITE)
@@ -86,7 +86,7 @@ class SiteRenderer:
     @property
     def mode(self) -> str:
         """Pages that were read in another mode are read again."""
-        return " browser always" if self._forced else " browser" if self._browser else ""
+        return " browser always" if self._forced else " browser" if self.browser else ""
 
     async def finish(
         self,
@@ -98,7 +98,7 @@ class SiteRenderer:
         """The page as its scripts finish it if that shows more, and else `plain`."""
         page, was_rendered = plain.page, bool(known and known.models == RENDERED)
         must = self._forced or plain.remark == "shell"
-        if self._browser is None:
+        if self.browser is None:
             if was_rendered and not must and not self._choice and _promise(reply, plain):
                 raise FetchError("it needs a browser, and there is none now")
             return plain
@@ -107,7 +107,7 @@ class SiteRenderer:
         if not (must or was_rendered or (promise and self._is_worth_trying(promise, page.url))):
             return plain
         try:
-            rendering = await self._render(self._browser, page, reply)
+            rendering = await self._render(self.browser, page, reply)
         except FetchError as error:
             if must or was_rendered:
                 raise

@@ -1,14 +1,17 @@
 import json
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 import zipfile
 from pathlib import Path
 
 import httpx
 import pytest
 
-from tests.server import Resource
+from tests.maker import DWG
+from tests.server import Resource, redirect, zipped
 from tests.services import free_port, need_module
 from tests.waiting import eventually
 
@@ -115,3 +118,59 @@ def test_it_runs_under_scrapyd(maker, project, tmp_path):
 def test_another_reactor_is_refused_in_one_line(run):
     _, products, done = run("titles", "TWISTED_REACTOR=twisted.internet.selectreactor.SelectReactor")
     assert (products, done.returncode, "needs Scrapy's default asyncio" in done.stderr) == ({}, 1, True)
+
+
+def test_files_come_from_the_json_and_the_archives_that_the_spider_fetches(maker, run, serve):
+    store = serve({"/7": zipped({"7.dwg": DWG}), "/a1.dwg": Resource(DWG, "image/vnd.dwg")}, "127.0.0.2")
+    listed = json.dumps({"files": [{"title": "2D drawing", "url": f"{store.url}/a1.dwg"}]})
+    maker.routes |= {"/api/files": Resource(listed, "application/json"), "/get/7": redirect(store.url + "/7")}
+    del maker.routes["/downloads"]
+    for _ in range(2):
+        products = run("fetches")[1]
+        files = {
+            name: [file["member"] or file["url"] for file in row["cad_files"]]
+            for name, row in products.items()
+        }
+        assert (files["Alva Armchair"], files["Borg Table"]) == ([f"{store.url}/a1.dwg"], ["7.dwg"])
+        maker.routes["/api/files"] = Resource(status=404)
+    assert {product["status"] for product in products.values()} == {"unchanged"}
+    assert store.paths.count("/7") == 2
+
+
+def test_a_product_that_moved_keeps_its_id(maker, run):
+    before, old = run("follower")[1]["Alva Armchair"], maker.path("Alva Armchair")
+    maker.routes["/range/alva"] = maker.routes[old].replace("to clean", "to wipe")
+    maker.routes[old] = redirect("/range/alva", 301)
+    maker.routes["/products"] = maker.routes["/products"].replace(old, "/range/alva")
+    after = run("follower")[1]["Alva Armchair"]
+    assert (after["id"], after["url"], "wipe" in after["description"]) == (
+        before["id"],
+        maker.url + "range/alva",
+        True,
+    )
+
+
+def test_ctrl_c_does_not_wait_for_a_file(maker, project):
+    asked, released = threading.Event(), threading.Event()
+    maker.routes["/downloads"] = maker.routes["/downloads"].replace("/all.zip", "/slow.zip")
+    maker.routes["/slow.zip"] = lambda hit: (asked.set(), released.wait(120), "")[-1]
+    command = [
+        sys.executable,
+        "-m",
+        "scrapy",
+        "crawl",
+        "titles",
+        "-a",
+        f"url={maker.url}",
+        "-s",
+        "CADSCOUT_TIMEOUT=600",
+    ]
+    with subprocess.Popen(command, cwd=project, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert asked.wait(120)
+            process.send_signal(signal.SIGINT)
+            logged = process.communicate(timeout=40)[1]
+        finally:
+            released.set()
+            process.kill()
+    assert ("Traceback" in logged, "'cadscout/sites': 1" in logged) == (False, True), logged

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cadscout.crawler.frontier.scope import SiteScope
+from cadscout.crawler.jobs import SiteJob
 from cadscout.pipelines.controls import is_cart_address, purpose_of
 from cadscout.pipelines.page.links import find_links, refresh_target
 from cadscout.pipelines.page.reader import read_page
@@ -96,3 +98,20 @@ def test_cart_addresses(path, expected):
 def test_labels():
     labels = ["Show more (24)", "Mehr laden", "»", "もっと見る", "Read more", "Alva 2"]
     assert list(map(purpose_of, labels)) == ["more", "more", "next", "more", None, None]
+
+
+HREFS = st.lists(
+    st.sampled_from(["../", "./", "/", "a", "b.html", "?p=1", "#x", "%2e", " ", "http:", ".."]), max_size=5
+)
+
+
+@given(
+    st.sampled_from(["/", "/a", "/a/", "/a//b/c?d=/e/"]),
+    st.lists(HREFS.map("".join).filter(bool), max_size=6),
+)
+def test_remembered_links_are_those_that_each_page_would_give(path, hrefs):
+    scope = SiteScope(SiteJob(start_urls=(URL,)), [])
+    for url in (URL, "https://maker.example" + path):
+        page = read_page("<p>" + "".join(f'<a href="{href}"></a>' for href in hrefs), url)
+        expected = dict.fromkeys(filter(None, (scope.page_at(url, href) for href in hrefs)))
+        assert [link for link, _ in scope.links(page)] == list(expected)

@@ -32,3 +32,19 @@ class Count:
     def process_item(self, item):
         self.stats.inc_value(f"counted/{type(item).__name__}")
         return item
+
+
+class Fetches(Titles):
+    """It builds addresses that no page spells out, as a spider written for one site does."""
+
+    name = "fetches"
+
+    def parse(self, response):
+        yield from super().parse(response)
+        if response.url.endswith("alva-armchair"):
+            yield response.follow("/api/files", self.ignore)
+        elif response.url.endswith("table"):
+            yield response.follow("/get/7", self.ignore)
+
+    def ignore(self, response):
+        pass
