@@ -59,6 +59,8 @@ class SiteCrawl:
         self._traps = Traps()
         self._referers: dict[str, str] = {}
         """For each waiting page, the page that linked to it first."""
+        self._unsaved_visits: list[Visit] = []
+        self._unsaved_tasks: list[Task] = []
         self._pages_begun = 0
         self._tally = Tally(report)
         tasks = log.tasks()
@@ -102,7 +104,7 @@ class SiteCrawl:
                 continue
             self._pages_begun += 1
             visit = await self._work(Task("page", url), is_start=True)
-            if visit.outcome == "other" and (await self._work(Task("sitemap", url))).sitemap:
+            if visit.outcome == "other" and (await self._work(Task("sitemap", url), is_start=True)).sitemap:
                 reached.append(url)
             elif visit.outcome in START_FAILURES:
                 failures.append(START_FAILURES[visit.outcome].format(note=visit.note))
@@ -128,6 +130,7 @@ class SiteCrawl:
                 if not running:
                     return
                 done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                self._save()
                 if errors := list(filter(None, (work.exception() for work in done))):
                     raise errors[0]
         finally:
@@ -168,8 +171,18 @@ class SiteCrawl:
             self._traps.observe_nothing(task.url)
         else:
             self._account(ended[-1], visit.page)
-        self._visitor.record(visit, ended + self._follow(task, visit))
+        self._unsaved_tasks += ended + self._follow(task, visit)
+        self._unsaved_visits.append(visit)
+        if is_start:
+            self._save()
         return visit
+
+    def _save(self) -> None:
+        """Visits that end together share a transaction. No further request begins before it is written."""
+        visits, tasks = self._unsaved_visits, self._unsaved_tasks
+        self._unsaved_visits, self._unsaved_tasks = [], []
+        if visits:
+            self._visitor.record_all(visits, tasks)
 
     def _recall(self, task: Task, visit: Visit) -> None:
         """Go on from what the address held last time, so that what lies behind it is still reached."""

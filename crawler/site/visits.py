@@ -66,7 +66,7 @@ class Visitor:
     instructions: Instructions = field(default_factory=Instructions)
 
     def __post_init__(self) -> None:
-        browser = self.renderer._browser if self.renderer else None
+        browser = self.renderer.browser if self.renderer else None
         self.files = FileVisitor(self.fetcher, self.log, self.scope.owns, self.accept_terms, browser)
         self.models = self.chain.models + (self.renderer.mode if self.renderer else "")
         self.models += self.instructions.fingerprint
@@ -102,11 +102,20 @@ class Visitor:
             logger.exception("Could not read %s", task.url)
             return Visit("failed", f"{type(error).__name__} while reading it")
 
-    def record(self, visit: Visit, tasks: Sequence[Task] = ()) -> None:
-        self.stored.update(row.url for row in visit.rows)
-        if visit.page:
-            self.files.note(visit.page)
-        self.log.record(tasks, visit.rows, visit.file if visit.changed else None, visit.changed)
+    def record(self, visit: Visit) -> None:
+        self.record_all([visit])
+
+    def record_all(self, visits: Sequence[Visit], tasks: Sequence[Task] = ()) -> None:
+        """Store what the visits gave, in one transaction with the tasks that they ended or added."""
+        rows = [row for visit in visits for row in visit.rows]
+        self.stored.update(row.url for row in rows)
+        for visit in visits:
+            if visit.page:
+                self.files.note(visit.page)
+        files = [visit.file for visit in visits if visit.changed and visit.file]
+        for file in files[1:]:
+            self.log.record([], file=file, changed=True)
+        self.log.record(tasks, rows, next(iter(files), None), any(visit.changed for visit in visits))
 
     async def _past_gates(self, url: str, is_start: bool, reply: Reply | None, referer: str | None) -> Visit:
         sendings = self.gates.sendings if self.gates else 0
