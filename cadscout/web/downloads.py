@@ -8,7 +8,7 @@ import hashlib
 import zipfile
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import ExitStack, asynccontextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -96,7 +96,7 @@ def list_files(request: Request, product: KnownProduct) -> list[OfferedFile]:
     can_fetch = within_reach(request, product)
     return [
         OfferedFile(
-            **asdict(file),
+            **{field.name: getattr(file, field.name) for field in fields(file)},
             download=None if _is_barred(file, can_fetch) else download_address(product, file, "/api"),
         )
         for file in product.cad_files

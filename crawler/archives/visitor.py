@@ -27,7 +27,7 @@ class FileVisitor:
         accept_terms: bool,
         browser: Browser | None,
     ) -> None:
-        self._offerings = Offerings(log._database, log.site.id)
+        self._offerings = Offerings(log.database, log.site.id)
         self._opener = Opener(fetcher, self._offerings, accept_terms, owns, browser=browser)
         self._listed: Counter[str] = Counter()
 
