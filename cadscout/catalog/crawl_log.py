@@ -1,18 +1,16 @@
 """One site's crawl as the catalogue holds it: the frontier, and what each address gave."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, exists, func, select
+from sqlalchemy import Connection, Table, bindparam, func, select
 
 from cadscout.catalog.health import REMEMBERED
 from cadscout.catalog.identity.moves import note_departures
 from cadscout.catalog.identity.twins import Twins
-from cadscout.catalog.site_data import SiteData
-from cadscout.catalog.unreached import worth_asking
 from cadscout.database.connection import Database, upsert
 from cadscout.database.records import (
     CrawlState,
@@ -29,7 +27,6 @@ from cadscout.database.records import (
 )
 from cadscout.database.schema import crawls, files, frontier, pages, products, sites
 from cadscout.pipelines.cad.records import File
-from cadscout.pipelines.settle.records import StoredPage
 
 RESUME_WITHIN = timedelta(days=7)
 """An unfinished crawl that began earlier is too stale to go on with."""
@@ -187,58 +184,6 @@ class CrawlLog:
                 )
             if changed:
                 self._unsettle(connection)
-
-    def unreached_pages(self) -> list[str]:
-        """Stored pages that nothing in this crawl has led to."""
-        query = select(pages.c.url).where(self._unreached(pages), pages.c.state == "page")
-        with self.database.reading() as connection:
-            return list(connection.scalars(query.order_by(pages.c.url)))
-
-    def unconfirmed_pages(self) -> list[str]:
-        """The pages that this crawl has not asked for, and whose products or files would go with them."""
-        tasks = select(frontier.c.kind, frontier.c.url).where(
-            frontier.c.site_id == self.site.id, frontier.c.outcome.is_not(None)
-        )
-        unreached = set(self.unreached_pages())
-        with self.database.reading() as connection:
-            rows = connection.execute(tasks).all()
-            reached = {url for kind, url in rows if kind == "page"}
-            live = select(products.c.id, products.c.places).where(
-                products.c.site_id == self.site.id, products.c.status != "removed"
-            )
-            missed = [
-                product
-                for product, places in connection.execute(live)
-                if any(place.partition("#")[0] not in reached for place in from_json(places, list[str]))
-            ]
-            concerned = SiteData(connection, self.site.id).products(missed).values()
-        offered = (url for kind, url in rows if kind == "file")
-        return sorted(worth_asking(unreached, reached, offered, concerned, self._stored_page))
-
-    def _stored_page(self, url: str) -> StoredPage | None:
-        row = self.page(url)
-        return unpack(row.content, StoredPage) if row and row.content and row.state == "page" else None
-
-    def forget_unreached(self, keep: Iterable[str]) -> None:
-        with self.database.writing(self.site.id) as connection:
-            for table in (pages, files):
-                gone = set(connection.scalars(select(table.c.url).where(self._unreached(table)))).difference(
-                    keep
-                )
-                if gone:
-                    note_departures(connection, self.site.id, gone if table is pages else ())
-                    one = (table.c.site_id == self.site.id) & (table.c.url == bindparam("gone"))
-                    connection.execute(table.delete().where(one), [{"gone": url} for url in gone])
-                    self._unsettle(connection)
-
-    def _unreached(self, table: Table) -> Any:
-        kinds = ["file"] if table is files else ["page", "sitemap"]
-        same = (
-            (frontier.c.site_id == table.c.site_id)
-            & frontier.c.kind.in_(kinds)
-            & (frontier.c.url == table.c.url)
-        )
-        return (table.c.site_id == self.site.id) & ~exists().where(same)
 
     def unsettle(self) -> None:
         """The site is settled after this crawl even if nothing in it has changed."""

@@ -127,7 +127,10 @@ def test_other_trouble_changes_nothing(maker, crawl, first, routes):
     assert (len(again.products), again.news) == (6, {})
 
 
-def test_a_budget_or_a_narrower_job_removes_nothing(maker, crawl, first):
+def test_a_budget_or_a_narrower_job_removes_nothing(maker, crawl):
+    maker.write("Ciro Stool", extra='<a href="/7.dwg">DWG</a>')
+    maker.routes["/7.dwg"] = Resource(DWG, "application/octet-stream")
+    crawl(maker.url)
     assert crawl(maker.url, budget=2).news == {}
     for _ in range(2):
         assert crawl([job_for(maker.url, exclude=["stool"])]).news == {}
