@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable
 
 from cadscout.catalog.crawl_log import CrawlLog
+from cadscout.catalog.unreached import Unreached
 from cadscout.crawler.frontier.priority import priority
 from cadscout.crawler.frontier.queue import Frontier
 from cadscout.crawler.frontier.scope import SiteScope
@@ -74,14 +75,14 @@ class SiteCrawl:
         self._log.record(self._queue(Task("file", url) for url in self._instructions.added_files))
         await self._ask_for(self._instructions.added_pages)
         # That no link leads to a page proves nothing, so the page itself is asked.
+        unreached = Unreached(self._log)
         if self._may_go_on():
-            await self._ask_for(self._log.unconfirmed_pages())
-        if self._may_go_on() and (self._tally.is_troubled or not same_job_as_last):
-            await self._ask_for(self._log.unreached_pages())
+            await self._ask_for(unreached.worth_asking())
         report.complete = self._may_go_on() and same_job_as_last and not self._tally.is_troubled
-        if report.complete:
-            excluded = [url for url in self._log.unreached_pages() if not self._scope.wants(url)]
-            self._log.forget_unreached(keep=excluded)
+        if self._may_go_on():
+            unreached.forget_pages(self._scope.wants)
+        if not report.failure:
+            unreached.forget_files(self._scope.excludes)
 
     def _may_go_on(self) -> bool:
         report = self._report
