@@ -24,8 +24,10 @@ if TYPE_CHECKING:
 
     from cadscout.crawler.page_manager import PageManager
 
+BATCH_SECONDS = 0.005
+"""How long a page waits for others."""
 BATCH_BLOCKS = 8_000
-"""Pages wait for others until they have so many blocks of text together, since each holds its parsed tree."""
+"""With so many blocks of text together, pages wait no longer, since each holds its parsed tree."""
 
 
 class PageChain:
@@ -68,8 +70,7 @@ class PageChain:
             return await self._manager.process(item)
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            # By then, every page that has arrived in this turn of the loop is waiting too.
-            loop.call_soon(self._judge_waiting)
+            loop.call_later(BATCH_SECONDS, self._judge_waiting)
         judged = loop.create_future()
         self._waiting[judged] = item
         if sum(len(other.page.layout.texts) for other in self._waiting.values()) > BATCH_BLOCKS:

@@ -15,7 +15,10 @@ from cadscout.pipelines.urls import origin, resolve, resolve_page, site_of
 
 CACHED_LINKS = 4_000
 """Menus repeat on every page, so most links of a page have been resolved before."""
-_PLAIN_HOST = re.compile(r"https?://(?:www\.)?([a-z0-9.-]+\.[a-z]+)/")
+_PLAIN_HOST = re.compile(
+    r"(?:https?:)?//(?:www\.)?((?:[a-z0-9.-]+\.[a-z]+|(?:(?:0|[1-9][0-9]*)\.){3}(?:0|[1-9][0-9]*))"
+    r"(?::(?!0|80\b|443\b)[0-9]+)?)(?:[/?#]|$)"
+)
 """A host that resolving leaves as it is, so that links to other sites are spared that."""
 _PLAIN_PATH = re.compile(r"[\w.%-]+(?:[/?#]|$)")
 """A relative address that replaces the last segment of the page's own."""

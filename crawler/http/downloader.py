@@ -60,6 +60,9 @@ class ScrapySender:
         except (FetchError, ClosingError):
             raise
         except Exception as error:
+            if isinstance(error, RuntimeError) and "closing" in str(error):
+                # A CLOSESPIDER_* limit closes the spider while the engine still runs.
+                raise ClosingError from error
             raise self._explain(error) from error
         finally:
             self._raise_if_closing()

@@ -35,6 +35,7 @@ class Relay:
     def __init__(self, page: Reply, fetcher: Fetcher, scripts: Scripts) -> None:
         self.allowed = MAX_REQUESTS
         self.data_requests = 0
+        """How many have brought JSON or markup."""
         self.has_failed = False
         """A script or data did not come, for a reason that may pass."""
         self.is_closing = False
@@ -111,7 +112,9 @@ class Relay:
                 reply = await self._fetcher.get(
                     request.url, limit=MAX_PAGE_BYTES, headers=sent, referer=self._page.url, form=form
                 )
-                self.data_requests += reply.status == 200
+                self.data_requests += bool(
+                    reply.status == 200 and reply.body.strip()[:1] in (b"{", b"[", b"<")
+                )
                 self._opened += [request.url] * (form is None and is_signed(reply.body))
         except ClosingError:
             self.is_closing = True

@@ -36,6 +36,7 @@ class Control:
     names: str = ""
     """Its id and classes."""
     in_pager: bool = False
+    sends_form: bool = False
     in_form: bool = False
     """It stands in a form or a dialog that has something to type or to tick."""
     dialog: str = ""
@@ -54,7 +55,12 @@ class Control:
             return "more" if self.in_pager and not label.isdigit() else None
         if not (says_cad(label) or (says_download(label) and not says_other(label))):
             return None
-        binds = self.in_form or says("accept_words", f"{label} {self.dialog}") or says("service_words", label)
+        binds = (
+            self.sends_form
+            or self.in_form
+            or says("accept_words", f"{label} {self.dialog}")
+            or says("service_words", label)
+        )
         return None if binds else "downloads"
 
 

@@ -32,6 +32,8 @@ MAX_HEADER_BYTES = 65_536
 MAX_HEADERS = 1000
 MAX_CERTIFICATE_BYTES = 1 << 20
 ROUTE_SECONDS = 60
+LINGER_SECONDS = 2
+"""How long the rest of a stated length is waited for, once a page has reached its closing tag."""
 
 
 class PassingError(FetchError):
@@ -204,17 +206,20 @@ async def _read(response: aiohttp.ClientResponse, call: Call) -> Reply:
     is_chunked, stated = "transfer-encoding" in headers, headers.pop(STATED_LENGTH, "")
     if stated.isdecimal() and not is_chunked:
         headers["content-length"] = stated
-    body, missing = Body(Reply(call.url, response.status, headers), call.limit, call.into), 0
-    if stated.isdecimal() and not is_chunked and response.status not in (204, 304):
-        missing = int(stated)
+    is_counted = stated.isdecimal() and not is_chunked and response.status not in (204, 304)
+    missing = int(stated) if is_counted else 0
+    # A browser follows a redirect without waiting for its body.
+    limit = 0 if 300 <= response.status < 400 and "location" in headers else call.limit
+    body, chunk = Body(Reply(call.url, response.status, headers), limit, call.into), b""
     try:
         # Chunks are read to their end, which keeps the connection usable. A stated length may never come.
-        while (
-            body.wants_more
-            and (body.limit or content.is_eof())
-            and (is_chunked or not body.has_ended)
-            and (chunk := await content.readany())
-        ):
+        while body.wants_more and (body.limit or content.is_eof()) and (is_chunked or not body.has_ended):
+            seems_whole = not (call.into or content.is_eof()) and chunk[-20:].rstrip().lower().endswith(
+                b"</html>"
+            )
+            reading = content.readany()
+            if not (chunk := await (asyncio.wait_for(reading, LINGER_SECONDS) if seems_whole else reading)):
+                break
             missing -= len(chunk)
             body.add(chunk)
             if 0 < call.max_size < min(body.size, body.limit):

@@ -34,7 +34,10 @@ TRIES = 3
 TRIES_A_SITE: dict[Promise, int] = {"more": 30, "downloads": 30, "scripts": 12}
 """How many more of a site's pages are rendered in vain than with a gain."""
 _APPS = re.compile(rb"__NEXT_DATA__|__next_f|__NUXT|__sveltekit|___gatsby|__remixContext|__INITIAL_STATE__")
-_WAITING = "[ng-version], [ng-app], [aria-busy=true], [class*=skeleton], [class*=infinite], [hx-get]"
+_WAITING = (
+    "[ng-version], [ng-app], [hx-get], [aria-busy=true], "
+    "[class*=skeleton], [class*=infinite], [class*=load-more]"
+)
 _HOLDS_ENTRIES = re.compile(r"grid|list|product|result|catalog|download|files", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 
@@ -123,7 +126,13 @@ class SiteRenderer:
         full = await digest(read_page(rendering.html, page.url))
         if rendering.has_failed and was_rendered and known and _shows_less(full, known):
             raise FetchError("its scripts did not get their data")
-        has_gained = self._learn(promise or "scripts", page.url, plain, full, rendering.has_panels)
+        has_gained = self._learn(
+            promise or "scripts",
+            page.url,
+            plain,
+            full,
+            rendering.has_panels and not plain.stored.downloads.files,
+        )
         shows_more = bool(full.links - plain.links or full.downloads - plain.downloads)
         full.is_rendered = must or has_gained or (was_rendered and shows_more)
         return full if full.is_rendered else plain
@@ -170,7 +179,7 @@ def _promise(reply: Reply, plain: Digest) -> Promise | None:
         for node in (*page.tree.tags("button"), *dead_ends)
     }
     downloads = plain.stored.downloads
-    if ("downloads" in roles or any(not link.url for link in downloads.promises)) and not downloads.files:
+    if "downloads" in roles or (any(not link.url for link in downloads.promises) and not downloads.files):
         return "downloads"
     if "more" in roles and not plain.is_product:
         return "more"

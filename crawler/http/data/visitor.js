@@ -1,6 +1,6 @@
 // The hands and eyes of crawler/http/tab.py inside a page.
 () => {
-  const CONTROLS = "a, button, input[type=button], summary, [role=button], [role=tab], [onclick], " +
+  const CONTROLS = "a, button, input[type=button], input[type=submit], summary, [role=button], [role=tab], [onclick], " +
     "[class*=load-more], [class*=loadmore], [class*=load_more]";
   const TYPED_OR_TICKED = "input:not([type=hidden], [type=button], [type=submit], [type=radio]), textarea";
   const DIALOG = "dialog, [role=dialog], [class*=modal]:not(body, html)";
@@ -13,7 +13,6 @@
   const labelOf = (node) =>
     (node.textContent.trim() || node.value || node.title || node.ariaLabel || "").replace(/\s+/g, " ");
   const isLink = (node) => !/^(#|javascript:|$)/.test(node.closest("a")?.getAttribute("href") ?? "");
-  const sendsForm = (node) => node.form && node.type === "submit";
   const texts = () => [...document.querySelectorAll("h1, p")].map((node) => node.textContent);
 
   // A script saves a file by making a link to it and clicking that.
@@ -27,12 +26,13 @@
     // What can be pressed now. A control keeps its number for as long as it stays in the page.
     controls: () =>
       [...document.querySelectorAll(CONTROLS)]
-        .filter((node) => !isLink(node) && !sendsForm(node) && !node.disabled && node.getClientRects().length)
+        .filter((node) => !isLink(node) && !node.disabled && node.getClientRects().length)
         .map((node) => ({
           number: controls.includes(node) ? controls.indexOf(node) : controls.push(node) - 1,
           label: labelOf(node).slice(0, 200),
           names: `${node.id} ${node.getAttribute("class") ?? ""}`,
           in_pager: Boolean(node.closest("[class*=pagin], [class*=pager], [class*=paging]")),
+          sends_form: Boolean(node.form) && node.type === "submit",
           in_form: Boolean(node.closest(`form, ${DIALOG}`)?.querySelector(TYPED_OR_TICKED)),
           dialog: node.closest(DIALOG)?.textContent.slice(0, 2000) ?? "",
         })),

@@ -101,7 +101,26 @@ def test_labels():
 
 
 HREFS = st.lists(
-    st.sampled_from(["../", "./", "/", "a", "b.html", "?p=1", "#x", "%2e", " ", "http:", ".."]), max_size=5
+    st.sampled_from(
+        [
+            "../",
+            "./",
+            "/",
+            "a",
+            "b.html",
+            "?p=1",
+            "#x",
+            "%2e",
+            " ",
+            "http:",
+            "//maker.example",
+            ":443",
+            ":81",
+            "//127.0.0.1",
+            "..",
+        ]
+    ),
+    max_size=5,
 )
 
 

@@ -17,6 +17,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cadscout.crawler.http import transport
 from cadscout.crawler.http.bodies import Body, zstd
 from cadscout.crawler.http.exchange import CertificateError, FetchError, Reply
 from tests.server import Resource
@@ -88,6 +89,15 @@ def test_a_sloppy_answer_is_read_whole(get_raw, name):
 )
 def test_what_is_cut_short_or_damaged_is_not_taken_for_whole(get_raw, sent):
     assert not get_raw(sent, into=io.BytesIO()).complete
+
+
+@pytest.mark.parametrize("status", [200, 302])
+def test_a_length_that_never_comes_is_not_waited_for(serve, with_fetcher, monkeypatch, status):
+    monkeypatch.setattr(transport, "LINGER_SECONDS", 0.05)
+    sloppy = Resource(PAGE, status=status, headers={"Content-Length": 9000, "Location": "/b"})
+    url = serve({"/a": sloppy, "/b": PAGE}).url + "/a"
+    reply = with_fetcher(lambda fetcher: fetcher.get(url, limit=9999), timeout=3600)
+    assert (reply.body, reply.complete) == (PAGE, True)
 
 
 def test_what_is_no_http_at_all_is_named(get_raw):
