@@ -70,7 +70,7 @@ def _wall(visit: Visit, after: StoredPage, before: StoredPage, last_url: str) ->
     led_to_login = visit.url != last_url and interstitials.is_login_address(visit.url or "")
     if visit.outcome == "form" and (led_to_login or lost_much):
         return Visit("login", "it asks for a password now")
-    if visit.gate and lost_much:
+    if visit.gate and (lost_much or before.downloads.files):
         return Visit("blocked", "it asks for a country now", gate=visit.gate)
     if not after.links and not visit.hides_links and (before.links or lost_product):
         cause = "it needs a browser now" if visit.outcome == "shell" else "it shows only a notice now"
