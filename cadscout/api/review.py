@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from cadscout.catalog.catalog import BATCH, Catalog
 from cadscout.database import schema
 from cadscout.database.records import from_json, now
-from cadscout.database.rows import among
+from cadscout.database.rows import among, product_of
 from cadscout.errors import InputError
 from cadscout.review.answers import checked
 from cadscout.review.effects import Revision
@@ -20,6 +20,7 @@ from cadscout.review.records import Answer, Asked, Decision, Effect, Kind, Outco
 from cadscout.review.revising import revise
 from cadscout.review.store import Store, read_asked, read_latest, read_log, read_rulings
 from cadscout.review.teaching.lessons import snapshot
+from cadscout.review.wording import worded
 from cadscout.settling.site import settle_aside
 
 LONGEST_REVIEWER = 100
@@ -66,7 +67,9 @@ class Review:
         self.catalog, self.reviewer = catalog, reviewer or None
         self.unlearned: set[str] = set()
         """The sites with decisions, made through this object, that `learn` has yet to pass on."""
-        self._revision, self._decided = Revision(), set[str]()
+        self.decided: set[str] = set()
+        """The products that decisions have changed directly since `learn` or `effects` was last called."""
+        self._revision = Revision()
         self._site_id = catalog.site(site).id if site else None
         table, concerns = schema.questions, schema.concerns
         self._open: list[ColumnElement[bool]] = [table.c.state == "open"]
@@ -94,6 +97,11 @@ class Review:
         with self.catalog.database.reading() as connection:
             return dict(connection.execute(query.group_by(schema.questions.c.kind)).all())
 
+    def counts_by_site(self) -> dict[str, int]:
+        query = select(schema.sites.c.name, func.count()).join_from(schema.questions, schema.sites)
+        with self.catalog.database.reading() as connection:
+            return dict(connection.execute(query.where(*self._open).group_by(schema.sites.c.name)).all())
+
     def question(self, question: str) -> Question:
         """Also one that is no longer open."""
         return self.lookup([question]).get(question) or _unknown(question)
@@ -104,6 +112,21 @@ class Review:
         with self.catalog.database.reading() as connection:
             rows = among(connection, select(table.c.id, table.c.body), table.c.id, _well_formed(questions))
             return {row.id: from_json(row.body, Question) for row in rows}
+
+    def asked(self, questions: Iterable[str]) -> dict[str, Asked]:
+        """As `lookup`, with what each question applies to."""
+        with self.catalog.database.reading() as connection:
+            return {name: one for name, (_, one) in read_asked(connection, _well_formed(questions)).items()}
+
+    def has_logged(self, reply: GivenAnswer) -> bool:
+        """Whether the log has this answer: as the last with its receipt or, without such a one, at all."""
+        with self.catalog.database.reading() as connection:
+            site_id, asked = read_asked(connection, [reply.question])[reply.question]
+            store = Store(connection, site_id)
+            log = store.log_of([reply.question])
+            log = [one for one in log if one.scope.receipt == reply.receipt][-1:] or log
+            said = {(one.decision.answer, one.decision.value) for one in log}
+            return bool(log) and checked(asked.question, reply.answer, reply.value, Finder(store)) in said
 
     def decisions(self) -> list[Decision]:
         """The whole log, oldest first."""
@@ -116,6 +139,26 @@ class Review:
         own = [schema.decisions.c.site_id == self._site_id] if self._site_id else []
         with self.catalog.database.reading() as connection:
             return read_latest(connection, limit, offset, *own)
+
+    def standing_on(self, product: str) -> list[Decision]:
+        """The decisions that stand on a product of the site, oldest first."""
+        with self.catalog.database.reading() as connection:
+            return [one.decision for one in Store(connection, self._site_id or 0).rulings_on([], [product])]
+
+    def worded(self, decisions: Collection[Decision]) -> list[tuple[Decision, str]]:
+        """Each decision with what it says in words."""
+        table = schema.products
+        ids = {one.value for one in decisions if one.value and one.subject in ("link", "file", "merge")}
+        with self.catalog.database.reading() as connection:
+            names = {
+                row.id: product_of(row).name for row in among(connection, table.select(), table.c.id, ids)
+            }
+        # The first release did not log the product.
+        asked = self.lookup(one.question for one in decisions if one.product_name is None)
+        for one in decisions:
+            if question := asked.get(one.question):
+                one.product, one.product_name = question.product, question.product_name
+        return [(decision, worded(decision, names)) for decision in decisions]
 
     def last_entry(self) -> int:
         """The number of the log's last line, for `GivenAnswer.seen`."""
@@ -172,7 +215,7 @@ class Review:
         """Act on new lines of the log, in their transaction. Gives the number of products written."""
         revision = revise(store, questions, self.reviewer)
         self._revision.extend(revision)
-        self._decided |= revision.products.keys()
+        self.decided |= revision.products.keys()
         self.unlearned.add(site)
         return len(revision.products)
 
@@ -190,8 +233,8 @@ class Review:
 
     def effects(self) -> list[Effect]:
         """As `learn`, but without settling."""
-        effects = self._revision.effects(self._decided)
-        self._revision, self._decided = Revision(), set()
+        effects = self._revision.effects(self.decided)
+        self._revision, self.decided = Revision(), set()
         return effects
 
     def _log(self, store: Store, asked: Asked, reply: GivenAnswer, finder: Finder) -> Outcome:

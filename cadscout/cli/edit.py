@@ -16,7 +16,6 @@ app = typer.Typer()
 ReviewerOption = Annotated[
     str | None, typer.Option("--reviewer", metavar="NAME", help="The name to log with the decisions.")
 ]
-NOT_LEARNED = "The site is being crawled; its other pages follow when the crawl ends."
 
 
 def _option(name: str, metavar: str, help: str) -> Any:
@@ -103,5 +102,5 @@ def print_effects(effects: "Sequence[Effect]", has_learned: bool) -> None:
 def tell_lesson(effects: "Sequence[Effect]", has_learned: bool) -> None:
     from cadscout.review.effects import taught_summary
 
-    if message := taught_summary(effects) if has_learned else NOT_LEARNED:
+    if message := taught_summary(effects if has_learned else None):
         tell(message)

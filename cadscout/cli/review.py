@@ -112,7 +112,8 @@ def decide(
     from cadscout.api.review_sheets import read_answer
 
     with _opened(context, reviewer=reviewer, catalog=catalog) as queue:
-        reply = read_answer(queue.question(question), answer, value)
+        asked = queue.asked([queue.question(question).id])[question]
+        reply = read_answer(asked, answer, value)
         _report(queue, queue.decide_all([reply] if reply else []))
 
 
@@ -146,6 +147,7 @@ def log(
 
     with _opened(context, site=site, catalog=catalog) as queue:
         decisions = queue.decisions()
+        words = {decision.id: text for decision, text in queue.worded(decisions)}
     if format or not wants_table(output):
         export.export(decisions, output, format, Decision)
         return
@@ -155,10 +157,8 @@ def log(
             "No.": lambda row: row.id,
             "Time": lambda row: minute(row.time),
             "By": lambda row: row.reviewer,
-            "Kind": lambda row: f"{row.kind}: {row.field}" if row.field else row.kind,
             "Product": lambda row: row.product_name,
-            "Text": lambda row: row.text[:60] + "…" * bool(row.text[60:]),
-            "Answer": lambda row: row.value if row.answer == "correct" else row.answer,
+            "Decision": lambda row: words[row.id],
             "": lambda row: "undone" * row.undone,
         },
     )

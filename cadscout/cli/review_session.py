@@ -16,8 +16,9 @@ from cadscout.cli.printing import inert
 from cadscout.database.records import counted
 from cadscout.errors import InputError
 from cadscout.review.answers import cuttable_parts
+from cadscout.review.effects import taught_summary
 from cadscout.review.records import Answer, Decision, Question
-from cadscout.settling.background import Learner
+from cadscout.settling.background import Learner, Lesson
 
 STYLES = {"heading": "bold dim", "description": "green", "other": "dim", "asked": "bold"}
 EDITS = {"name": "The name", "snippet": "The text to keep", "link": "The product", "file": "The product"}
@@ -28,6 +29,7 @@ class Session:
         self._review, self._console, self._learner = review, Console(highlight=False), Learner(review.catalog)
         self._skipped: list[str] = []
         self._history: list[tuple[Question, Decision | None]] = []
+        self._lessons: list[Lesson] = []
         self._cut: set[int] = set()
         self._message = Text()
 
@@ -43,6 +45,7 @@ class Session:
                 except InputError as error:
                     self._message = Text(inert(error), "red")
         self._learner.close()
+        self._tell_lessons()
         made, left = sum(bool(d) for _, d in self._history), sum(self._review.counts().values())
         summary = f"{counted(made, 'decision')} made, {counted(left, 'question')} left."
         self._console.print(summary if made or left else "There is nothing to review.")
@@ -77,21 +80,34 @@ class Session:
     ) -> Question | None:
         outcome = self._review.decide(about or question.id, answer, value)
         self._history.append((question, outcome.decision))
-        self._learner.notice(question.site)
+        self._notice(question)
         self._message = Text(inert(outcome.summary()), "yellow" if outcome.overruled else "green")
         return self._next()
 
     def _undo(self) -> Question | None:
         if not self._history:
             return None
-        question, decision = self._history.pop()
+        (question, decision), stands = self._history.pop(), None
         if decision:
-            self._review.undo(decision.id)
-            self._learner.notice(question.site)
+            stands = self._review.undo(decision.id).restored
+            self._notice(question)
         else:
             self._skipped.remove(question.id)
-        self._message, self._cut = Text("Undone.", "green"), set()
+        text = f"Your answer is taken back, but {stands.summary()} stands." if stands else "Undone."
+        self._message, self._cut = Text(inert(text), "yellow" if stands else "green"), set()
         return question
+
+    def _notice(self, question: Question) -> None:
+        lesson = self._learner.notice(question.site, products=self._review.decided)
+        self._lessons += [lesson] * (lesson not in self._lessons)
+        self._review.effects()
+
+    def _tell_lessons(self) -> None:
+        """Of those that have come in since the last screen."""
+        for lesson in [lesson for lesson in self._lessons if lesson.done()]:
+            self._lessons.remove(lesson)
+            if summary := taught_summary(lesson.result()):
+                self._console.print(Text(inert(summary), "yellow"))
 
     def _next(self) -> Question | None:
         self._cut = set()
@@ -116,6 +132,7 @@ class Session:
             console.print(
                 Text.assemble((f"  {number} ", "cyan"), inert(option.label), "  ", (details, "dim"))
             )
+        self._tell_lessons()
         console.print(self._message)
         console.print(Text(question.prompt, "bold cyan"), Text(inert(f"({question.reason})"), "dim"))
         keys = {"a": "accept", "r": "reject", "s": "skip", "u": "undo"}

@@ -1,5 +1,6 @@
 """What may be wrong with each product, and which of it is worth a person's time."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from cadscout.pipelines.extract.choice import (
 from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.review.entries import ReviewEntry
 from cadscout.review.teaching.lessons import TAUGHT_PLACE
-from cadscout.review.teaching.likeness import section_of
+from cadscout.review.teaching.likeness import folder_of
 
 UNDECIDED = 0.25
 """A snippet is undecided if the chance that it was taken or left wrongly is this high."""
@@ -32,10 +33,15 @@ WORTH_SAMPLING = 0.75
 ASKED_SHARE = 0.8
 MOST_SNIPPETS = 3
 """A flagged description is asked about until that share of its doubt, or this many parts, is covered."""
-TRANSFER = 0.5
-"""The share of the doubt about similar cases that one answer is expected to remove."""
+TRANSFER = {"page": 0.6, "name": 0.8, "snippet": 0.1}
+"""The share of the errors among similar cases that one answer is expected to remove.
+
+A folder's pages and a template's names go wrong together, while most snippets go wrong alone.
+"""
 YIELD = {"page": 1.0, "name": 0.6, "snippet": 0.35}
 """How a stake pays off beside a page's, when review is simulated on the training pages."""
+MOST_LEFT = 0.5
+"""Each further answer in a group has at most this share of the last one's to teach."""
 OPENING = 60
 
 
@@ -78,15 +84,18 @@ class Doubts:
     def __init__(self) -> None:
         self._doubts: list[Doubt] = []
         self._snippets: dict[int, Doubt] = {}
+        self._folders: defaultdict[Hashable, list[float]] = defaultdict(list)
+        """The probabilities of the pages in each folder."""
 
     def add(self, entry: ReviewEntry, reading: Reading, edited: Set[str]) -> None:
         """Nothing is asked about the fields that were `edited`."""
         name, probability = best_name(reading), reading.product_probability
         if name is None:
             return
-        chance = min(probability, 1 - probability)
+        chance, folder = min(probability, 1 - probability), folder_of(reading.url)
+        self._folders[folder].append(probability)
         if chance >= SLIGHT:
-            group = "page", entry.is_product, section_of(reading.url), name.place
+            group = "page", entry.is_product, folder
             case = PageDoubt(entry, chance, chance)
             is_flagged = probability < SURE_PAGE if entry.is_product else probability >= NEAR_MISS
             self._doubts.append(Doubt("page", group, [case], is_flagged=is_flagged))
@@ -101,6 +110,12 @@ class Doubts:
 
     def worth_asking(self) -> list[Doubt]:
         groups = defaultdict(list)
+        usual = {folder: sum(chances) / len(chances) for folder, chances in self._folders.items()}
+        for doubt in (doubt for doubt in self._doubts if doubt.kind == "page"):
+            # Among sure products, a doubtful one is likely right, and a page left out likely wrong.
+            case = doubt.lead
+            among = usual[folder_of(case.entry.found.product.url)]
+            case.stake = math.sqrt(case.stake * (1 - among if case.entry.is_product else among))
         for doubt in (*self._doubts, *self._snippets.values()):
             if doubt.kind == "snippet":
                 lead = doubt.lead
@@ -148,13 +163,13 @@ def _ranked(group: list[Doubt]) -> Iterator[Doubt]:
     group.sort(key=lambda doubt: (not doubt.is_flagged, -doubt.stake))
     left = sum(doubt.stake for doubt in group)
     group[0].is_sample = not group[0].is_flagged and left >= WORTH_SAMPLING
-    share = 1.0
+    share, transfer = 1.0, TRANSFER[group[0].kind]
     for doubt in group:
         if not (doubt.is_flagged or doubt.is_sample):
             return
         left -= doubt.stake
-        removed = max(share, TRANSFER) * doubt.stake + share * TRANSFER * left
+        removed = max(share, 1 - transfer) * doubt.stake + share * transfer * left
         doubt.worth = round(YIELD[doubt.kind] * removed, 4)
         doubt.similar = len(group) - 1
-        share *= 1 - TRANSFER
+        share *= min(1 - transfer, MOST_LEFT)
         yield doubt

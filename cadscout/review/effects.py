@@ -49,8 +49,10 @@ def described(effect: Effect) -> list[str]:
     return describe(Change("", "", effect.id, effect.status, effect.name, effect.url, effect.fields))
 
 
-def taught_summary(effects: Sequence[Effect]) -> str:
-    """One sentence on what else changed, or none."""
+def taught_summary(effects: Sequence[Effect] | None) -> str:
+    """One sentence on what else changed, or none. `effects` is None if the site has not been settled yet."""
+    if effects is None:
+        return "The site is busy; its other pages follow when it is next settled."
     parts = []
     for status in ORDER:
         if names := [one.name for one in effects if one.taught and one.status == status]:

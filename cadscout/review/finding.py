@@ -85,7 +85,7 @@ class Finder:
             fitting = (file for file in candidates if wanted in map(folded, map(unquote, names(file))))
             if found := list({file_key(file): file for file in fitting}.values()):
                 if found[1:] and names is not _addresses:
-                    options = listed([_addresses(file)[0] for file in found])
+                    options = listed([address_of(file) for file in found])
                     raise InputError(f"{len(found)} files go by {typed!r}; give one of these: {options}")
                 return found
         raise UnknownError(f"the {'site' if among is None else 'product'} has no CAD file {typed!r}")
@@ -135,8 +135,12 @@ def listed(names: list[str]) -> str:
     return ", ".join(names[:NAMED_MATCHES]) + ", …" * (len(names) > NAMED_MATCHES)
 
 
+def address_of(file: CadFile) -> str:
+    """Names this file alone."""
+    return f"{file.url}#{file.member}" if file.member else file.url
+
+
 def _addresses(file: CadFile) -> list[str]:
-    """The first names this file alone."""
     urls = [file.url, steady(file.url)]
     return [f"{url}#{file.member}" for url in urls if file.member] + urls
 

@@ -1,28 +1,29 @@
-"""The review page and the review API."""
+"""The review page, and the list of past decisions."""
 
 import threading
 import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
-from typing import Annotated
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Body, FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel
 
 from cadscout.api.review import Review
 from cadscout.review.answers import cuttable_parts
-from cadscout.review.finding import UnknownError
-from cadscout.review.records import Answer, Decision, Kind, Outcome, Question
+from cadscout.review.records import Question
 from cadscout.settling.background import Learner
-from cadscout.web.context import Limit, Offset, OpenCatalog, Paged, paged
+from cadscout.web import review_api
+from cadscout.web.context import OpenCatalog, PageNumber, Pager
 from cadscout.web.rendering import render
+from cadscout.web.review_api import Queue
 
 CARDS = 3
 """The page holds this many questions, so that the next one shows without waiting for the server."""
 HOLD_SECONDS = 60
 MOST_SKIPPED = 2_000
 MOST_PICKS = 6
+DECISIONS_A_PAGE = 50
 KINDS = {
     "page": "Pages",
     "name": "Names",
@@ -57,28 +58,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     await run_in_threadpool(app.state.learner.close)
 
 
-router = APIRouter(tags=["Review"], lifespan=_lifespan)
-
-
-def _queue(
-    catalog: OpenCatalog,
-    site: Annotated[str | None, Query(description="Only this site's.")] = None,
-    kind: Annotated[Kind | None, Query(description="Only this kind.")] = None,
-    product: Annotated[str | None, Query(description="Only those on the product with this id.")] = None,
-) -> Review:
-    return Review(catalog, site=site, kind=kind, product=product)
-
-
-Queue = Annotated[Review, Depends(_queue)]
-
-
-class NewDecision(BaseModel, extra="forbid"):
-    """`value` goes with `correct`: the name, the part of the snippet to keep, or the file's product."""
-
-    question: str
-    answer: Answer
-    value: str | None = None
-    reviewer: str | None = None
+router = APIRouter(lifespan=_lifespan)
+router.include_router(review_api.router)
 
 
 @router.get("/review", include_in_schema=False)
@@ -89,17 +70,17 @@ def review_page(
     kind: str | None = None,
     product: str | None = None,
 ) -> Response:
-    catalog = queue.catalog
+    catalog, open_by_site = queue.catalog, Review(queue.catalog).counts_by_site()
     return render(
         request,
         "review.html",
+        **_dealing(queue, site, product),
         cards=list(queue.questions(CARDS)),
-        counts=Review(catalog, site=site, product=product).counts(),
-        parts_of=cuttable_parts,
         kinds=KINDS,
         kind=kind,
         scope={name: value for name, value in {"site": site, "product": product}.items() if value},
-        has_sites=bool(catalog.sites()),
+        site=catalog.site(site).name if site else None,
+        sites={one.name: open_by_site.get(one.name, 0) for one in catalog.sites()},
     )
 
 
@@ -113,64 +94,43 @@ def cards(
     site: str | None = None,
     product: str | None = None,
 ) -> Response:
+    dealing = _dealing(queue, site, product)
     return render(
-        request,
-        "review_cards.html",
-        cards=request.app.state.desk.deal(queue, tab, shown, skip),
-        counts=Review(queue.catalog, site=site, product=product).counts(),
-        parts_of=cuttable_parts,
+        request, "review_cards.html", **dealing, cards=request.app.state.desk.deal(queue, tab, shown, skip)
     )
+
+
+@router.get("/review/cards/{question}", include_in_schema=False)
+def card(request: Request, catalog: OpenCatalog, question: str) -> Response:
+    """For a question that comes back by an undo."""
+    review = Review(catalog)
+    dealing = _dealing(review, None, None)
+    return render(request, "review_cards.html", **dealing, cards=list(review.lookup([question]).values()))
+
+
+def _dealing(queue: Review, site: str | None, product: str | None) -> dict[str, Any]:
+    """Call it before the questions are read, so that `seen` covers no decision that they miss."""
+    counts = Review(queue.catalog, site=site, product=product).counts()
+    return {"seen": queue.last_entry(), "counts": counts, "parts_of": cuttable_parts}
 
 
 @router.get("/review/picks", include_in_schema=False)
 def picks(request: Request, catalog: OpenCatalog, site: str, q: str) -> Response:
-    return render(request, "review_picks.html", products=list(catalog.search(q, site=site, limit=MOST_PICKS)))
+    products = list(catalog.search(q, site=site, limit=MOST_PICKS)) if any(map(str.isalnum, q)) else None
+    return render(request, "review_picks.html", products=products)
 
 
-@router.get("/api/review")
-def list_questions(request: Request, queue: Queue, limit: Limit = 50, offset: Offset = 0) -> Paged[Question]:
-    """The open questions, the most useful first."""
-    return paged(request, list(queue.questions(limit, offset)), sum(queue.counts().values()), offset)
-
-
-@router.get("/api/review/questions/{question}")
-def get_question(catalog: OpenCatalog, question: str) -> Question:
-    """One question, also if it is no longer open."""
-    with _or_not_found():
-        return Review(catalog).question(question)
-
-
-@router.get("/api/review/decisions")
-def list_decisions(
-    request: Request, catalog: OpenCatalog, site: str | None = None, limit: Limit = 100, offset: Offset = 0
-) -> Paged[Decision]:
-    """The log of decisions, oldest first."""
-    log = Review(catalog, site=site).decisions()
-    return paged(request, log[offset : offset + limit], len(log), offset)
-
-
-@router.post("/api/review/decisions")
-def decide(request: Request, catalog: OpenCatalog, decision: NewDecision) -> Outcome:
-    """Answer a question. Its products have changed when this returns; similar ones follow in seconds."""
-    with _or_not_found():
-        review = Review(catalog, reviewer=decision.reviewer)
-        outcome = review.decide(decision.question, decision.answer, decision.value)
-    request.app.state.learner.notice(outcome.decision.site)
-    return outcome
-
-
-@router.post("/api/review/decisions/{decision}/undo")
-def undo(request: Request, catalog: OpenCatalog, decision: int, reviewer: str | None = None) -> Outcome:
-    """Take a decision back. It stays in the log, marked as undone."""
-    with _or_not_found():
-        outcome = Review(catalog, reviewer=reviewer).undo(decision)
-    request.app.state.learner.notice(outcome.decision.site)
-    return outcome
-
-
-@contextmanager
-def _or_not_found() -> Iterator[None]:
-    try:
-        yield
-    except UnknownError as error:
-        raise HTTPException(404, str(error)) from None
+@router.get("/review/decisions", include_in_schema=False)
+def decisions_page(
+    request: Request, catalog: OpenCatalog, site: str | None = None, page: PageNumber = 1
+) -> Response:
+    review = Review(catalog, site=site)
+    decisions, total = review.latest(DECISIONS_A_PAGE, (page - 1) * DECISIONS_A_PAGE)
+    return render(
+        request,
+        "review_decisions.html",
+        decisions=review.worded(decisions),
+        pager=Pager(request, page, DECISIONS_A_PAGE, total),
+        site=catalog.site(site).name if site else None,
+        sites=[one.name for one in catalog.sites()],
+    )

@@ -36,7 +36,7 @@ class Instructions:
     @classmethod
     def load(cls, log: CrawlLog, rules: SiteRules | None = None) -> Self:
         """`rules` replace those that the site had. Without them, the site keeps its own."""
-        database, site_id = log._database, log.site.id
+        database, site_id = log.database, log.site.id
         if rules is not None:
             with database.writing(site_id) as connection:
                 save_rules(connection, site_id, rules)

@@ -12,7 +12,7 @@ import cadscout
 from cadscout.errors import InputError
 from cadscout.pipelines.extract.records import Candidate
 from tests.conftest import COMMAND
-from tests.doubtful import CARE, CLOSE, KEPT_CARE, SLOGAN, STRAY
+from tests.doubtful import CARE, CLAIMS, CLOSE, KEPT_CARE, SLOGAN, STRAY
 
 FILLED = {
     CARE: ("", KEPT_CARE),
@@ -164,3 +164,43 @@ def test_a_session_at_a_terminal(doubtful, tmp_path):
             os.close(theirs)
     assert [decision.value for decision in doubtful.review.decisions()] == [None, KEPT_CARE]
     assert b"\x1b]0;" not in b"".join(seen)
+
+
+def test_a_number_means_what_the_sheet_showed(doubtful, tmp_path, monkeypatch):
+    path = tmp_path / "review.csv"
+    rows = filled_rows(doubtful, path, {CLOSE: ("2", "")})
+    monkeypatch.setitem(CLAIMS, CLOSE, {"Alva Armchair": 0.6, "Juno Bench": 0.35, "Faro Armchair": 0.3})
+    doubtful.crawl()
+    save(path, [{"id": row["id"], "answer": row["answer"]} for row in rows])
+    with pytest.raises(InputError, match="the options have changed"):
+        cadscout.import_answers(doubtful.review, path)
+    save(path, rows)
+    cadscout.import_answers(doubtful.review, path)
+    assert doubtful.files("Faro Armchair") == [CLOSE]
+
+
+def test_a_sheet_overrules_its_own_answers_and_no_later_decision(doubtful, tmp_path):
+    def taken(answers):
+        save(path, [row | {"answer": answers.get(row["text"], "")} for row in rows])
+        return [outcome.is_logged for outcome in cadscout.import_answers(doubtful.review, path)]
+
+    path = tmp_path / "review.csv"
+    rows = filled_rows(doubtful, path, {})
+    doubtful.decide("Gift card", "reject")
+    cadscout.edit(doubtful.catalog, SLOGAN, name="Elinor", only=True)
+    assert taken({"Gift card": "yes", SLOGAN: "yes"}) == [False, False]
+    assert (taken({CARE: "yes"}), taken({CARE: "no"})) == ([True], [True])
+    doubtful.review.undo(doubtful.review.decisions()[-1].id)
+    assert taken({CARE: "no"}) == [False]
+    assert {"Elinor", "Gift card"} & set(doubtful.products) == {"Elinor"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
+def test_an_export_keeps_an_answer_that_was_changed_after_its_import(doubtful, tmp_path, encoding):
+    path = tmp_path / "review.csv"
+    rows = filled_rows(doubtful, path, {SLOGAN: ("yes", "")})
+    save(path, rows)
+    cadscout.import_answers(doubtful.review, path)
+    save(path, [row | {"correction": "Скамья"} for row in rows if row["answer"]], encoding)
+    with pytest.raises(InputError, match="will not replace"):
+        cadscout.export_questions(doubtful.review, path)

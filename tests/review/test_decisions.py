@@ -221,6 +221,7 @@ def test_two_reviewers_at_once_lose_nothing(doubtful, location):
     [
         ((CARE, "correct", "Buy cheap watches"), "corrected by cutting"),
         ((CARE, "correct", " \n"), "needs a value"),
+        ((CARE, "correct", "Wet face with a dot"), "has no .wet. at that point"),
         ((CARE, "accept", "Wipe"), "takes no value"),
         ((CARE, "maybe"), "is no answer"),
         (("Gift card", "correct", "Voucher"), "cannot be corrected"),

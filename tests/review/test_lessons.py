@@ -1,3 +1,4 @@
+import cadscout
 from cadscout.pipelines.extract.records import Candidate
 from cadscout.settling.background import Learner
 from tests.doubtful import HOME, NAMES, description, reading
@@ -94,3 +95,34 @@ def test_the_learner_passes_decisions_on_before_it_closes(doubtful):
     learner.notice("nord.example")
     learner.close()
     assert NAMES[11] in doubtful.products
+
+
+def test_a_lesson_adds_no_bare_line_to_a_description(doubtful):
+    for number, name in enumerate(NAMES[10:]):
+        text = "It stacks, and links up in long rows." if number < 2 else f"W {40 + number} x D 55 x H 80 cm"
+        doubtful.pages[name] = reading(name)
+        doubtful.pages[name].snippets.append(Candidate(f"{text} {name[:4] * (number < 2)}", 0.33, 62, 4))
+    doubtful.crawl().decide(f"It stacks, and links up in long rows. {NAMES[10][:4]}", "accept")
+    doubtful.review.learn()
+    assert "It stacks" in doubtful.products[NAMES[11]].description
+    assert [doubtful.products[name].description for name in NAMES[12:]] == list(map(description, NAMES[12:]))
+
+
+def test_rejecting_one_of_a_range_removes_no_other(doubtful):
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, f"{HOME}/tables/{name[:4]}")
+    effects = cadscout.edit(doubtful.crawl().catalog, NAMES[10], is_product=False).effects
+    assert [effect.name for effect in effects] == [NAMES[10]]
+
+
+def test_a_family_goes_unless_told_otherwise_and_comes_back_with_the_undo(doubtful):
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, f"{HOME}/stories/{name[:4]}", 0.9, template=5)
+    catalog = doubtful.crawl().catalog
+    assert len(cadscout.edit(catalog, NAMES[10], is_product=False, only=True).effects) == 1
+    edited = cadscout.edit(catalog, NAMES[11], is_product=False)
+    assert [(one.status, one.taught) for one in edited.effects] == [("removed", False)] + [
+        ("removed", True)
+    ] * 8
+    doubtful.review.undo(edited.decisions[0].id)
+    assert [effect.status for effect in doubtful.review.learn()] == ["new"] * 9

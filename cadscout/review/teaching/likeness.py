@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,21 +55,18 @@ class Likeness:
     def __init__(self) -> None:
         self.urls: list[str] = []
         self.folders: list[tuple[str, ...]] = []
-        """The name of the folder that each page lies in, with the names of its parameters."""
         self.layout, self.labels, self.wording = TraitVectors(), TraitVectors(), TraitVectors()
         self._families: list[list[Hashable]] = []
         self._members: defaultdict[Hashable, list[int]] = defaultdict(list)
 
     def add(self, page: StoredPage) -> None:
         reading, lines = page.reading, unpack_lines(page.lines)
-        address = Address.parse(reading.url).delocalised()[0]
+        address = _neutral(reading.url)
         self._families.append(_families(address, tuple(reading.breadcrumb[:-1])))
         for family in self._families[-1]:
             self._members[family].append(len(self.urls))
         self.urls.append(reading.url)
-        self.folders.append(
-            (*address.parent.segments[-1:], *(one.partition("=")[0] for one in address.parameters))
-        )
+        self.folders.append(folder_of(reading.url))
         self.layout.add([*reading.template, *lines.classes, *(heading.place for heading in reading.headings)])
         self.labels.add(
             [text for text in lines.texts if len(text) <= LONGEST_LABEL]
@@ -88,10 +85,28 @@ class Likeness:
         return families
 
 
+def folder_of(url: str) -> tuple[str, ...]:
+    """The name of the folder that a page lies in, and the names of its parameters.
+
+    A folder that is called as its page is the page's own, and the one above it counts.
+    """
+    address = _neutral(url)
+    folders = address.parent.segments
+    if folders and not address.parameters and address.segments[-1].startswith(folders[-1]):
+        folders = folders[:-1]
+    return (*folders[-1:], *(parameter.partition("=")[0] for parameter in address.parameters))
+
+
 def section_of(url: str) -> str:
     """The depth of an address and its first folder."""
     folders = Address.parse(url).parent.segments
     return f"{len(folders)}/{''.join(folders[:1])}"
+
+
+@lru_cache(maxsize=1 << 12)
+def _neutral(url: str) -> Address:
+    """The same for a page's translations."""
+    return Address.parse(url).delocalised()[0]
 
 
 def _families(address: Address, trail: tuple[str, ...]) -> list[Hashable]:

@@ -5,8 +5,8 @@ chosen on a sample of the site's products, and on every sibling the witnesses th
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from cadscout.pipelines.settle.columns import plain
 from cadscout.review.teaching.recipes import Recipe, ValueField, is_like, recipes_for
@@ -52,10 +52,10 @@ class Proposal:
     nearness: float
     votes: Counter[str]
     spellings: dict[str, str]
-    mistakes: set[str] = field(default_factory=set)
-    """What stands where the corrected page had the wrong value."""
+    page: PageTexts
+    mistakes: list[Recipe]
+    """These read what stands where the corrected page had the wrong value."""
     is_seconded: bool = False
-    mentions: Callable[[str], bool] = bool
 
 
 class ValueLesson:
@@ -82,7 +82,7 @@ class ValueLesson:
     def propose(self, page: PageTexts) -> Proposal | None:
         correction = self._correction
         nearness = page.resemblance(correction.page)
-        proposal = Proposal(correction, nearness, Counter(), {}, mentions=page.mentions)
+        proposal = Proposal(correction, nearness, Counter(), {}, page, self._mistakes)
         for witness in self.witnesses if nearness >= SIBLING else ():
             value = self._read(witness.recipe, page)
             is_opposed = any(page.resemblance(other) >= nearness for other in witness.opponents)
@@ -90,10 +90,7 @@ class ValueLesson:
                 proposal.votes[plain(value)] += 1
                 proposal.spellings.setdefault(plain(value), value)
                 proposal.is_seconded |= witness.is_seconded
-        if not proposal.votes:
-            return None
-        proposal.mistakes = {plain(recipe.read(page) or "") for recipe in self._mistakes}
-        return proposal
+        return proposal if proposal.votes else None
 
     def _read(self, recipe: Recipe, page: PageTexts) -> str | None:
         value = recipe.read(page)
@@ -165,9 +162,10 @@ def _may_replace(field: ValueField, proposal: Proposal, present: str, is_sure: b
     (best, votes), correction = proposal.votes.most_common(1)[0], proposal.correction
     # The title and the address outweigh a lesson, unless the correction went against them too.
     went_against = correction.page.mentions(correction.old) and not correction.page.mentions(correction.new)
-    if field == "name" and proposal.mentions(present) and not (proposal.mentions(best) or went_against):
+    page = proposal.page
+    if field == "name" and not went_against and page.mentions(present) and not page.mentions(best):
         return False
     if not is_sure:
         return True
-    is_same_mistake = plain(present) in proposal.mistakes
-    return correction.old != correction.new and (is_same_mistake or proposal.is_seconded or votes > 1)
+    there = (plain(recipe.read(page) or "") for recipe in proposal.mistakes)
+    return correction.old != correction.new and (proposal.is_seconded or votes > 1 or plain(present) in there)
