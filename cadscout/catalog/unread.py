@@ -28,4 +28,6 @@ def unread_addresses(catalog: Catalog, site: str | None = None) -> Iterator[Unre
         for name, kind, url, outcome, note in connection.execute(
             query.order_by(sites.c.name, frontier.c.url)
         ):
-            yield UnreadAddress(name, kind, url, outcome, note or "robots.txt forbids it")
+            yield UnreadAddress(
+                name, kind, url, outcome, (note or "robots.txt forbids it").removeprefix(f"{url}: ")
+            )

@@ -12,6 +12,7 @@ from cadscout.catalog.identity.files import file_name, pair_files
 from cadscout.database.records import Change
 from cadscout.pipelines.cad.formats import name_in
 from cadscout.pipelines.items import CadFile
+from cadscout.pipelines.urls import origin
 
 BRIEF_LENGTH = 120
 CONTEXT = 3
@@ -74,6 +75,11 @@ def _entries(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
             yield from _plain(key, old.get(key), new.get(key))
         elif (key in old) != (key in new):
             yield f"{key}: {'added' if key in new else 'removed'}"
+
+
+def _address(label: str, old: str, new: str) -> Iterator[str]:
+    shared = origin(old) if origin(old) == origin(new) else ""
+    yield f"{label}: {old.removeprefix(shared)} → {new.removeprefix(shared)}"
 
 
 def _addresses(label: str, old: list[str], new: list[str]) -> Iterator[str]:
@@ -165,6 +171,7 @@ def _shared(one: list[str], other: list[str]) -> int:
 
 
 _WORDINGS: dict[str, Callable[[str, Any, Any], Iterator[str]]] = {
+    "url": _address,
     "cad_files": _files,
     "images": _addresses,
     "cad_portals": _addresses,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from html import escape
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -30,7 +31,10 @@ def atom_feed(changes: Iterable[Change], identity: str, describe: Callable[[Chan
             title=f"{change.name}: {change.status}",
             updated=change.time,
         )
-        _add(entry, summary=describe(change) or change.status)
+        summary = _NOT_XML.sub("", describe(change) or change.status)
+        _add(entry, summary=summary)
+        # Feed readers run the lines of a plain text together.
+        SubElement(entry, "content", type="html").text = "<br>".join(map(escape, summary.splitlines()))
         _add(SubElement(entry, "author"), name=change.site)
         SubElement(entry, "link", href=change.url)
         SubElement(entry, "category", term=change.status)

@@ -99,7 +99,8 @@ class Comparison:
     def _old_lines(self) -> list[str]:
         """Release 0.1 kept no lines, so its candidates have to do."""
         old = self._before.reading
-        return unpack_lines(self._before.lines).texts or [one.text for one in (*old.snippets, *old.headings)]
+        candidates = [one.text for one in old.snippets] + [one.text for one in old.headings]
+        return unpack_lines(self._before.lines).texts or candidates
 
     @cached_property
     def _runs(self) -> set[str]:

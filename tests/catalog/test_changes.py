@@ -49,6 +49,7 @@ def test_a_file_has_one_line(files, expected):
 
 def test_each_other_thing_has_one_line():
     assert lines(
+        url=f"{A}/chairs/geir",
         alternates=[Alternate(f"{A}/de/geir", "de", "Geir Sessel", None)],
         sku="G-1",
         description=TEXT.replace("45", "46"),
@@ -58,6 +59,7 @@ def test_each_other_thing_has_one_line():
         variants=[Variant("Red", "G-1R")],
         documents=[Document(f"{A}/geir.pdf", "datasheet")],
     ) == [
+        "address: /geir → /chairs/geir",
         "translation de, name: Geir Stuhl → Geir Sessel",
         "article number: none → G-1",
         "description: …seat. It is 45 cm high. It… → …seat. It is 46 cm high. It…",

@@ -80,6 +80,7 @@ def test_where_a_page_went(there, redirects, is_taken, has_moved):
         ("/a", "Nova", "1", LAMP, True),
         ("/a", "Alva", "2", LAMP, True),
         ("/a", "Nova", None, CHAIR, True),
+        ("/a", "Nova", "2", CHAIR.replace("light", "Novalight"), True),
         ("/b", "Nova", "1", LAMP, True),
         ("/b", "Alva", None, LAMP, True),
         ("/a", "Nova", "2", LAMP, False),

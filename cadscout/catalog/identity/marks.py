@@ -50,7 +50,7 @@ class Mark:
 
     def is_other(self, other: "Mark") -> bool:
         """Whether the two are plainly not one. A new name alone is a renaming, and so on for each field."""
-        if self.is_same(other) or (self.text and self.text == other.text):
+        if self.is_same(other) or (self.text and self._opening == other._opening):
             return False
         ours, theirs = _words(self.name), _words(other.name)
         if self.skus and other.skus:
@@ -59,6 +59,11 @@ class Mark:
             return False
         texts = _words(self.text) - ours, _words(other.text) - theirs
         return len(texts[0] & texts[1]) < SHARED_WORDS * min(map(len, texts))
+
+    @property
+    def _opening(self) -> str:
+        """Of the text without the name, so that a renaming leaves it as it is."""
+        return self.text.replace(self.name, "")[: TEXT_LENGTH // 2]
 
 
 def _words(text: str) -> set[str]:
