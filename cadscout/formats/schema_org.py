@@ -4,10 +4,12 @@ from functools import cache
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from cadscout.pipelines.items import CadFile, Product
+from cadscout.pipelines.cad.availability import live_files
+from cadscout.pipelines.items import CadFile, Document, Product
 from cadscout.pipelines.wordlists import load_words
 
 CONTEXT = "https://schema.org"
+_CONDITIONS = {"login": "Needs a login", "form": "Needs terms accepted or details given"}
 
 
 def as_schema_org(product: Product) -> dict[str, Any]:
@@ -32,7 +34,7 @@ def as_schema_org(product: Product) -> dict[str, Any]:
         image=product.images,
         sameAs=[page.url for page in product.alternates] + product.cad_portals,
         additionalProperty=[_node("PropertyValue", name=k, value=v) for k, v in properties.items()],
-        subjectOf=[_work(file) for file in product.cad_files if file.access not in ("dead", "damaged")],
+        subjectOf=[_work(file) for file in live_files(product)] + list(map(_document, product.documents)),
         offers=product.status == "removed" and _node("Offer", availability=f"{CONTEXT}/Discontinued"),
     )
 
@@ -45,12 +47,17 @@ def _work(file: CadFile) -> dict[str, Any]:
     )
     return _node(
         "Drawing" if file.kind == "2d" else "3DModel",
-        name=file.member or unquote(urlsplit(file.url).path.rpartition("/")[2]),
+        description=file.label,
+        name=file.member or file.name or unquote(urlsplit(file.url).path.rpartition("/")[2]),
         encodingFormat=media_type,
         version=file.version,
-        conditionsOfAccess=file.access == "login" and "Needs a login",
+        conditionsOfAccess=_CONDITIONS.get(file.access),
         encoding=_node("MediaObject", contentUrl=file.url, **loose),
     )
+
+
+def _document(document: Document) -> dict[str, Any]:
+    return _node("DigitalDocument", name=document.label, genre=document.kind, url=document.url)
 
 
 def _node(kind: str, **properties: Any) -> dict[str, Any]:

@@ -5,18 +5,19 @@ Both the crawl and downloads go this way, so what the crawl could reach can be f
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from cadscout.crawler.archives.answers import is_json, name_of, text_in_its_place
 from cadscout.crawler.archives.offerings import Offering, Offerings, same_link
 from cadscout.crawler.archives.ranges import BadRangeError, ChangedError, RemoteFile
 from cadscout.crawler.http.browser import Browser
-from cadscout.crawler.http.exchange import Fetcher, FetchError
+from cadscout.crawler.http.exchange import DisallowedError, Fetcher, FetchError, RefusedError
 from cadscout.errors import CadscoutError
-from cadscout.pipelines.cad.formats import name_in
+from cadscout.pipelines.cad.formats import is_file_name, name_in
 from cadscout.pipelines.cad.forms import Submission
-from cadscout.pipelines.cad.landing import Arrival, Landing, read_answer, read_landing, ways_on
+from cadscout.pipelines.cad.landing import Arrival, Landing, may_lead_on, read_answer, read_landing, ways_on
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.cad.share_hosts import addresses_to_try, is_share
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES
@@ -42,7 +43,7 @@ class FormError(CadscoutError):
         """The form stands on a page of the site, which is still to be crawled."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Opened:
     """Where the way ended."""
 
@@ -51,9 +52,18 @@ class Opened:
     """No form or page lay on the way."""
     text: bytes | None = None
     """The page or message that came in the place of a file."""
-    landing: Landing | None = None
     links: list[FileLink] = field(default_factory=list)
     """The files of that page, if there are several."""
+
+    @cached_property
+    def landing(self) -> Landing | None:
+        asked, reply = self.remote.url, self.remote.reply
+        if self.text is None:
+            return None
+        if reply.url != asked and is_share(reply.url) and not is_share(asked):
+            # A short link led to a share host.
+            return Landing(reply.url, [FileLink(reply.url)], automatic={reply.url})
+        return _landing(self.text, reply.url, reply.headers.get("content-type"))
 
     @property
     def has_failed(self) -> bool:
@@ -97,7 +107,9 @@ class Opener:
             and self._may_have_expired(url, first)
             and (offering := await self._offering(url))
         ):
-            return await self._from_page(offering, trip) or first
+            # If the page fails too, the file's own answer still says more.
+            with suppress(DisallowedError, RefusedError):
+                return await self._from_page(offering, trip, url if self.owns else None) or first
         return first
 
     def check(self, link: FileLink, is_page: bool = False) -> None:
@@ -106,19 +118,24 @@ class Opener:
 
     def _may_have_expired(self, url: str, first: Opened) -> bool:
         is_signed = blurred(url) != without_scheme(url)
-        return self.owns is None or (is_signed and (first.text is None or first.landing is None))
+        return self.owns is None or (is_signed and (first.text is None or is_file_name(name_in(url))))
 
     async def _offering(self, url: str) -> Offering | None:
         return self.offerings.noted(url) or await asyncio.to_thread(
             self.offerings.look_up, url, self.likely_pages
         )
 
-    async def _from_page(self, offering: Offering, trip: "_Trip") -> Opened | None:
-        """Take the link from the page as it is now. A kept copy serves its other links while they work."""
+    async def _from_page(self, offering: Offering, trip: "_Trip", failed: str | None = None) -> Opened | None:
+        """Take the link from the page as it is now. A kept copy serves its other links while they work.
+
+        If the page still gives the address that has `failed`, nothing more is tried.
+        """
         opened = None
         for may_be_kept in [True] * (offering.page in self._pages) + [False]:
             page = self._pages.get(offering.page) if may_be_kept else await self._read(offering, trip)
             link = page and _link_on(page, offering)
+            if link and link.url == failed:
+                break
             if page and link:
                 self.check(link)
                 opened = await trip.follow(link, page.request_for(link), page.url, page)
@@ -166,10 +183,11 @@ class _Trip:
         by_form = link.demand is not None
         for step in range(MAX_LANDINGS + 1):
             opened = await self._ask(request, referer, is_direct=not (step or by_form))
-            if opened.landing is None:
+            owns, text = self.opener.owns, opened.text or b""
+            is_own = bool(owns and owns(request.url) and not (step or by_form or is_json(text)))
+            # The crawl reads its own pages anyway, so they are read here only if they may be more than pages.
+            if (is_own and not may_lead_on(link, text)) or (page := opened.landing) is None:
                 break
-            owns, page = self.opener.owns, opened.landing
-            is_own = bool(owns and owns(request.url) and not (step or by_form or is_json(opened.text or b"")))
             arrival = Arrival(link, name_of(request.url, opened.remote.reply), is_own, by_form or step > 0)
             ways = [way for way in ways_on(page, arrival) if steady(way.url) not in passed]
             if len(ways) != 1 or step == MAX_LANDINGS:
@@ -207,18 +225,7 @@ class _Trip:
             RemoteFile(self.opener.fetcher, request, referer, ranges=self.ranges)
         )
         await self.start(remote, is_direct)
-        opened, reply = Opened(remote, is_direct, await text_in_its_place(remote)), remote.reply
-        if opened.text is not None:
-            opened.landing = _landing(opened.text, reply.url, reply.headers.get("content-type"))
-            if (
-                opened.landing
-                and reply.url != request.url
-                and is_share(reply.url)
-                and not is_share(request.url)
-            ):
-                # A short link led to a share host.
-                opened.landing = Landing(reply.url, [FileLink(reply.url)], automatic={reply.url})
-        return opened
+        return Opened(remote, is_direct, await text_in_its_place(remote))
 
 
 def _landing(body: bytes, url: str, content_type: str | None) -> Landing | None:

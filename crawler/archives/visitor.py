@@ -39,9 +39,10 @@ class FileVisitor:
         file = await inspect_file(self._opener, url, known)
         if not file.links:
             return file
-        root = url
-        while (offering := self._offerings.noted(root)) and offering.is_listing and offering.page != url:
-            root = offering.page
+        above = [url]
+        while (one := self._offerings.noted(above[-1])) and one.is_listing and one.page not in above:
+            above.append(one.page)
+        root = above[-1]
         # Only shared folders nest. Any other list of lists would be a crawl of another site.
         room = MAX_LISTED - self._listed[root] if root == url or is_share(url) else 0
         file = replace(file, links=file.links[:room])

@@ -58,4 +58,7 @@ def document_kind(link: FileLink) -> DocumentKind | None:
 
 def document_of(link: FileLink) -> Document:
     """For a link of `Downloads.documents`."""
-    return Document(link.url, document_kind(link) or "datasheet", label_of(link) or name_in(link.url))
+    # A row that names several documents says nothing about one of them.
+    is_shared = names_document(link.text) and names_document(link.row.replace(link.text, ""))
+    label = link.text if is_shared else label_of(link)
+    return Document(link.url, document_kind(link) or "datasheet", label or name_in(link.url))

@@ -10,11 +10,13 @@ _ASCII_WORD = (string.ascii_lowercase + string.digits).encode()
 _WORD_BYTES = _ASCII_WORD + bytes(range(128, 256))
 FOLD = bytes(byte if byte in _WORD_BYTES else 32 for byte in bytes(range(256)).lower())
 """For `bytes.translate`: letters to lower case, separators to spaces."""
+_AFTER_A_WORD = b" " + bytes(range(0xE3, 0xEA))
+"""A separator, or the first byte of a Chinese or Japanese character."""
 _LONGEST = 64
 _LONG, _SHORT = 1, 2
 """In the table of first bytes: only words of eight bytes or more start so, or a shorter one does."""
 _FEW = 8
-_HASH_BITS = 16
+_HASH_BITS = 18
 _MULTIPLIER = np.uint32(2654435761)
 
 
@@ -28,8 +30,8 @@ class Sieve:
         """(word, whether it must stand whole), by the four bytes with which it may start."""
         for word in sorted({word.encode().translate(FOLD) for word in words}):
             stem = word.rstrip()
-            # A short word is followed by anything, or, where it stands whole, by no letter or digit.
-            lasts = set(FOLD) - (set(_ASCII_WORD) if word != stem and len(stem) == 3 else set())
+            # Each entry of the table lets a few other words pass too, so a short word gets as few as it can.
+            lasts = _AFTER_A_WORD + (_ASCII_WORD if word == stem or len(stem) < 3 else b"")
             for start in [stem[:4]] if len(stem) > 3 else [stem.ljust(3) + bytes([last]) for last in lasts]:
                 self._words.setdefault(start, []).append((stem, word != stem))
         self._firsts, self._seconds = np.zeros((2, 1 << _HASH_BITS), np.uint8)

@@ -16,7 +16,15 @@ from cadscout.pipelines.cad.forms import Submission
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.cad.share_hosts import is_share
 from cadscout.pipelines.cad.surroundings import Surroundings, is_in_frame
-from cadscout.pipelines.cad.wording import MAX_LABEL, promises_cad, says, says_cad, says_download, says_other
+from cadscout.pipelines.cad.wording import (
+    MAX_LABEL,
+    offers_cad,
+    promises_cad,
+    says,
+    says_cad,
+    says_download,
+    says_other,
+)
 from cadscout.pipelines.page.links import link_text, refresh_target, scripted_moves
 from cadscout.pipelines.page.reader import read_page
 from cadscout.pipelines.page.records import Page
@@ -25,6 +33,7 @@ from cadscout.pipelines.urls import origin, resolve
 MAX_ON_A_LANDING = 12
 """A page on another site with more files is a catalogue of its own, and none of them is taken."""
 MAX_JSON_VALUES = 100_000
+_GATE = re.compile(rb"<form|refresh|location|open\(|<iframe|accept|agree", re.IGNORECASE)
 _NO_FILE_KEY = re.compile(r"ima?ge?|thumb|icon|preview|next|prev|self", re.IGNORECASE)
 _FILE_KEY = re.compile(r"download|file|signed|^(data)?(url|link)$", re.IGNORECASE)
 
@@ -65,6 +74,18 @@ class Arrival:
     """The page is the site's own, and the crawl reads it like any other."""
     is_answer: bool
     """It answers a form, or comes after another landing page."""
+
+
+def may_lead_on(link: FileLink, body: bytes) -> bool:
+    """A quick test for a page of the site itself: whether it may be a gate, a share or a waiting page."""
+    if is_file_name(name_in(link.url)) or is_share(link.url):
+        return True
+    is_download = says_download(link.text) or says_download(link.url.split("/", 3)[-1])
+    return (
+        (offers_cad(link.text) or is_download)
+        and promises_cad(link) is not False
+        and bool(_GATE.search(body))
+    )
 
 
 def ways_on(page: Landing, arrival: Arrival) -> list[FileLink]:

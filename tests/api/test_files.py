@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import zipfile
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 import cadscout
 from cadscout.errors import CadscoutError, InputError
 from tests.archives import DWG, STEP, noise, packed, zip_bytes
+from tests.maker import html
 from tests.server import Resource
 
 BINARY = "application/octet-stream"
@@ -248,3 +250,91 @@ def test_an_archive_that_is_stored_gzipped_and_a_message_in_a_files_place(offer,
     [product] = crawl(f"{server.url}/aero").products
     assert [(file.member, file.access) for file in product.cad_files] == [("a.dwg", "open"), (None, "login")]
     assert len(download().files) == 1
+
+
+def test_a_product_or_an_item_needs_no_catalogue(serve, crawl, tmp_path, monkeypatch):
+    week = 1
+    server = serve({"/aero": lambda hit: PAGE.format(f'<a href="/a.dwg?Expires={week}">CAD</a>')})
+    server.routes["/a.dwg"] = lambda hit: Resource(DWG, BINARY, 200 if hit.path.endswith(f"={week}") else 403)
+    [product], week = crawl(f"{server.url}/aero").products, 2
+    monkeypatch.chdir(tmp_path.parent)
+    for number, given in enumerate([product, asdict(product)]):
+        cadscout.download(given, tmp_path / str(number), delay=0)
+        assert saved(tmp_path / str(number)) == {"a.dwg": DWG}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"product": None}, "product must be a Product"),
+        ({"product": ["aero"]}, "not list"),
+        ({"product": {"name": "Aero"}}, "not a product"),
+        ({"product": " "}, "name a product"),
+        ({"formats": [7]}, "each of formats must be a string"),
+        ({"headers": 7}, "headers must be"),
+        ({"user": ("ann", "secret")}, "user must be"),
+        ({"sites": ["a.example"]}, "sites must be"),
+    ],
+)
+def test_a_wrong_argument_is_named(download, location, arguments, message):
+    cadscout.Catalog(location, create=True).close()
+    with pytest.raises(InputError, match=message):
+        download(**arguments)
+
+
+def test_a_member_is_found_in_another_folder(offer, download, tmp_path):
+    server = offer({"/a.zip": zip_bytes({"2025/aero.dwg": DWG})})
+    server.routes["/a.zip"] = Resource(zip_bytes({"2026/aero.dwg": DWG}), BINARY)
+    assert (download().problems, saved(tmp_path / "out")) == ([], {"aero.dwg": DWG})
+
+
+def test_the_page_that_is_read_again_may_be_a_download_centre(maker, crawl, download):
+    week = 1
+
+    def link(name):
+        return f'<tr><td>{name}</td><td><a href="/get/{name[0] * 16}{week}">DWG</a></td></tr>'
+
+    maker.routes["/downloads"] = lambda hit: html(
+        "Downloads", f"<table>{''.join(map(link, maker.names))}</table>"
+    )
+    for week in (1, 2):
+        maker.routes.update({f"/get/{name[0] * 16}1": Resource(status=410) for name in maker.names})
+        for name in maker.names:
+            maker.routes[f"/get/{name[0] * 16}{week}"] = Resource(DWG + name.encode(), BINARY)
+        crawl(maker.url) if week == 1 else None
+    [file] = download("Borg Table").files
+    assert Path(file.path).read_bytes() == DWG + b"Borg Table"
+
+
+def test_each_status_is_counted_and_each_file_is_a_row(maker, crawl, cli):
+    del maker.routes["/downloads"]
+    offers = {
+        "Alva Armchair": '<table><tr><td>Plan view<td><a href="/index.php?f=7">DWG</a></td></tr></table>',
+        "Borg Table": '<p><a href="/login">Log in to download the CAD files</a></p>',
+        "Ciro Stool": '<p><a href="/ciro.dwg">DWG</a></p>',
+        "Dano Sofa": '<button onclick="drawer.open()">Download DWG</button>',
+        "Elin Bench": '<p><a href="/elin.zip">More</a></p>',
+        "Faro Armchair": '<p><a href="/secret/faro.dwg">DWG</a></p>',
+    }
+    for name, offer in offers.items():
+        maker.write(name, extra=offer)
+    named = {"Content-Disposition": 'attachment; filename="Alva_plan.dwg"'}
+    maker.routes |= {
+        "/index.php": Resource(DWG, BINARY, headers=named),
+        "/secret/faro.dwg": Resource(status=401),
+    }
+    crawled = crawl(maker.url, browser="off")
+    statuses = [crawled.named[name].cad_status for name in offers]
+    assert (statuses, crawled.report.with_cad) == (
+        ["open", "gated", "broken", "unreached", "none", "gated"],
+        2,
+    )
+    [line] = cli("status").rows
+    assert line["cad_statuses"] == {"open": 1, "gated": 2, "broken": 1, "unreached": 1, "none": 1}
+    assert line["cad_cause"] == "behind a login (2)"
+    assert cli("status", "--problems").rows == [line] * bool(line["problem"])
+    assert sorted((row["product"], row["name"], row["label"]) for row in cli("export", "--files").rows) == [
+        ("Alva Armchair", "Alva_plan.dwg", "Plan view DWG"),
+        ("Ciro Stool", "ciro.dwg", "DWG"),
+        ("Faro Armchair", "faro.dwg", "DWG"),
+    ]

@@ -1,4 +1,7 @@
+import io
 import random
+import threading
+import zipfile
 
 import pytest
 
@@ -92,3 +95,54 @@ def test_a_file_behind_a_login_is_not_offered(web, serve, offer):
     address = offer(cad_file(None, f"{maker.url}/Alva.dwg"))
     assert offer(cad_file(None, f"{maker.url}/Alva.dwg", access="login")) is None
     assert (web.get(address).status_code, maker.hits) == (403, [])
+
+
+def test_the_sites_row_opens_a_login(start_web, serve, offer, catalog, tmp_path):
+    maker = serve(
+        {"/Alva.dwg": lambda hit: Resource(DWG, status=200 if hit.headers["Cookie"] == "s=1" else 401)}
+    )
+    site = maker.url.removeprefix("http://")
+    file = cad_file(None, f"{maker.url}/Alva.dwg", access="login")
+    store(catalog, product("borg", "Borg", site=site, url=f"{maker.url}/borg", cad_files=[file]))
+    offer(file)
+    (tmp_path / "sites.csv").write_text(f"url,headers\n{maker.url}/,Cookie: s=1\n")
+    web = start_web(sites=tmp_path / "sites.csv")
+    assert web.get(web.get("/api/products/borg/files").json()[0]["download"]).content == DWG
+
+
+def test_all_files_come_in_one_zip_that_names_what_is_missing(web, serve, offer, catalog):
+    maker = serve({"/all.zip": zipped({"2D/Alva.dwg": DWG, "Borg.dwg": DWG}), "/Alva.stp": Resource(b"step")})
+    files = [cad_file("2D/Alva.dwg", f"{maker.url}/all.zip")]
+    files += [cad_file(None, f"{maker.url}/{name}") for name in ("Alva.stp", "Gone.dwg")]
+    offer(files[0])
+    store(catalog, product("alva", "Alva", cad_files=files))
+    maker.routes["/Alva.stp"].content_type = "model/step"
+    with zipfile.ZipFile(io.BytesIO(web.get("/api/products/alva/files.zip").content)) as archive:
+        assert archive.namelist() == ["all/Alva.dwg", "Alva.stp", "Not included.txt"]
+        assert b"Gone.dwg: the server answers 404" in archive.read("Not included.txt")
+
+
+def test_without_scripts_a_failure_leads_back(web, serve, offer):
+    address = offer(cad_file(None, f"{serve().url}/Alva.dwg")).removeprefix("/api")
+    answer = web.get(address)
+    assert answer.status_code == 502
+    assert f'href="{address}">Try again' in answer.text
+    assert 'href="/products/alva">Back to Alva' in answer.text
+
+
+def test_a_download_shows_progress_fails_in_place_and_is_tried_again(page, serve, offer):
+    may_answer = threading.Event()
+    maker = serve({"/Alva.dwg": lambda hit: may_answer.wait(60) and Resource(status=404)})
+    offer(cad_file(None, f"{maker.url}/Alva.dwg"))
+    page.goto("/products/alva")
+    button, note = page.locator("li .download"), page.locator("li .transfer")
+    for ending in ("Cancelled", "answers 404"):
+        button.click()
+        note.get_by_text("Waiting for the maker").wait_for()
+        button.click() if ending == "Cancelled" else may_answer.set()
+        note.get_by_text(ending).wait_for()
+    assert (page.url.endswith("/products/alva"), button.inner_text()) == (True, "Try again")
+    maker.routes["/Alva.dwg"] = Resource(DWG)
+    with page.expect_download() as saving:
+        button.click()
+    assert (saving.value.suggested_filename, saving.value.path().read_bytes()) == ("Alva.dwg", DWG)

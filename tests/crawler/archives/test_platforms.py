@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import cadscout
+from cadscout.crawler.archives.offerings import Offerings
 from cadscout.crawler.jobs import read_sites
 from tests.maker import KINDS, MODELS, Maker
 from tests.platforms import CASES, Stage, fields, hidden
@@ -121,3 +122,20 @@ def test_terms_are_accepted_only_for_a_row_that_says_so(gated, tmp_path):
         assert gated.download(products[case], tmp_path / case) == [f"{gated.stages[case].model}.dwg"]
     assert seen(products["a_contact_form_as_the_gate"]) == [(None, "form")]
     assert not any("_wpcf7" in fields(hit) for hit in gated.site.hits)
+
+
+def test_dead_signed_links_cost_one_more_reading_of_their_page(maker, crawl):
+    del maker.routes["/downloads"]
+    maker.write(
+        maker.names[0], extra="".join(f'<p><a href="/f/{n}.dwg?token=ab{n}">DWG</a></p>' for n in range(12))
+    )
+    assert crawl(maker.url, concurrency=1, browser="off").named[maker.names[0]].cad_status == "broken"
+    assert maker.server.paths.count(maker.path(maker.names[0])) <= 3
+    assert sum(path.startswith("/f/") for path in maker.server.paths) == 12
+
+
+def test_a_resumed_crawl_finds_the_page_of_a_form(gated):
+    url = gated.crawl()["a_box_for_the_terms"].cad_files[0].url
+    with cadscout.Catalog(gated.folder / "c.db") as catalog:
+        offering = Offerings(catalog.database, catalog.sites()[0].id).look_up(url)
+    assert (offering.page.rpartition("/")[2], offering.link.demand) == ("borg-table", "terms")

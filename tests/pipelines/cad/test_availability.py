@@ -44,7 +44,12 @@ def test_a_file_has_its_own_name(served_as, member, name):
 
 @pytest.mark.parametrize(
     ("text", "row", "label"),
-    [("DWG", "Plan view DWG", "Plan view DWG"), ("DWG", "Plan view", "Plan view: DWG"), ("", "", None)],
+    [
+        ("DWG", "Plan view DWG", "Plan view DWG"),
+        ("DWG", "Plan view", "Plan view: DWG"),
+        ("DWG", "Plan view DWG DXF STEP", "Plan view DWG"),
+        ("", "", None),
+    ],
 )
 def test_a_label_has_the_text_and_the_row(text, row, label):
     assert label_of(FileLink("u", text, row)) == label
