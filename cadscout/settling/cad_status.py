@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from cadscout.pipelines.cad.availability import GATED, cad_status
+from cadscout.pipelines.cad.formats import formats
 from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.promises import asks_for_login
 from cadscout.pipelines.cad.records import Downloads, File, FileLink
@@ -69,6 +70,8 @@ def mark_cad_status(
         page: [offer for offer in _unmet(downloads[page], files) if elsewhere[offer.text] < in_frame]
         for page in shown & downloads.keys()
     }
+    for page, link in _left_over(found, downloads, files):
+        unmet.get(page, []).append(link)
     for one in found:
         offers = [
             offer
@@ -83,6 +86,19 @@ def mark_cad_status(
             file.url not in files and not file.version for file in product.cad_files if file.access == "open"
         ):
             product.cad_status = "unreached"
+
+
+def _left_over(
+    found: Sequence[Found], downloads: Mapping[str, Downloads], files: Mapping[str, File]
+) -> Iterator[tuple[str, FileLink]]:
+    """The CAD files that just one page offers, and that linking gave to no product."""
+    taken = {file.url for one in found for file in one.product.cad_files}
+    pages = Counter(url for own in downloads.values() for url in {link.url for link in own.files})
+    for page, own in downloads.items():
+        for link in own.files:
+            members = files[link.url].members if link.url in files and link.url not in taken else ()
+            if pages[link.url] == 1 and any(member.format in formats() for member in members):
+                yield page, link
 
 
 def _unmet(downloads: Downloads, files: Mapping[str, File]) -> Iterator[FileLink]:

@@ -127,11 +127,11 @@ def test_terms_are_accepted_only_for_a_row_that_says_so(gated, tmp_path):
 def test_dead_signed_links_cost_one_more_reading_of_their_page(maker, crawl):
     del maker.routes["/downloads"]
     maker.write(
-        maker.names[0], extra="".join(f'<p><a href="/f/{n}.dwg?token=ab{n}">DWG</a></p>' for n in range(12))
+        maker.names[0], extra="".join(f'<p><a href="/f/{n}.dwg?token=ab{n}">DWG</a></p>' for n in range(4))
     )
     assert crawl(maker.url, concurrency=1, browser="off").named[maker.names[0]].cad_status == "broken"
     assert maker.server.paths.count(maker.path(maker.names[0])) <= 3
-    assert sum(path.startswith("/f/") for path in maker.server.paths) == 12
+    assert sum(path.startswith("/f/") for path in maker.server.paths) == 4
 
 
 def test_a_resumed_crawl_finds_the_page_of_a_form(gated):

@@ -2,8 +2,10 @@ import pytest
 
 from cadscout.pipelines.cad.availability import cad_cause, cad_status, commonest_cause, has_cad
 from cadscout.pipelines.cad.labels import file_name, label_of
-from cadscout.pipelines.cad.records import FileLink
+from cadscout.pipelines.cad.records import Downloads, File, FileLink, Member
 from cadscout.pipelines.items import CadFile, Product
+from cadscout.pipelines.settle.records import Found, Place
+from cadscout.settling.cad_status import mark_cad_status
 
 
 @pytest.mark.parametrize(
@@ -53,3 +55,13 @@ def test_a_file_has_its_own_name(served_as, member, name):
 )
 def test_a_label_has_the_text_and_the_row(text, row, label):
     assert label_of(FileLink("u", text, row)) == label
+
+
+@pytest.mark.parametrize(("pages", "status"), [(["/aero"], "unreached"), (["/aero", "/downloads"], "none")])
+def test_a_file_that_only_its_page_offers_and_that_nobody_got(pages, status):
+    found = [Found(Product(url="/aero", name="Aero"), [Place("/aero")])]
+    downloads = {page: Downloads([FileLink("/7.dwg", "More")]) for page in pages}
+    mark_cad_status(
+        found, downloads, {"/7.dwg": File(url="/7.dwg", members=[Member(None, "dwg", 9, "1")])}, 2
+    )
+    assert found[0].product.cad_status == status
