@@ -97,6 +97,8 @@ class Mirror:
                 one.value for one in question.options if common.words(one.value) in map(common.words, names)
             )
             return question.id, "correct", next(right, names[0])
+        if question.kind == "sku" and (sku := self.listed[key].get("sku")):
+            return question.id, "correct", sku
         return None
 
 

@@ -249,13 +249,16 @@ class Review:
             value=value,
             reviewer=self.reviewer,
             time=now(),
+            field="sku" if question.kind == "sku" else None,
             product=question.product,
             product_name=question.product_name,
         )
         if outcome := precedence.refusal(decision, reply.receipt, reply.seen):
             return outcome
         scope = replace(asked.scope, receipt=reply.receipt)
-        scope.snapshot = snapshot(store.page(question.url)) if question.kind in ("page", "name") else b""
+        scope.snapshot = (
+            snapshot(store.page(question.url)) if question.kind in ("page", "name", "sku") else b""
+        )
         store.log(decision, scope)
         return Outcome(decision, overruled=precedence.overruled(decision))
 

@@ -21,7 +21,7 @@ app.add_typer(review, name="review")
 
 KindOption = Annotated[
     str | None,
-    typer.Option("--kind", metavar="KIND", help="Only page, name, snippet, link or file questions."),
+    typer.Option("--kind", metavar="KIND", help="Only page, name, sku, snippet, link or file questions."),
 ]
 ProductOption = Annotated[str | None, typer.Option("--product", metavar="ID", help="Only this product's.")]
 LimitOption = Annotated[

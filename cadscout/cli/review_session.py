@@ -21,7 +21,8 @@ from cadscout.review.records import Answer, Decision, Question
 from cadscout.settling.background import Learner, Lesson
 
 STYLES = {"heading": "bold dim", "description": "green", "other": "dim", "asked": "bold"}
-EDITS = {"name": "The name", "snippet": "The text to keep", "link": "The product", "file": "The product"}
+EDITS = {"name": "The name", "sku": "The article number", "snippet": "The text to keep"}
+EDITS |= {"link": "The product", "file": "The product"}
 
 
 class Session:
@@ -184,7 +185,7 @@ def _keys(keys: dict[str, str]) -> Text:
 def _edited(question: Question) -> str:
     """A line that starts out as the present text, where the terminal can edit one."""
     start = inert(question.text).replace("\n", " ") if question.kind in ("name", "snippet") else ""
-    hint = "" if start else " (name, article number or id)"
+    hint = "" if start or question.kind == "sku" else " (name, article number or id)"
     if sys.platform != "win32":
         import readline
 

@@ -4,12 +4,13 @@ import re
 
 from cadscout.errors import InputError
 from cadscout.pipelines.extract.cues import WORD
+from cadscout.pipelines.rules import LONGEST_VALUE
 from cadscout.pipelines.settle.survey import sentences
 from cadscout.review.finding import Finder
-from cadscout.review.records import Answer, Question
+from cadscout.review.records import NO_NUMBER, Answer, Question
 from cadscout.review.typed import cleaned, folded
+from cadscout.review.wording import FIELDS
 
-LONGEST_NAME = 300
 NUMBER_KEYS = 9
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[^\W\d_\u2e80-\u9fff]+|{WORD.pattern}")
 
@@ -34,18 +35,26 @@ def checked(
     if answer == "reject":
         if question.kind == "name" and not question.options[1:]:
             raise InputError("the page offers no other name; correct this one instead")
+        if question.text == NO_NUMBER:
+            raise InputError("give the product's article number as a correction")
         return answer, None
     if question.kind in ("link", "file"):
         return _product(question, value, finder)
     if not value or value.split() == question.text.split():
-        return "accept", question.text
+        return "accept", None if question.text == NO_NUMBER else question.text
     if question.kind == "page":
         raise InputError("a page is accepted or rejected; it cannot be corrected")
     if question.kind == "snippet":
         return answer, _part_of(question.text, value)
-    if len(value) > LONGEST_NAME:
-        raise InputError(f"a name has at most {LONGEST_NAME} characters")
-    return answer, " ".join(value.split())
+    return answer, within_length(question.kind, " ".join(value.split()))
+
+
+def within_length(field: str, value: str) -> str:
+    if len(value) > LONGEST_VALUE.get(field, len(value)):
+        raise InputError(
+            f"the {FIELDS.get(field, field)} may have at most {LONGEST_VALUE[field]:,} characters"
+        )
+    return value
 
 
 def _product(question: Question, typed: str, finder: Finder) -> tuple[Answer, str]:

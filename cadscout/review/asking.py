@@ -10,7 +10,7 @@ from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.settle.records import Place
 from cadscout.review.doubts import Doubt
 from cadscout.review.entries import ReviewEntry, Views
-from cadscout.review.records import PROMPTS, Asked, Example, Option, Passage, Question, Scope
+from cadscout.review.records import NO_NUMBER, PROMPTS, Asked, Example, Option, Passage, Question, Scope
 from cadscout.review.rulings import Rulings
 from cadscout.review.teaching.snippets import snippet_traits
 
@@ -43,7 +43,9 @@ class Asker:
     def _ask(self, doubt: Doubt) -> Asked:
         entry = doubt.lead.entry
         views = self._views(entry.found.places[0])
-        word = {"page": self._page, "name": self._name, "snippet": self._snippet}[doubt.kind]
+        word = {"page": self._page, "name": self._name, "sku": self._sku, "snippet": self._snippet}[
+            doubt.kind
+        ]
         asked = word(doubt, entry, views)
         if doubt.is_sample:
             asked.question.reason += f"; a spot check for {counted(doubt.similar + 1, 'similar case')}"
@@ -100,6 +102,22 @@ class Asker:
         # Copies of the page must keep one name, or they would no longer merge.
         copies = (one for one in map(self._views, entry.found.places) if _shown_name(one.decided) == shown)
         return Asked(question, Scope({one.key: shown for one in copies}, examples=examples), [entry.id])
+
+    def _sku(self, doubt: Doubt, entry: ReviewEntry, views: Views) -> Asked:
+        product, reading = entry.found.product, views.decided
+        facts = {"Title": reading.title, **dict(list(product.attributes.items())[:MOST_OPTIONS])}
+        question = self._question(
+            doubt,
+            entry,
+            (views.key, product.sku or ""),
+            text=product.sku or NO_NUMBER,
+            probability=1 - doubt.lead.chance,
+            reason="the number is a weak guess"
+            if product.sku
+            else "none was found, but the page may show one",
+            context=[Passage(_brief(f"{label}: {fact}"), "other") for label, fact in facts.items() if fact],
+        )
+        return Asked(question, Scope({views.key: product.name}, original=product.sku or ""), [entry.id])
 
     def _snippet(self, doubt: Doubt, entry: ReviewEntry, views: Views) -> Asked:
         same = [at for at, snippet in enumerate(views.decided.snippets) if hash(snippet.text) == doubt.text]

@@ -26,6 +26,8 @@ SLIGHT = 0.01
 """Expected errors that are not worth keeping count of."""
 UNCHECKED_NAME = 0.03
 """So many sure names are wrong, and a template's all alike, until a person has looked at one of them."""
+DOUBTFUL_NUMBER = 0.15
+"""Article numbers with this chance of being wrong or missing count towards a spot check."""
 WORTH_ASKING = 0.1
 """The expected errors from which an undecided snippet is asked about though no product is flagged."""
 WORTH_SAMPLING = 0.75
@@ -33,12 +35,12 @@ WORTH_SAMPLING = 0.75
 ASKED_SHARE = 0.8
 MOST_SNIPPETS = 3
 """A flagged description is asked about until that share of its doubt, or this many parts, is covered."""
-TRANSFER = {"page": 0.6, "name": 0.8, "snippet": 0.1}
+TRANSFER = {"page": 0.6, "name": 0.8, "sku": 0.8, "snippet": 0.1}
 """The share of the errors among similar cases that one answer is expected to remove.
 
 A folder's pages and a template's names go wrong together, while most snippets go wrong alone.
 """
-YIELD = {"page": 1.0, "name": 0.6, "snippet": 0.35}
+YIELD = {"page": 1.0, "name": 0.6, "sku": 0.6, "snippet": 0.35}
 """How a stake pays off beside a page's, when review is simulated on the training pages."""
 MOST_LEFT = 0.5
 """Each further answer in a group has at most this share of the last one's to teach."""
@@ -58,7 +60,7 @@ class PageDoubt:
 
 @dataclass(slots=True)
 class Doubt:
-    kind: Literal["page", "name", "snippet"]
+    kind: Literal["page", "name", "sku", "snippet"]
     group: Hashable
     """Doubts of one group learn from each other's answers."""
     cases: list[PageDoubt] = field(default_factory=list)
@@ -84,6 +86,8 @@ class Doubts:
     def __init__(self) -> None:
         self._doubts: list[Doubt] = []
         self._snippets: dict[int, Doubt] = {}
+        self._numbers: list[tuple[ReviewEntry, float]] = []
+        """Each product with the probability of its best candidate for an article number."""
         self._folders: defaultdict[Hashable, list[float]] = defaultdict(list)
         """The probabilities of the pages in each folder."""
 
@@ -105,6 +109,8 @@ class Doubts:
         if chance >= SLIGHT and "name" not in edited and name.place != TAUGHT_PLACE:
             case, is_flagged = PageDoubt(entry, chance * probability, chance), name.probability < SURE_NAME
             self._doubts.append(Doubt("name", ("name", name.place), [case], is_flagged=is_flagged))
+        if "sku" not in edited and reading.sku_probability < 1:
+            self._numbers.append((entry, reading.sku_probability))
         if "description" not in edited:
             self._add_snippets(entry, reading)
 
@@ -116,7 +122,7 @@ class Doubts:
             case = doubt.lead
             among = usual[folder_of(case.entry.found.product.url)]
             case.stake = math.sqrt(case.stake * (1 - among if case.entry.is_product else among))
-        for doubt in (*self._doubts, *self._snippets.values()):
+        for doubt in (*self._doubts, *self._number_doubts(), *self._snippets.values()):
             if doubt.kind == "snippet":
                 lead = doubt.lead
                 doubt.group = doubt.group, lead.places[0]
@@ -124,6 +130,20 @@ class Doubts:
             if doubt.is_flagged or doubt.stake >= SLIGHT:
                 groups[doubt.group].append(doubt)
         return [doubt for group in groups.values() for doubt in _ranked(group)]
+
+    def _number_doubts(self) -> Iterator[Doubt]:
+        """A product without a number is the more likely to have one, the more of the others do."""
+        numbered = sum(bool(entry.found.product.sku) for entry, _ in self._numbers) / max(
+            len(self._numbers), 1
+        )
+        for entry, probability in self._numbers:
+            has_number = bool(entry.found.product.sku)
+            # A number that came from a copy of the page has no probability of its own.
+            chance = (
+                (1 - probability if probability else 0.0) if has_number else max(probability, numbered**2)
+            )
+            if chance >= DOUBTFUL_NUMBER:
+                yield Doubt("sku", ("sku", has_number), [PageDoubt(entry, chance, chance)])
 
     def _add_snippets(self, entry: ReviewEntry, reading: Reading) -> None:
         copies: defaultdict[str, list[Candidate]] = defaultdict(list)

@@ -2,22 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from typing import Any
 
 from cadscout.catalog.identity import assign_ids, file_key
 from cadscout.catalog.site_data import SiteData
-from cadscout.classifiers.category.model import load_category
 from cadscout.classifiers.taxonomy.table import load_taxonomy
-from cadscout.config import Config
 from cadscout.database.records import Site, StoredProduct, now
 from cadscout.errors import InputError
 from cadscout.pipelines.extract.choice import SURE_PAGE, choose
 from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.items import CadFile, Product
 from cadscout.pipelines.settle.records import Found, Place
-from cadscout.pipelines.urls import resolve
-from cadscout.review.answers import LONGEST_NAME
+from cadscout.review.edit_values import choices, stored_value
 from cadscout.review.edits import VALUES, as_text
 from cadscout.review.files import path_of
 from cadscout.review.finding import Finder, listed
@@ -25,11 +21,7 @@ from cadscout.review.records import Answer, Decision, Field, Scope, Sheet, quest
 from cadscout.review.rulings import with_name
 from cadscout.review.store import Store
 from cadscout.review.teaching.lessons import snapshot
-from cadscout.review.typed import cleaned, folded, one_line
-
-LONGEST = {"name": LONGEST_NAME, "sku": 100, "description": 50_000}
-MOST_PICTURES = 100
-WORDS = {"sku": "an article number", "name": "a name", "description": "a description"}
+from cadscout.review.typed import one_line
 
 
 @dataclass(slots=True, kw_only=True)
@@ -132,7 +124,7 @@ class Editor:
         values: dict[Any, Any] = {name: getattr(edit, name) for name in VALUES}
         if (edit.type or "").strip() and edit.category is None:
             # A type belongs to one category.
-            category = load_taxonomy().types[_checked("type", edit.type, self._product)].category
+            category = load_taxonomy().types[stored_value("type", edit.type, self._product)].category
             values["category"] = (
                 category if category in {*choices("category")} - {self._product.category} else None
             )
@@ -142,7 +134,7 @@ class Editor:
                 scope.original = as_text(self._sheet.product, name)
                 if name in ("name", "sku"):
                     scope.snapshot = snapshot(self._store.page(self._product.url))
-                value = _checked(name, typed, self._product) or None
+                value = stored_value(name, typed, self._product) or None
                 yield self._decision(name, as_text(self._product, name), "correct", value), scope, set()
 
     def _files(self, edit: Edit) -> Iterator[tuple[Decision, Scope, set[str]]]:
@@ -230,40 +222,3 @@ def _rivals(one: Decision, other: Decision) -> bool:
     """Whether the later of two decisions on a product overrules the earlier."""
     files = {"file", "link"}
     return one.subject == other.subject or {one.subject, other.subject} <= files
-
-
-def _checked(name: str, typed: Any, product: Product) -> str:
-    """The value as it is stored."""
-    if name == "images":
-        return "\n".join(_pictures([typed] if isinstance(typed, str) else typed, product))
-    value = cleaned(typed) if name == "description" else one_line(typed)
-    if name == "name" and not value:
-        raise InputError("a product needs a name")
-    if name in LONGEST and len(value) > LONGEST[name]:
-        raise InputError(f"{WORDS[name]} has at most {LONGEST[name]:,} characters")
-    return _chosen(name, value, choices(name)) if value and name in ("category", "type") else value
-
-
-def choices(name: str) -> list[str]:
-    """The categories or the types."""
-    if name == "type":
-        return sorted(load_taxonomy().types)
-    return load_category(Config.load().category_model).categories
-
-
-def _chosen(name: str, typed: str, options: list[str]) -> str:
-    wanted = folded(typed).replace(" ", "-").replace("_", "-")
-    if match := next((one for one in options if folded(one).replace(" ", "-") == wanted), None):
-        return match
-    near = get_close_matches(wanted, options) if name == "type" else options
-    raise InputError(f"{typed[:40]!r} is no {name}" + (f"; choose from {', '.join(near)}" if near else ""))
-
-
-def _pictures(typed: Sequence[str], product: Product) -> list[str]:
-    addresses = list(dict.fromkeys(filter(None, map(one_line, typed))))
-    if len(addresses) > MOST_PICTURES:
-        raise InputError(f"a product has at most {MOST_PICTURES} pictures")
-    for address in addresses:
-        if not (address.lower().startswith(("http://", "https://", "/")) and resolve(product.url, address)):
-            raise InputError(f"{address[:80]!r} is no http(s) address of a picture")
-    return [resolve(product.url, address) or address for address in addresses]

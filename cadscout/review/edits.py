@@ -36,7 +36,7 @@ class Edits:
 
     def __init__(self, rulings: Iterable[Ruling], moves: Moves) -> None:
         self._rulings, self._moves = list(rulings), moves
-        self._edits = [ruling for ruling in self._rulings if ruling.decision.kind == "edit"]
+        self._edits = [ruling for ruling in self._rulings if ruling.decision.field]
         self.by_product: defaultdict[str, list[Ruling]] = defaultdict(list)
         self.heirs: dict[str, str] = {}
         """The id that a product has today, for one that was merged or has lost the id that was edited."""

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from cadscout.catalog.identity import file_key
 from cadscout.catalog.identity.files import file_name
@@ -19,6 +20,8 @@ UNCLAIMED = 0.02
 """The chance taken for a file without a candidate, which is slow to answer and so comes last."""
 MOST_UNCLAIMED = 500
 """Of those, a site is asked about so many at a time. A library of symbols may have 100,000."""
+MOST_SUGGESTED = 5
+_WORD = re.compile(r"[^\W\d_]{3,}")
 _VIEW = re.compile(r"\.\w{1,8}$|(?<![a-z\d])[23]d(?![a-z\d])|[\W_]", re.IGNORECASE)
 
 
@@ -40,11 +43,28 @@ def ask_about_files(
         groups[stem, file.page, holders, *(rival.product for rival in file.rivals[:2])].append(file)
     claimed = [files for files in groups.values() if files[0].rivals]
     unclaimed = [files for files in groups.values() if not files[0].rivals]
-    for files in claimed + unclaimed[:MOST_UNCLAIMED]:
+    for files in [*claimed, *_with_suggestions(unclaimed[:MOST_UNCLAIMED], products)]:
         holdings = [h for file in files for h in held[file_key(file)] or [Holding(as_cad_file(file), None)]]
         identity = rulings.fresh_id(site, "file", *sorted(map(repr, map(file_key, files))))
         concerns = sorted({h.product for h in holdings if h.product})
         yield Asked(_question(identity, site, files, holdings, products), Scope(files=holdings), concerns)
+
+
+def _with_suggestions(
+    groups: list[list[OpenFile]], products: Mapping[str, Product]
+) -> Iterator[list[OpenFile]]:
+    """Where linking has no candidate, a person still wants to see the products that share a rare word."""
+    bearers = defaultdict(list)
+    for product in products.values() if groups else ():
+        for word in set(_WORD.findall(product.name.casefold())):
+            bearers[word].append(product)
+    for file, *others in groups:
+        words = _WORD.findall(file_name(file).rpartition(".")[0].casefold())
+        shared = {
+            one.id: word for word in words if len(bearers[word]) <= MOST_SUGGESTED for one in bearers[word]
+        }
+        rivals = [Rival(product, UNCLAIMED, f"Both names have “{word}”.") for product, word in shared.items()]
+        yield [replace(file, rivals=rivals[:MOST_SUGGESTED]), *others]
 
 
 def _question(

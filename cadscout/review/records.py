@@ -9,7 +9,7 @@ from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.items import CadFile, Product, Status
 from cadscout.pipelines.settle.records import Place
 
-Kind = Literal["page", "name", "snippet", "link", "file"]
+Kind = Literal["page", "name", "sku", "snippet", "link", "file"]
 Field = Literal["name", "sku", "description", "category", "type", "images", "page", "merge", "file"]
 """What an edit is about."""
 Answer = Literal["accept", "reject", "correct"]
@@ -19,9 +19,12 @@ Role = Literal["heading", "description", "other", "asked"]
 Traits = dict[str, list[str]]
 """By sort, what a candidate may have in common with others on its site."""
 
+NO_NUMBER = "(no article number)"
+"""The text of a question on a product that has none."""
 PROMPTS: dict[Kind, str] = {
     "page": "Is this page about one product?",
     "name": "Is this the product's name?",
+    "sku": "Is this the product's article number?",
     "snippet": "Is this text part of the description?",
     "link": "Does this file belong to the product?",
     "file": "Which product does this file belong to?",
@@ -149,7 +152,7 @@ class Decision:
     time: str
     undone: bool = False
     field: Field | None = None
-    """Of an edit. The `question` of an edit stands for this field of this product."""
+    """Of an edit, or of an answer that acts as one. An edit's `question` is this field of its product."""
     product: str | None = None
     product_name: str | None = None
     only: bool = False

@@ -11,6 +11,8 @@ _SAID = {
     ("page", "reject"): "is not a product",
     ("name", "accept"): "name {text} is right",
     ("name", "reject"): "name {text} is wrong",
+    ("sku", "accept"): "article number {text} is right",
+    ("sku", "reject"): "has no article number",
     ("snippet", "accept"): "description has {text}",
     ("snippet", "reject"): "description leaves out {text}",
     ("snippet", "correct"): "description keeps only {value}",

@@ -10,7 +10,7 @@ from cadscout.catalog.catalog import Catalog
 from cadscout.catalog.paging import list_changes
 from cadscout.database.records import Change
 from cadscout.pipelines.items import Product
-from cadscout.review.editing import choices
+from cadscout.review.edit_values import choices
 from cadscout.review.files import path_of
 from cadscout.review.finding import Finder, address_of
 from cadscout.review.records import Decision

@@ -27,6 +27,7 @@ DECISIONS_A_PAGE = 50
 KINDS = {
     "page": "Pages",
     "name": "Names",
+    "sku": "Numbers",
     "snippet": "Snippets",
     "link": "Close links",
     "file": "Unlinked files",

@@ -52,6 +52,13 @@ def test_one_drawing_in_several_formats_is_one_question(doubtful):
     assert "library/X-18.dwg" in doubtful.asked()
 
 
+def test_a_file_without_a_candidate_is_offered_the_products_that_share_a_word(doubtful):
+    doubtful.members["library/juno-low.dwg"] = "7"
+    assert [option.label for option in doubtful.crawl().asked("library/juno-low.dwg").options] == [
+        "Juno Bench"
+    ]
+
+
 def test_a_flagged_description_always_has_a_question(doubtful):
     doubtful.pages["Juno Bench"].snippets = [
         Candidate(f"Line {n} of a list.", 0.4, 50 + n, n) for n in range(9)
@@ -94,3 +101,18 @@ def test_files_without_a_candidate_are_asked_about_a_part_at_a_time(doubtful):
     doubtful.members |= {f"symbols/{number}.dwg": f"s{number}" for number in range(600)}
     counts = doubtful.crawl().review.counts()
     assert (counts["file"], counts["link"]) == (500, 1)
+
+
+def test_a_missing_article_number_is_asked_about_where_the_others_have_one(doubtful):
+    for number, name in enumerate(NAMES[:8]):
+        doubtful.pages[name].skus, doubtful.pages[name].sku_probability = [f"N-{number}"], 0.99
+    doubtful.pages = {name: doubtful.pages[name] for name in NAMES[:10]}
+    doubtful.pages |= {
+        name: reading(name, skus=[name[:3] + "1"], sku_probability=0.99) for name in NAMES[10:]
+    }
+    (question,) = cadscout.Review(doubtful.crawl().catalog, kind="sku").questions()
+    made = doubtful.review.decide(question.id, "correct", "N-99").decision
+    assert doubtful.products[question.product_name].sku == "N-99"
+    assert doubtful.crawl().products[question.product_name].sku == "N-99"
+    doubtful.review.undo(made.id)
+    assert doubtful.products[question.product_name].sku is None

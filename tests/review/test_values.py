@@ -90,3 +90,16 @@ def test_every_recipe_gives_the_value_back(before, value, after, field):
     page = texts(f"<p>{before}</p><h1>{before}{value}{after}</h1>")
     for recipes in recipes_for(page, field, value):
         assert {plain(recipe.read(page) or "") for recipe in recipes} == {plain(value)}
+
+
+def test_a_number_that_was_missing_replaces_none_that_was_found():
+    pages = [
+        texts(f"<h1>{model} KD {n}0</h1>", model, f"https://nord.example/{model}")
+        for n, model in enumerate(MODELS)
+    ]
+    lessons = ValueLessons("sku", [Correction(pages[0], "", "KD 00")], pages)
+    proposals = lessons.proposals(pages[1])
+    assert (taught_value("sku", proposals, "", False), taught_value("sku", proposals, "7-A", True)) == (
+        "KD 10",
+        None,
+    )

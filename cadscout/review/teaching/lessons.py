@@ -89,7 +89,7 @@ class Lessons:
             return reading
         reading = self._with_verdict(reading)
         # An edit always holds, while an answer lapses with the text that it judged.
-        edits = (ruling for ruling in self._judged.get(reading.url, ()) if ruling.decision.kind == "edit")
+        edits = (ruling for ruling in self._judged.get(reading.url, ()) if ruling.decision.field)
         decided = {
             ruling.decision.subject for ruling in (*edits, *self._rulings.on_page(reading, reading.url))
         }
@@ -141,10 +141,12 @@ class Lessons:
         present = next(iter(reading.skus), "")
         sku = taught_value("sku", self._values["sku"].proposals(texts), present, bool(present))
         if sku in (None, present):
-            return reading
+            return replace(reading, sku_probability=1.0) if sku else reading
         # The number that it replaces was a variant's if the new one was among the variants', too.
         others = reading.skus if sku in reading.skus else reading.skus[1:]
-        return replace(reading, skus=[str(sku), *(other for other in others if other != sku)])
+        return replace(
+            reading, skus=[str(sku), *(other for other in others if other != sku)], sku_probability=1.0
+        )
 
 
 def _kind(reading: Reading) -> tuple[str, bool]:
@@ -170,7 +172,7 @@ def _correction(field: ValueField, ruling: Ruling, stored: StoredPage | None) ->
     decision, scope = ruling.decision, ruling.scope
     if not decision.value:
         return None
-    old = scope.original if decision.kind == "edit" else decision.text
+    old = scope.original if decision.field else decision.text
     if stored and recipes_for(texts := PageTexts(stored), field, decision.value):
         return Correction(texts, old, decision.value)
     if scope.snapshot:

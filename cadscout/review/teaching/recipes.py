@@ -21,6 +21,7 @@ _SEPARATOR = r"\s[-–—/·•»]+\s|\s?[|｜:：,;(（\[)）\]_–—]\s?"
 _FIRST_SEPARATOR, _LAST_SEPARATOR = re.compile(f"^(?:{_SEPARATOR})"), re.compile(f"(?:{_SEPARATOR})$")
 _LAST_WORD = re.compile(r"[^\W\d_]+[\W_]*$")
 _CODE_WORD = r"[A-Za-z0-9]+(?:[./+_-][A-Za-z0-9]+)*"
+_PLAIN_WORD = re.compile(r"(?:^| )[^\W\d_][a-zß-ÿа-я]{3,}(?: |$)")
 _RUN = re.compile(r"[A-Z]+|[a-z]+|\d+|.")
 _STYLES: dict[str, Callable[[str], str]] = {
     "as it stands": str,
@@ -75,7 +76,8 @@ def is_like(field: ValueField, value: str, example: str) -> bool:
         return len(value) <= max(3 * len(example), 2 * LONGEST_CODE)
     has_digit = any(map(str.isdigit, value)) or not any(map(str.isdigit, example))
     is_brief = len(value) <= max(LONGEST_CODE, 2 * len(example))
-    return has_digit and is_brief and len(value.split()) <= len(example.split()) + 2
+    has_words = bool(_PLAIN_WORD.search(value)) and not _PLAIN_WORD.search(example)
+    return has_digit and is_brief and not has_words and len(value.split()) <= len(example.split()) + 2
 
 
 def _cut_from(

@@ -74,6 +74,8 @@ class ValueLesson:
         options = recipes_for(page, field, correction.new)
         self.witnesses = list(filter(None, map(self._best, options)))
         mistaken = recipes_for(page, field, correction.old) if correction.old else []
+        # Every page has a first number, so that says nothing about where a wrong one came from.
+        mistaken = [recipes for recipes in mistaken if recipes[0].spots[0].sort != "code"] or mistaken
         # The value that was wrong stood whole in its text, or was cut from it as on the other pages.
         self._mistakes = [
             recipe for recipes in mistaken for recipe in recipes if recipe.pattern == recipes[0].pattern
@@ -108,6 +110,11 @@ class ValueLesson:
         read = [(page, value) for page in self._siblings if (value := self._read(recipe, page))]
         if not (recipe.is_anchored or is_seconded or len(read) >= WIDESPREAD * len(self._siblings)):
             return None
+        if self._field == "sku" and not self._correction.old and not is_seconded:
+            # Where the models found a number, a recipe that only fills gaps should find the same.
+            found = [plain(value) == plain(page.reading.skus[0]) for page, value in read if page.reading.skus]
+            if 2 * sum(found) < len(found) - sum(found) > len(read) / 2:
+                return None
         counts, (fewest, share) = Counter(plain(value) for _, value in read), REPEATED
         repeated = {text for text, count in counts.items() if count >= fewest and count > share * len(read)}
         if len(counts.keys() - repeated) < max(VARIED * len({page.name for page, _ in read}), 1):
@@ -158,7 +165,10 @@ def taught_value(field: ValueField, proposals: Sequence[Proposal], present: str,
 
 
 def _may_replace(field: ValueField, proposal: Proposal, present: str, is_sure: bool) -> bool:
-    """A value that the models are sure of gives way only if it is the same mistake that was corrected."""
+    """A value that the models are sure of gives way only on two of three signs that it is the same mistake.
+
+    The change is of the same sort, other witnesses or decisions agree, and it stands where the wrong one did.
+    """
     (best, votes), correction = proposal.votes.most_common(1)[0], proposal.correction
     # The title and the address outweigh a lesson, unless the correction went against them too.
     went_against = correction.page.mentions(correction.old) and not correction.page.mentions(correction.new)
@@ -167,5 +177,17 @@ def _may_replace(field: ValueField, proposal: Proposal, present: str, is_sure: b
         return False
     if not is_sure:
         return True
+    if correction.old in ("", correction.new):
+        return False
+    signs = (
+        _relation(present, best) == _relation(correction.old, correction.new),
+        # The title and the heading of a page often repeat each other, which for a number proves little.
+        proposal.is_seconded or (votes > 1 and field == "name"),
+    )
     there = (plain(recipe.read(page) or "") for recipe in proposal.mistakes)
-    return correction.old != correction.new and (proposal.is_seconded or votes > 1 or plain(present) in there)
+    return all(signs) or (any(signs) and plain(present) in there)
+
+
+def _relation(old: str, new: str) -> str:
+    before, after = plain(old), plain(new)
+    return "adds" if before in after else "cuts" if after in before else "replaces"
