@@ -10,6 +10,7 @@ from cadscout.pipelines.wordlists import load_words
 GLUE = "\0"
 """Stands between the parts of a word that mixes letters and digits, such as "RX8"."""
 _DROPPED = re.compile(r"(?<=\w)'(?=s\b)")
+_INITIALS = re.compile(r"(?<![^\W_])(?:[A-Za-z]\.){2,}(?:[A-Za-z](?![^\W_]))?")
 _CHUNK = re.compile(r"[^\W_]+(?:(?<=[vV]\d)(?:\.\d+)+)?|\+")
 _PART = re.compile(
     r"(?<![\d])[23][dD](?![a-z]|[A-Z]+\b|\d)|(?<![A-Z])[vV]\d{1,2}(?:\.\d+)*(?!\d)|\d+"
@@ -25,6 +26,8 @@ def words_of(text: str) -> list[str]:
     """Folded words and numbers, with `GLUE` where two were written as one."""
     if not text.isascii():
         text = plain_letters(text)
+    if text.count(".") > 1:
+        text = _INITIALS.sub(lambda found: found[0].replace(".", "") + " ", text)
     if "'" in text:
         text = _DROPPED.sub("", text)
     return [word for chunk in _CHUNK.findall(text) for word in _parts(chunk)]

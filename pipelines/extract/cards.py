@@ -62,7 +62,7 @@ class CardReader:
             for at, box in enumerate(chain[:MAX_CLIMB]):
                 if layout.ends[box] - layout.starts[box] > MAX_CARD_BLOCKS:
                     break
-                if layout.kinds[box] not in _NO_CARDS:
+                if layout.kinds[box] not in _NO_CARDS and layout.nodes[box].tag not in ("table", "tbody"):
                     groups[len(chain) - at, _look(layout.nodes[box])].add(box)
         for (_, look), boxes in sorted(groups.items()):
             if len(boxes) > 1:

@@ -81,11 +81,12 @@ def are_variants(listing: Listing, name: str) -> bool:
     """Whether the entries are versions of the product with that name."""
     own, parts = name_parts(name), [name_parts(entry.name or "") for entry in listing.entries]
     is_among_them = any(entry.has_heading and entry.name == name for entry in listing.entries)
+    is_numbered = _most(listing.entries, lambda entry: bool(entry.sku))
+    is_unnamed = all(entry.name in (None, entry.sku) for entry in listing.entries)
+    if len(parts) > 1 and (is_unnamed or (listing.are_variants and not own.is_range)):
+        return is_numbered
     if len(parts) < 2 or is_among_them or differ(part.types for part in (own, *parts)):
         return False
-    is_numbered = _most(listing.entries, lambda entry: bool(entry.sku))
-    if listing.are_variants or all(entry.name in (None, entry.sku) for entry in listing.entries):
-        return is_numbered
     is_named_after = sum(bool(part.words & own.words) for part in parts) >= MOST * len(parts)
     if len({(part.words - own.words, part.traits) for part in parts}) == 1:
         return is_numbered or is_named_after

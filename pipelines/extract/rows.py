@@ -95,7 +95,9 @@ def _columns(heads: list[str], rows: Sequence[Sequence[Cell]]) -> _Columns | Non
     if sku is None:
         sku = holding(_is_model_number, headed(Cue.MODEL_NUMBER)) if heads else None
         if sku is not None and sku == name:
-            others = [at for at in named if at != sku]
+            # Beside a model's code, a description of a few words is its name.
+            brief = [at for at in headed(Cue.DESCRIPTION) if holding(entries.is_prose, [at]) is None]
+            others = [at for at in named + brief if at != sku]
             name = next((at for at in others if holding(entries.is_name, [at]) is not None), name)
     if name is None:
         # The first column names the rows, unless it is a measure or a property of one product's versions.

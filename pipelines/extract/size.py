@@ -7,6 +7,7 @@ from dataclasses import astuple
 from itertools import islice
 
 from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.extract.entries import is_size
 from cadscout.pipelines.extract.region import Region
 from cadscout.pipelines.items import Size, Variant
 from cadscout.pipelines.page.records import Kind
@@ -76,6 +77,10 @@ def _lines(draft: Draft) -> Iterator[tuple[int, str, str]]:
         if len(text) <= MAX_TEXT and _LENGTH.search(text) and not draft.outline.is_link[block]:
             before = texts[block - 1]
             is_label = len(before) <= MAX_LABEL and is_size_label(before)
+            # A row with a length for each of several models states none of them as the product's.
+            following = texts[block + 1] if is_label and block + 1 < len(texts) else ""
+            if following[:1].isdigit() and is_size(following) and "x" not in text.replace("×", "x"):
+                text = f"{text}, {following}"
             if is_label or not before.endswith(":"):
                 yield block, before if is_label and not _opens_with_axis(text) else "", text
             if (count := count + 1) >= MAX_LINES:

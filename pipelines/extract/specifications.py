@@ -32,7 +32,8 @@ def _add_listings(
     reading: Reading, draft: Draft, region: Region, grids: Sequence[Grid], links: Sequence[FileLink]
 ) -> None:
     reading.listings = find_listings(draft, region, grids, links)
-    reading.variants = find_variants(draft, reading.listings)
+    # Downloads may cut the page into sections, one of which holds the variants that were found before.
+    reading.variants = find_variants(draft, reading.listings) or reading.variants
     reading.size = with_variants(reading.size, reading.variants, reading.language)
     own = name_parts(draft.best_name.text) if draft.best_name and reading.listings else None
     listed = (entry for listing in reading.listings for entry in listing.entries if entry.name and entry.sku)

@@ -1,17 +1,18 @@
 """Lines up the words of files with those of products' names, and measures each pair."""
 
 from collections.abc import Sequence, Set
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import OSA, LCSseq
 
-from cadscout.pipelines.cad.name_words import is_filler, listed
+from cadscout.pipelines.cad.name_words import is_filler, listed, singular
+from cadscout.pipelines.linking.abbreviations import Expander, stands_for
 from cadscout.pipelines.linking.records import Names
 from cadscout.pipelines.linking.shortlist import Indices, shortlist
+from cadscout.pipelines.linking.translation import is_type
 from cadscout.pipelines.linking.vocabulary import Ints, NameVocabulary, Rows, split_path
+from cadscout.pipelines.wordlists import load_words
 
 Column = NDArray[Any]
 
@@ -25,8 +26,6 @@ HABIT = 0.4
 MANY_FILES = 12
 """With fewer, it says little that no file has a word."""
 INITIALS = (2, 3)
-MIN_TYPO_LENGTH = 6
-NEGATIONS = ("less", "los", "free", "frei")
 
 
 class PairFeatures:
@@ -40,25 +39,44 @@ class PairFeatures:
             for is_sku, texts in ((False, product.names), (True, product.skus))
             for text in texts
         ]
-        vocabulary = NameVocabulary([text for _, text, _ in aliases], {split_path(path)[1] for path in paths})
+        split = list(map(split_path, paths))
+        vocabulary = NameVocabulary([text for _, text, _ in aliases], {stem for _, stem in split})
         names: dict[tuple[int, tuple[int, ...]], tuple[str, bool]] = {}
         for number, text, is_sku in aliases:
             if codes := vocabulary.name(text):
                 names.setdefault((number, codes), (text, is_sku))
         files: dict[tuple[int, ...], int] = {}
-        self.row_of_path = [files.setdefault(vocabulary.path(path), len(files)) for path in paths]
+        self.row_of_path = [files.setdefault(vocabulary.path(*path), len(files)) for path in split]
         self.words = vocabulary.words
         self.names, self.files = Rows.of([codes for _, codes in names]), Rows.of(list(files))
         self.products = np.array([number for number, _ in names], np.intp)
         self.texts = [text for text, _ in names.values()]
         self.is_sku = np.array([is_sku for _, is_sku in names.values()], bool)
         self.generic = np.fromiter(map(generic.__contains__, self.words), bool, len(self.words))
+        self.expansions = self._expand(vocabulary.numbers)
         self._weigh(len(products))
         self._initials = [self._initials_of(count, vocabulary.numbers) for count in INITIALS]
+        # Words that files give by their initials are words that files use.
+        for count, initials in zip(INITIALS, self._initials, strict=True):
+            row, at = np.nonzero((initials > 0) & self.in_files[initials] & ~self.known[initials])
+            for shift in range(count):
+                self.in_files[self.names.words[row, at + shift]] = True
         none = np.zeros(0, np.intp)
         self.file, self.name = (
-            shortlist(self.names.words, self.files.words, self.weights) if names else (none, none)
+            shortlist(self.names.words, self.expansions[self.files.words], self.weights)
+            if names
+            else (none, none)
         )
+
+    def _expand(self, numbers: dict[str, int]) -> Ints:
+        """For each word, itself or, if no name has it, the word of a name that it stands for."""
+        expansions = np.arange(len(self.words), dtype=np.int32)
+        known = set(np.unique(self.names.words).tolist()) | {0}
+        expander = Expander(self.words[number] for number in known if number)
+        for number, word in enumerate(self.words):
+            if number not in known and not is_filler(word) and (full := expander.expand(word)):
+                expansions[number] = numbers[full]
+        return expansions
 
     def _weigh(self, product_count: int) -> None:
         size = len(self.words)
@@ -67,10 +85,13 @@ class PairFeatures:
         filler = np.fromiter(map(is_filler, self.words), bool, size)
         rarity = np.log1p((product_count + 1) / np.maximum(in_products, 1)) / np.log(product_count + 2)
         self.known, self.in_files = in_products > 0, in_files > 0
+        self.file_counts = in_files.astype(np.int32)
+        self.in_files[self.expansions[self.in_files]] = True
         self.weights = np.where(self.known, rarity, UNKNOWN_WEIGHT).astype(np.float32)
         self.weights[filler & ~self.known] = FILLER_WEIGHT
         self.weights[self.generic] *= GENERIC_WEIGHT
-        self.weights[self._in_dimensions(size)] *= DIMENSION_WEIGHT
+        self.is_dimension = self._in_dimensions(size)
+        self.weights[self.is_dimension] *= DIMENSION_WEIGHT
         self.weights[0] = 0
         # A word in most file names but few products' is the files' own habit: the "A" of "A1024".
         self.habitual = (in_files > 3) & (
@@ -80,8 +101,11 @@ class PairFeatures:
         self.kin_words = np.unique(firsts * size + self.names.words)
         # A word that most files have, such as the maker's initials, tells nothing when left over.
         self.telling = ~filler & (in_files < HABIT * len(self.files.words) + 3) & (self.weights > 0)
+        views = {singular(word) for word in load_words(__package__, "views.txt")}
+        self.telling &= self.known | ~np.fromiter(map(views.__contains__, self.words), bool, size)
         self.is_series = np.fromiter(map(listed("series").__contains__, self.words), bool, size)
-        self.is_kind = np.fromiter(map(listed("kinds").__contains__, self.words), bool, size)
+        self.is_type = np.fromiter(map(is_type, self.words), bool, size)
+        self.is_kind = self.is_type | np.fromiter(map(listed("kinds").__contains__, self.words), bool, size)
         self.is_number = np.fromiter(map(str.isdigit, self.words), bool, size)
         self.lengths = np.fromiter(map(len, self.words), np.int16, size)
         self.letters = np.array(
@@ -135,7 +159,8 @@ class PairFeatures:
         letters = self.letters[file_left]
         at = np.nonzero(np.where(letters > 0, letters, -1)[:, None] == self.letters[name_left])
         couples = zip(file[at[0], at[2]].tolist(), name[at[1], at[2]].tolist(), strict=True)
-        alike[at] = [_stands_for(self.words[first], self.words[second]) for first, second in couples]
+        alike[at] = [stands_for(self.words[first], self.words[second]) for first, second in couples]
+        alike |= (self.expansions[file_left][:, None] == name_left) & (name_left > 0)
         # A model's own name is never short for a longer word: Terra is not Terrace.
         alike[:, 0] &= equal[:, 0] | (self.lengths[file] <= self.lengths[name[0]] + 1)
         for count, initials in zip(INITIALS, self._initials, strict=True):
@@ -150,14 +175,21 @@ class PairFeatures:
         file, name = np.ascontiguousarray(files.words.T), np.ascontiguousarray(names.words.T)
         in_stem = ~files.in_folder.T
         equal, alike = self._align(file, name, name_rows)
+        # The 3 of "S3" is not found in "S31-WROOM-3".
+        in_order: Column = np.logical_or.reduce(equal[:-1, :-1] & equal[1:, 1:], axis=0)
+        is_stray = names.glued.T[1:] & self.is_number[name[1:]] & equal.any(axis=0)[:-1] & ~in_order
+        is_stray &= np.logical_or.reduce(equal[:-1, :-1] & files.glued.T[1:, None], axis=0)
+        equal[:, 1:] &= ~is_stray
+        alike[:, 1:] &= ~is_stray
         found, used = np.logical_or.reduce(alike, axis=0), np.logical_or.reduce(alike, axis=1)
         missing, telling = ~found & (name > 0), self.telling[file]
-        extra = ~used & telling & in_stem
+        # The size in "window85x123" is no other model, unless the name has a number that the file lacks.
+        is_size = self.is_dimension[file] & ~(missing & self.is_number[name]).any(axis=0)
+        extra = ~used & telling & in_stem & ~is_size
         weight, file_weight = self.weights[name], self.weights[file]
         total, shared, count = weight.sum(axis=0), (weight * found).sum(axis=0), (name > 0).sum(axis=0)
         left_over = (file_weight * extra).sum(axis=0)
         usable = (weight * (found | self.in_files[name])).sum(axis=0)
-        in_order: Column = np.logical_or.reduce(equal[:-1, :-1] & equal[1:, 1:], axis=0)
         number, file_number = self.is_number[name], self.is_number[file]
         missing_numbers, extra_numbers = (missing & number).sum(axis=0), (extra & file_number).sum(axis=0)
         extra_known = extra & self.known[file] & ~file_number
@@ -195,12 +227,15 @@ class PairFeatures:
             "likeness": 2 * shared / (total + shared + left_over),
             "usable_likeness": 2 * shared / (usable + shared + left_over + 1e-6),
             "leading_share": np.logical_and.accumulate(found, axis=0).sum(axis=0) / count,
+            "first_usable_missing": (missing & self.in_files[name])[0],
             "in_order": (in_order.sum(axis=0) + 1) / np.maximum(found.sum(axis=0), 1),
             "last_found": found[count - 1, pair],
             "rarest_missing": (weight * missing).max(axis=0),
+            "missing_beside_types": (missing & ~self.is_type[name]).sum(axis=0),
             "missing_numbers": missing_numbers,
             "missing_usable": (missing & self.in_files[name]).sum(axis=0),
             "extra_words": extra.sum(axis=0),
+            "usual_leftovers": np.where(extra, np.minimum(self.file_counts[file], 8), 9).min(axis=0),
             "extra_known": (file_weight * extra_known).sum(axis=0),
             "extra_numbers": extra_numbers,
             "extra_kinds": (extra & self.is_kind[file]).sum(axis=0) * ~self.is_kind[name].any(axis=0),
@@ -211,6 +246,9 @@ class PairFeatures:
             "cut_in_file": cut.sum(axis=0),
             "cut_in_name": (name_glued & (found[1:] != found[:-1])).sum(axis=0),
             "whole_codes": (name_glued & in_order).sum(axis=0),
+            "extra_between": (extra & after_match & np.logical_or.accumulate(used[::-1], axis=0)[::-1]).sum(
+                axis=0
+            ),
             "leading_code": name_glued[0] & in_order[0],
             "solid_letters": (self.lengths[file] * solid).sum(axis=0),
             "extra_of_kin": (extra & of_kin).sum(axis=0),
@@ -222,14 +260,3 @@ def _holders(words: Ints, owners: Indices, size: int) -> Column:
     """For each word, how many owners have it."""
     held = np.sort((owners[:, None] * size + words)[words > 0])
     return np.bincount(held[np.diff(held, prepend=-1) > 0] % size, minlength=size)
-
-
-@lru_cache(maxsize=1 << 16)
-def _stands_for(first: str, second: str) -> bool:
-    """Whether one word abbreviates or misspells the other."""
-    short, long = sorted((first, second), key=len)
-    if len(short) >= MIN_TYPO_LENGTH and OSA.distance(short, long, score_cutoff=1) <= 1:
-        return True
-    if long.startswith(short):
-        return len(short) > 2 and len(long) - len(short) > 1 and long[len(short) :] not in NEGATIONS
-    return not set(short[1:]) & set("aeiou") and LCSseq.similarity(short, long) == len(short)

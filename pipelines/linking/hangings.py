@@ -82,7 +82,7 @@ class SiteMap:
         ]
         labels = (label for page, link in links for label in _labels(link, bool(self.hosts(page, link))))
         texts = sorted({plain_label(label.text) for label in labels})
-        self._named = dict(zip(texts, match_names(names, texts), strict=True))
+        self._named = dict(zip(texts, match_names(names, texts, are_labels=True), strict=True))
 
     def hosts(self, page: str, link: FileLink) -> frozenset[int]:
         key = _key(page)
@@ -96,7 +96,8 @@ class SiteMap:
     def read(self, page: str, link: FileLink) -> Hanging:
         hosts = self.hosts(page, link)
         hanging = Hanging(page, link, hosts, named=self._named_by(link, hosts))
-        hanging.is_among_related = bool(hosts and cues(link.heading[:MAX_ROW]) & Cue.RELATED)
+        heading = cues(link.heading[:MAX_ROW]) if hosts else 0
+        hanging.is_among_related = heading & (Cue.RELATED | Cue.DOWNLOAD) == Cue.RELATED
         pages = link.neighbours or ([link.neighbour] if link.neighbour else [])
         row = telling_words(link.row) if pages else frozenset()
         # A link such as "Next" says nothing of the download beside it.

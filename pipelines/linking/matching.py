@@ -10,7 +10,7 @@ import numpy as np
 
 from cadscout.classifiers.core.trees import Trees
 from cadscout.pipelines.linking.features import Column, PairFeatures
-from cadscout.pipelines.linking.margins import best_rival, rivalry
+from cadscout.pipelines.linking.margins import FILE_HABITS, best_rival, group_maximum, rivalry
 from cadscout.pipelines.linking.records import Names
 
 LINKED_FROM = 0.5
@@ -22,6 +22,8 @@ SURE_FROM = 0.9
 CLEAR_LEAD = 0.1
 RETIRED = 0.25
 DOUBTFUL = 0.4
+MIN_NUMBER = 5
+"""A shorter article number may be a length or a year."""
 WEIGHTS = "linker.npz"
 
 
@@ -42,6 +44,7 @@ class Pairs:
 
     comparison: PairFeatures
     columns: dict[str, Column]
+    are_labels: bool = False
 
     @classmethod
     def of(cls, products: Sequence[Names], paths: Sequence[str], generic: Set[str]) -> "Pairs":
@@ -80,12 +83,25 @@ class Pairs:
         comparison = self.comparison
         if len(scores):
             scores = np.where(self._is_doubtful(), np.minimum(scores, DOUBTFUL), scores)
+            if self.are_labels:
+                scores = np.where(self._has_number(), MAX_CONFIDENCE, scores)
+            # "Bolt series" names every Bolt alike, however long its name.
+            in_series = (self.columns["bare_series"] > 0) & (self.columns["shared_lead"] > -0.001)
+            scores = np.where(in_series, group_maximum(scores * in_series, comparison.file), scores)
         rival = best_rival(scores, comparison.file, comparison.products[comparison.name])
         is_beaten = (rival >= SURE_FROM) & (scores < rival - CLEAR_LEAD)
         is_shared = rival >= np.maximum(LINKED_FROM, scores - CLEAR_LEAD)
         return np.where(
             is_beaten, scores / 2, np.minimum(scores, np.where(is_shared, MAX_SHARED, MAX_CONFIDENCE))
         )
+
+    def _has_number(self) -> Column:
+        """A row with a whole article number is that product's, whatever sizes and dates stand beside it."""
+        columns = self.columns
+        is_whole = (columns["is_sku"] > 0) & (columns["exact_coverage"] > 0.999) & (columns["in_order"] >= 1)
+        is_distinct = (columns["shared_letters"] >= MIN_NUMBER) & (columns["cut_in_file"] == 0)
+        found: Column = is_whole & is_distinct & (columns["rival_in_full"] <= 1)
+        return found
 
     def _is_doubtful(self) -> Column:
         """One letter names nobody. And beside "Aero.dwg", "Aero_Stool.dwg" is a sibling that has no page."""
@@ -126,10 +142,15 @@ def load_model() -> tuple[Trees, frozenset[str]]:
 
 
 def match_names(
-    products: Sequence[Names], paths: Sequence[str], least: float = WORTH_SHOWING
+    products: Sequence[Names], paths: Sequence[str], least: float = WORTH_SHOWING, *, are_labels: bool = False
 ) -> list[list[NameMatch]]:
     """For each path, the products that it may name, the likeliest first."""
     if not (products and paths):
         return [[] for _ in paths]
     trees, generic = load_model()
-    return Pairs.of(products, paths, generic).matches(trees, least)
+    pairs = Pairs.of(products, paths, generic)
+    pairs.are_labels = are_labels
+    # A link, its row and its heading say the same in several ways, and are no rivals as files are.
+    for name in FILE_HABITS if are_labels and pairs.columns else ():
+        pairs.columns[name] = np.zeros_like(pairs.columns[name])
+    return pairs.matches(trees, least)

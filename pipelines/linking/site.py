@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
+from sys import intern
 
 from cadscout.pipelines.cad.documents import document_of
 from cadscout.pipelines.cad.formats import kind_of
@@ -98,9 +99,9 @@ def _cad_file(judged: Judged, confidence: float, candidate: Candidate, variants:
         version=member.version,
         access=_access(judged),
         confidence=confidence,
-        evidence=evidence(candidate),
+        evidence=intern(evidence(candidate)),
         name=file_name(offer.file.name, member.path, member.format),
-        label=label_of(link),
+        label=intern(label) if (label := label_of(link)) else None,
         variant=variants.variant_of(path, on_page),
     )
 
@@ -144,6 +145,9 @@ def _report(judged: Judged, products: list[Product], linked: Linked) -> None:
             access=_access(judged),
             page=case.hangings[0].page,
             reason=reason,
-            rivals=[Rival(products[one.product].id, confidence, evidence(one)) for confidence, one in shown],
+            rivals=[
+                Rival(products[one.product].id, confidence, intern(evidence(one)))
+                for confidence, one in shown
+            ],
         )
     )

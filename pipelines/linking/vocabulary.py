@@ -16,13 +16,15 @@ from cadscout.pipelines.cad.name_words import (
     without_umlaut_spelling,
     words_of,
 )
-from cadscout.pipelines.linking.glossary import glossary
+from cadscout.pipelines.linking.translation import Translator, in_english, is_type
 
 MAX_WORDS = 24
 MAX_COMPOUND = 60
 MIN_PIECE = 3
 MIN_GROUPED = 6
 _GROUPED = re.compile(r"(?<![0-9])[0-9]++(?:[ ./-][0-9]++(?![dD]))+")
+_DOTTED = re.compile(r"(?<![0-9.])[0-9]+(?:\.[0-9]+)+")
+_LETTERS = re.compile(r"(?<![A-Za-z])[A-Za-z](?:[ _-][A-Za-z])+(?![A-Za-z])")
 GLUED, IN_FOLDER = 1, 2
 _FLAG_BITS = 2
 
@@ -64,6 +66,7 @@ class NameVocabulary:
         self._folders: dict[str, list[int]] = {}
         cut = [words_of(name) for name in names]
         self._known = {singular(word) for words in cut for word in words if word.isalpha()}
+        self._translator = Translator(cut, self._known)
         self._respelt = {without_umlaut_spelling(word): word for word in sorted(self._known)}
         # "Toolboard" is two words if anyone writes "Tool Board".
         pairs = {pair for words in chain(cut, map(words_of, stems)) for pair in pairwise(words)}
@@ -82,29 +85,41 @@ class NameVocabulary:
             for parts in groups
             if len(whole := plain_word("".join(parts))) >= MIN_GROUPED
         }
+        # A file's name cannot well have the dot of "Sofa 2.5".
+        numbers = {word for words in cut for word in words if word.isdigit()}
+        for parts in (run.split(".") for run in sorted(_DOTTED.findall("\n".join(names)))):
+            if (whole := plain_word("".join(parts))) not in numbers:
+                self._groups.setdefault(whole, tuple(map(plain_word, parts)))
 
     def name(self, text: str) -> tuple[int, ...]:
         """Word numbers, shifted to make room for flags."""
-        return tuple(self._codes(text)[:MAX_WORDS])
+        return tuple(self._codes(words_of(text))[:MAX_WORDS])
 
-    def path(self, text: str) -> tuple[int, ...]:
+    def path(self, folder: str, stem: str) -> tuple[int, ...]:
         """The words of its folders that the file name lacks, then those of the file name."""
-        folder, stem = split_path(text)
-        codes = self._codes(stem)[:MAX_WORDS]
+        codes = self._codes(self._file_words(stem))[:MAX_WORDS]
         if not folder:
             return tuple(codes)
         if folder not in self._folders:
-            parts = [self._codes(without_extension(part)) for part in folder.split("/")]
+            parts = [self._codes(self._file_words(without_extension(part))) for part in folder.split("/")]
             self._folders[folder] = list(dict.fromkeys(code | IN_FOLDER for part in parts for code in part))
         own = {code >> _FLAG_BITS for code in codes}
         return (*(code for code in self._folders[folder] if code >> _FLAG_BITS not in own), *codes)[
             -MAX_WORDS:
         ]
 
-    def _codes(self, text: str) -> list[int]:
+    def _file_words(self, text: str) -> list[str]:
+        # The letters of "A.I. Chair" may stand apart in "a-i-chair".
+        text = _LETTERS.sub(lambda found: self._joined(found[0]), text)
+        return self._translator.respell(words_of(text))
+
+    def _joined(self, letters: str) -> str:
+        return letters[::2] if letters[::2].lower() in self._known else letters
+
+    def _codes(self, words: list[str]) -> list[int]:
         codes: list[int] = []
         glued = False
-        for word in words_of(text):
+        for word in words:
             if word == GLUE:
                 glued = True
                 continue
@@ -127,7 +142,7 @@ class NameVocabulary:
         if not word.isalpha():
             return self._groups.get(word, (word,))
         base = singular(word)
-        if english := glossary().get(word) or glossary().get(base):
+        if english := in_english(word):
             return tuple(part for whole in english for part in self._halves.get(whole, (whole,)))
         if halves := self._halves.get(base):
             return (*self._read(halves[0]), *self._read(halves[1]))
@@ -135,8 +150,10 @@ class NameVocabulary:
             return (base,)
         if respelt := self._respelt.get(without_umlaut_spelling(base)):
             return self._read(respelt)
-        pieces = self._pieces(word) if len(word) <= MAX_COMPOUND else None
-        return tuple(part for piece in pieces for part in self._read(piece)) if pieces else (base,)
+        pieces = self._pieces(word) if 2 * MIN_PIECE <= len(word) <= MAX_COMPOUND else None
+        if not pieces or len(pieces) == 1:
+            return (base,)
+        return tuple(part for piece in self._translator.respell(pieces) for part in self._read(piece))
 
     def _pieces(self, word: str) -> list[str] | None:
         """The fewest known words that spell "aeroloungechair"."""
@@ -144,7 +161,7 @@ class NameVocabulary:
         for start in range(len(word)):
             for end in range(start + MIN_PIECE, len(word) + 1) if start in best else ():
                 piece = word[start:end]
-                is_known = singular(piece) in self._known or piece in glossary()
+                is_known = singular(piece) in self._known or (len(piece) > MIN_PIECE and is_type(piece))
                 if is_known and (end not in best or len(best[start]) + 1 < len(best[end])):
                     best[end] = [*best[start], piece]
         return best.get(len(word))

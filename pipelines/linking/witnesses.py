@@ -29,7 +29,7 @@ class Grounds(NamedTuple):
     """And nothing beside the link points to anything else."""
     hosts_are_kin: bool
     share_of_page: float
-    """One over the number of files that its page offers plainly."""
+    """One over the number of files that its page offers plainly. For a file on no other page, one."""
     beside_link: bool
     shown_as_related: bool
     """Another product's page presents it under a heading such as "You may also like"."""
@@ -164,16 +164,13 @@ class Witnesses:
         placed = placed if len(placed) * len(case.matches) <= MAX_PAIRS else set()
         owners, are_kin = self._owners(case), self._site.are_kin(case.plain_hosts)
         for member, matches in zip(case.offer.members, case.matches, strict=True):
-            path = case.offer.path_of(member)
-            name = path.rpartition("/")[2]
-            shared = _Shared(
-                telling_words(path),
-                name_parts(without_extension(name)).types,
-                "aids" in roles_of(name),
-                are_kin,
-                owners,
-            )
             products = sorted(placed.union(match.product for match in matches))
+            # Only against a page that offers the file is its name read so closely.
+            path = case.offer.path_of(member) if any(map(case.hosting.__contains__, products)) else ""
+            name = without_extension(path.rpartition("/")[2])
+            shared = _Shared(
+                telling_words(path), name_parts(name).types, "aids" in roles_of(name), are_kin, owners
+            )
             yield [self._candidate(case, product, matches, shared) for product in products]
 
     def _candidate(self, case: Case, product: int, matches: list[NameMatch], shared: "_Shared") -> Candidate:
@@ -192,7 +189,9 @@ class Witnesses:
             on_page=hosting is not None,
             plainly_on_page=is_plain,
             hosts_are_kin=is_plain and shared.hosts_are_kin,
-            share_of_page=1 / self._plain_files[product] if is_plain else 0,
+            share_of_page=1 / self._plain_files[product]
+            if is_plain and len(case.plain_hosts) > 1
+            else is_plain,
             beside_link=product in case.beside,
             shown_as_related=not hosting
             and context.is_among_related
@@ -223,7 +222,7 @@ class Witnesses:
             has_own_file=bool(hosting) and self._own_files[product] > (product in shared.owners),
             named_on_page=min(len(named_here) - (product in named_here), MAX_COUNTED - 1),
             has_plain_file=bool(hosting) and not is_plain and product in self._plain_files,
-            is_of_other_type=differ([types, shared.types]),
+            is_of_other_type=bool(hosting) and differ([types, shared.types]),
             page_is_download_area=bool(hosting) and site.is_download_page[product],
             is_planning_aid=shared.is_planning_aid and not (path and path.is_whole and path.is_bare),
         )

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from cadscout.classifiers.taxonomy.table import load_taxonomy
 from cadscout.errors import InputError
 from cadscout.pipelines.cad.name_words import singular, words_of
-from cadscout.pipelines.linking.glossary import glossary
 from cadscout.pipelines.linking.records import Names
+from cadscout.pipelines.linking.translation import is_type
 
 _SPELLINGS: list[Callable[[list[str]], str]] = [
     "_".join,
@@ -20,6 +21,15 @@ _SPELLINGS: list[Callable[[list[str]], str]] = [
     lambda words: "-".join(words).lower(),
     lambda words: "".join(word.capitalize() for word in words),
     lambda words: "_".join(words).upper(),
+    ".".join,
+]
+_SHORTENINGS: list[Callable[[list[str]], list[str]]] = [
+    lambda words: [word[:4] if word.isalpha() and len(word) > 5 else word for word in words],
+    lambda words: [word[:5] if word.isalpha() and len(word) > 6 else word for word in words],
+    lambda words: [words[0], *(word[0] + re.sub("[aeiou]", "", word[1:]) for word in words[1:])],
+    lambda words: [word for word in words if not is_type(word.lower())] or words,
+    lambda words: words[:2],
+    lambda words: ["".join(word[0] for word in words[:-1]), words[-1]] if len(words) in (3, 4) else words,
 ]
 _VARIANTS = (
     "Lounge",
@@ -51,6 +61,7 @@ _SUFFIXES = (
     "_80x60",
     " (1)",
     "_LOD2",
+    ".001",
 )
 _STRAYS = (
     "north_arrow",
@@ -101,7 +112,7 @@ def excerpts(catalogue: Catalogue, count: int) -> Iterator[Catalogue]:
 
 def generic_words(data: Path) -> frozenset[str]:
     """The words of a taxonomy of product types, in its several languages."""
-    words = {word for english in glossary().values() for word in english} | {
+    words = {singular(word) for label in _type_names() for word in words_of(label)} | {
         word.lower() for word in _VARIANTS
     }
     with gzip.open(data / "text" / "words" / "product_types.jsonl.gz", "rt", encoding="utf-8") as lines:
@@ -134,6 +145,10 @@ def made_up_catalogues(data: Path, count: int) -> Iterator[Catalogue]:
                 yield maker.coded_catalogue()
 
 
+def _type_names() -> list[str]:
+    return sorted(concept.label for concept in load_taxonomy().types.values())
+
+
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", name)
 
@@ -149,10 +164,17 @@ class _Maker:
         self.by_sku = chance.choice([0, 0, 0, 0.3, 1])
         self.with_sku = chance.random() < 0.15
         self.folders = chance.choice(["", "", "", "series", "format", "product"])
-        self.suffixes = chance.sample(_SUFFIXES, chance.choice([1, 2, 4]))
+        self.suffixes = chance.sample(_SUFFIXES, chance.choice([1, 1, 2, 4]))
         self.shows_sku = chance.random() < 0.7
         self.listed = chance.choice([0.85, 0.85, 0.85, 0.5])
         self.with_files = chance.choice([0.85, 0.85, 0.85, 0.2])
+        self.shorten = chance.choice(_SHORTENINGS) if chance.random() < 0.25 else list
+        self.shortened = Counter[tuple[str, ...]]()
+        # Names and numbers often begin with the maker's mark, and end in a finish. Files have neither.
+        self.brand = chance.choice(["", "", "", self._code("AAAA ").title()])
+        self.sku_form = chance.choice(
+            ["{}", "{}", self._code("AA-{}"), self._code("1#{}"), "{}-01", self._code("A.{}.##")]
+        )
         self.careless = chance.choice([0, 0, 0.1, 0.4])
 
     def sample(self, titles: list[str]) -> list[str]:
@@ -164,7 +186,7 @@ class _Maker:
     def range_names(self) -> list[str]:
         """Series of siblings that differ in type or variant only."""
         chance = self.chance
-        types = chance.sample(sorted({" ".join(english) for english in glossary().values()}), 8)
+        types = chance.sample(_type_names(), 8)
         series = [self._code("AAAAA").title() for _ in range(chance.choice([2, 5, 10, 25]))]
         variants = ["", "", "", *chance.sample(_VARIANTS, 5)]
         return [
@@ -176,11 +198,12 @@ class _Maker:
     def catalogue(self, names: list[str]) -> Catalogue:
         chance, made = self.chance, Catalogue("made up", [], [], set())
         series: dict[str, list[int]] = {}
+        self.shortened = Counter(tuple(self.shorten(_words(name))) for name in set(names))
         for name in {" ".join(sorted(_words(name.lower()))): name for name in names}.values():
             sku, is_listed = self._code(self.sku_shape), chance.random() < self.listed
             if is_listed:
                 series.setdefault(_words(name)[0], []).append(len(made.products))
-                made.products.append(Names([name], [sku] if self.shows_sku else []))
+                made.products.append(Names([self.brand + name], [self.sku_form.format(sku)] * self.shows_sku))
             by_sku = chance.random() < self.by_sku
             # A file that nothing ties to its product should stay unlinked.
             is_traceable = self.shows_sku or not by_sku or self.folders == "product"
@@ -226,20 +249,23 @@ class _Maker:
         """Technical parts: a family's code and a variant's, with files for a variant, a family or several."""
         chance, made = self.chance, Catalogue("made up", [], [], set())
         family_shape = chance.choice(["AA#", "AA##", "A###", "AAA#"])
-        variant_shape = chance.choice(["A##", "###", "##A-A", "#-AA"])
+        mark = self.brand.upper().replace(" ", "-")
+        variant_shape = chance.choice(["A##", "###", "##A-A", "#-AA", "A##H-M"])
         families: dict[str, list[int]] = {
             self._code(family_shape): [] for _ in range(chance.choice([4, 8, 12]))
         }
         for family, members in families.items():
             is_listed = chance.random() < 0.85
-            for variant in sorted({self._code(variant_shape) for _ in range(chance.choice([1, 2, 3, 6]))}):
+            for variant in sorted(
+                {self._code(variant_shape) for _ in range(chance.choice([1, 2, 3, 6, 10]))}
+            ):
                 if is_own := is_listed and chance.random() < 0.85:
                     members.append(len(made.products))
-                    made.products.append(Names([f"{family}-{variant}"]))
+                    made.products.append(Names([f"{mark}{family}-{variant}"]))
                 if chance.random() < self.with_files / 2:
                     self._add(made, [family, variant], members[-1:] if is_own else [])
-        for _ in families:
-            chosen = sorted(chance.sample(list(families), chance.choice([1, 1, 2, 3])))
+        for _ in range(len(families) * chance.choice([1, 3])):
+            chosen = sorted(chance.sample(list(families), chance.choice([1, 1, 2, 3, 4])))
             self._add(made, chosen, [member for family in chosen for member in families[family]])
         return made
 
@@ -258,7 +284,9 @@ class _Maker:
                     [*words[:at], words[at][:4], *words[at + 1 :]],
                 ]
             )
-        stem = self.spell(words)
+        # Nobody shortens two products' names to one.
+        short = self.shorten(words)
+        stem = self.spell(short if self.shortened[tuple(short)] == 1 else words)
         if by_sku:
             stem = sku
         elif self.with_sku:

@@ -18,6 +18,7 @@ from cadscout.pipelines.settle.records import Found, Place
 ORIGIN = "https://maker.example"
 OTHER_PAGES = ("", "about", "contact", "news", "imprint")
 _BUTTONS = ("DWG", "CAD data", "Download", "3D model", "Plan view", "Mounting bracket", "")
+_REMARKS = ("plan", "side view", "oak", "models to download", "2024", "all sizes", "by Anna Berg", "new")
 _AIDS = ("material library", "symbols", "textures", "complete range", "title block", "cad_2024", "planning")
 
 
@@ -54,7 +55,7 @@ class SiteMaker:
         if main == self._own_pages:
             extras = self._download_area, self._teasers, self._shared_files, self._misleading_names
             for extra in (*extras, self._accessories):
-                if self._happens(0.2 if extra == self._accessories else 0.5):
+                if self._happens(0.5):
                     extra()
         elif main == self._download_area and self._happens(0.4):
             self._teasers()
@@ -85,7 +86,11 @@ class SiteMaker:
             self._happens(0.12),
             chance.choice([0, 0.15, 0.3]),
         )
-        things = []
+        # Some makers offer each product in many formats and sizes, under numbers.
+        things, further = (
+            [],
+            chance.choice([4, 12]) if self.opaque == 1 and count < 15 and self._happens(0.6) else 0,
+        )
         for number in chosen:
             names = catalogue.products[number]
             slug = "-".join(re.findall(r"\w+", names.names[0].lower())) if self._happens(0.8) else "item"
@@ -100,6 +105,7 @@ class SiteMaker:
                 f"{chance.randrange(10**5, 10**7)}.dwg" if self._happens(self.opaque) else path
                 for path in own
             ]
+            own += [f"{chance.randrange(10**4, 10**7)}.dwg" for _ in range(further if own else 0)]
             url = f"{ORIGIN}{folder}/{slug}-{number}"
             things.append(_Thing(name, next(iter(names.skus), None), url, not self._happens(gone), own))
         return things
@@ -123,7 +129,8 @@ class SiteMaker:
         if thing.paths and not thing.urls:
             if self._happens(self.zipped):
                 name = self.chance.choice([without_extension(thing.paths[0]), "cad"])
-                members = [*thing.paths, *["bracket.dwg"] * self._happens(0.3)]
+                part = self.chance.choice(["bracket.dwg", "top.dwg", f"{thing.name.split()[0]}_cushion.dwg"])
+                members = [*thing.paths, *[part] * self._happens(0.3)]
                 thing.urls = [self._file(f"{name}.zip", dict.fromkeys(members, owners))]
             else:
                 thing.urls = [self._file(path, {None: owners}) for path in thing.paths]
@@ -164,7 +171,7 @@ class SiteMaker:
     def _download_area(self) -> None:
         style = self.chance.choice(["row", "row", "heading", "link", "bare", "folder"])
         for thing in self.things:
-            name = thing.sku if thing.sku and self._happens(0.2) else thing.name
+            name = thing.sku if thing.sku and self._happens(0.2) else self._reworded(thing)
             if style == "folder":
                 thing.urls = thing.urls or [
                     self._file(p, {None: [thing]}, f"cad/{name}") for p in thing.paths
@@ -178,9 +185,21 @@ class SiteMaker:
                     neighbours=[thing.url] * (style == "link"),
                 )
 
+    def _reworded(self, thing: _Thing) -> str:
+        """A download area seldom has a product's very name."""
+        words = thing.name.split()
+        stem = without_extension(thing.paths[0]) if thing.paths and not self.opaque else thing.name
+        shorter = " ".join(words[:-1]) if len(words) > 2 else thing.name
+        return self.chance.choice(
+            [thing.name, stem, shorter, *[f"{thing.name} {self.chance.choice(_REMARKS)}"] * 2]
+        )
+
     def _archive(self, things: Sequence[_Thing], name: str) -> str:
         members: dict[str | None, Sequence[_Thing]] = {p: [thing] for thing in things for p in thing.paths}
-        return self._file(f"{name}.zip", members | {"north_arrow.dwg": []} if self._happens(0.3) else members)
+        # It may hold a symbol, or a sibling that has no page.
+        strays = "north_arrow", f"{name}_{self.chance.choice(['Stool', 'Bench', 'Mirror', 'Sofa'])}"
+        members |= {f"{stray}.dwg": [] for stray in strays if len(things) > 1 and self._happens(0.4)}
+        return self._file(f"{name}.zip", members)
 
     def _one_archive(self) -> None:
         url = self._archive(self.things, "cad")
@@ -254,7 +273,7 @@ class SiteMaker:
         """A product's page offers its own drawing in a row that lists what the product fits."""
         host = self.chance.choice(self.things)
         self._withdraw([host])
-        name = f"{host.name if self._happens(0.7) else 'drawing'}.dwg"
+        name = f"{host.name if self._happens(0.8) else 'drawing'}.dwg"
         fits = [
             one.url
             for one in self.chance.sample(self.things, min(self.chance.choice([1, 3]), len(self.things)))
@@ -264,19 +283,19 @@ class SiteMaker:
 
     def _compatibility_tables(self) -> None:
         """A page for each series has its files, beside links to the products that they show."""
+        chance = self.chance
         for number, series in enumerate(self._series()):
-            word, page = (
-                series[0].name.split()[0],
-                f"{ORIGIN}/{self.chance.choice(['cad', 'cad', 's'])}/{number}",
-            )
-            if self._happens(0.3):
-                self.listed.append(_Thing(f"{word} series", None, page, True, []))
-            owners = self.chance.sample(series, self.chance.randint(1, len(series)))
+            title = chance.choice([series[0].name.split()[0], chance.choice(series).name])
+            page = f"{ORIGIN}/{chance.choice(['cad', 'cad', 's'])}/{number}"
+            if self._happens(0.25):
+                self.listed.append(_Thing(f"{title} series", None, page, True, []))
+            owners = chance.sample(series, chance.randint(1, len(series)))
+            owners += [chance.choice(self.things)] * self._happens(0.3)
+            heading = chance.choice(["Data", title])
             for ending in ("3D", "dimension"):
-                url = self._file(
-                    f"{number if self._happens(self.opaque) else word}-series-{ending}.dwg", {None: owners}
-                )
-                self._hang(page, url, heading="Data", neighbours=[owner.url for owner in owners])
+                name = f"{number if self._happens(self.opaque) else title}-{ending}.dwg"
+                url = self._file(name, {None: owners})
+                self._hang(page, url, heading=heading, neighbours=[owner.url for owner in owners])
 
     def _site_wide_file(self) -> None:
         """In the footer of every page, or in the template of the products' pages."""

@@ -18,7 +18,7 @@ from cadscout.pipelines.linking.training.catalogues import (
 )
 
 MADE_UP = 360
-MADE_UP_WEIGHT = 0.025
+MADE_UP_WEIGHT = 0.05
 """Of a made-up catalogue, beside 1 for a real one."""
 EXCERPTS = 12
 EXCERPT_WEIGHT = 0.1
@@ -44,6 +44,7 @@ _RISING = (
     "in_order",
     "last_found",
     "whole_codes",
+    "usual_leftovers",
 )
 _FALLING = ("missing", "extra", "clash", "cut_in", "behind", "rival_in_full")
 

@@ -18,13 +18,19 @@ from cadscout.pipelines.linking.training.made_sites import SiteMaker
 from cadscout.pipelines.linking.training.sites import LabelledSite, real_sites, varied
 from cadscout.pipelines.linking.witnesses import DIRECTIONS, Grounds
 
-MADE_SITES = 2400
+MADE_SITES = 3000
 VARIATIONS = 6
 REAL_WEIGHT = 10
 """Of a real site and of each of its variations, beside 1 for a made one."""
 FOLDS = 4
 BINS = (0.1, 0.5, 0.75, 0.9)
-SETTINGS = {"num_iterations": 200, "learning_rate": 0.15, "lambda_l2": 1, "min_sum_hessian_in_leaf": 0.5}
+SETTINGS = {
+    "num_iterations": 200,
+    "learning_rate": 0.15,
+    "feature_fraction": 0.6,
+    "lambda_l2": 1,
+    "min_sum_hessian_in_leaf": 0.5,
+}
 
 
 @dataclass(slots=True)

@@ -37,6 +37,16 @@ def test_the_size_is_the_products_own(body):
     assert extract(body).size_mm == Size(1600, 800, 740)
 
 
+def test_a_row_with_a_length_for_each_model_gives_none_of_them():
+    rows = [["Width", "120 cm", "160 cm"], ["Height", "74 cm", "74 cm"], ["Depth", "80 cm", "31.5 in"]]
+    assert extract(table(["", "Small", "Large"], *rows)).size_mm == Size(None, 800, 740)
+
+
+def test_a_column_of_versions_holds_variants_whatever_they_are_called():
+    rows = [["with drawer", "TV-11"], ["Swivel base", "TV-20"]]
+    assert [one.sku for one in extract(table(["Version", "Item no."], *rows)).variants] == ["TV-11", "TV-20"]
+
+
 def test_markup_gives_the_size_if_the_page_does_not():
     width = {"@type": "QuantitativeValue", "value": 160, "unitCode": "CMT"}
     markup = {"@type": "Product", "name": "Borg table", "width": width, "height": "0.74 m"}

@@ -114,3 +114,38 @@ def test_siblings_without_a_page_stay_unlinked():
     products = dict.fromkeys(["Aero", "Aero Lounge", "Terra Sofa", "Terra 2-Seater", "Løkke Bench"])
     assert linked(list(cases), products) == list(cases.values())
     assert linked(["Aero_Stuhl.dwg"], products) == [{"Aero"}]
+
+
+@pytest.mark.parametrize(
+    "cases",
+    [
+        {
+            "AI_chair.dwg": "A.I. Chair",
+            "e-l-f.dwg": "E.L.F.",
+            "Bolt_25.dwg": "Bolt 2.5",
+            "Bolt_3.dwg": "Bolt 3",
+        },
+        {"ALPHAB.dwg": "Alphabeta Pendant", "konst_tbl.dwg": "Konstantin Table", "Mirab.dwg": "Mirabelle"},
+        {"4711.stp": "KX-4711-0", "4820.stp": "KX-4820-0", "5100.stp": "KX-5100-0"},
+        {"34711.stp": "9034711", "34820.stp": "9034820", "75100.stp": "9075100"},
+        {
+            "table_basse.obj": "Coffee table",
+            "fauteuil.obj": "Armchair",
+            "lit.obj": "Bed",
+            "canape.obj": "Couch",
+        },
+        {"coffee_table.obj": "Table basse", "bathtub.obj": "Baignoire", "wardrobe.obj": "Kleiderschrank"},
+        {"Aero_Eiche.dwg": "Aero oak", "Aero_Nussbaum.dwg": "Aero walnut", "沙发.dwg": "Sofa"},
+    ],
+    ids=[
+        "dotted",
+        "shortened",
+        "prefix dropped",
+        "digits dropped",
+        "translated",
+        "into English",
+        "materials",
+    ],
+)
+def test_names_that_files_spell_otherwise(cases):
+    assert linked(list(cases), dict.fromkeys(cases.values())) == [{name} for name in cases.values()]

@@ -69,6 +69,14 @@ def test_a_page_vouches_for_files_of_any_name():
     )
 
 
+@pytest.mark.parametrize("count", [1, 12, 60])
+@pytest.mark.parametrize("hosts", [["aero"], ["aero", "lounge"], ["bolt", "cleo"]])
+def test_pages_vouch_for_any_number_of_files(count, hosts):
+    files = sorted(f"{4400 + number}.dwg" for number in range(count))
+    site = Site(dict.fromkeys(hosts, "".join(f"<p>{a(file, 'DWG')}</p>" for file in files)))
+    assert site.links == dict.fromkeys(hosts, files)
+
+
 def test_a_teaser_download_goes_to_the_neighbour():
     page = (
         f"<p>{a('1.dwg')}</p><h2>See also</h2>"
@@ -104,6 +112,10 @@ def test_a_table_gives_its_files_to_the_products_that_it_links():
 def test_each_page_of_a_series_lists_the_files_of_all():
     page = f"<ul><li>Aero Chair {a('1.dwg')}<li>Aero Lounge Chair {a('2.dwg')}</ul>"
     assert Site({"aero": page, "lounge": page}).links == {"aero": ["1.dwg"], "lounge": ["2.dwg"]}
+
+
+def test_accessories_in_a_heading_of_downloads_do_not_make_teasers():
+    assert Site({"aero": f"<h2>Downloads and accessories</h2>{a('1.dwg')}"}).links == {"aero": ["1.dwg"]}
 
 
 def test_a_file_has_its_name_and_label():

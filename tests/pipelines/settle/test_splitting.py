@@ -48,6 +48,8 @@ def files(parts):
 
 LAYOUTS = {
     "rows": "<table><tr><th>Product<th>Item no.<th>CAD" + each("<tr><td>{name}<td>51{n}1<td>{file}"),
+    "codes and kinds": "<table><tr><th>Model<th>Description<th>CAD"
+    + each("<tr><td>VL{n}0<td>{name}<td>{file}"),
     "rows without a head": "<table>" + each("<tr><td>{name}<td>AB-1{n}<td>2 MB<td>{file}"),
     "cards": each('<div class="card"><img src="/{n}.jpg"><h3>{name}</h3><span>HP-1{n}0</span>{file}</div>'),
     "cards without headings": each(
