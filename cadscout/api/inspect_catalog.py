@@ -45,14 +45,14 @@ def inspect_catalog(
     """
     config, model = Config.load(**options), None
     rows = read_sites(Path(sites)) if isinstance(sites, str | PathLike) else list(sites or ())
-    with Catalog(config.catalog) as catalog, Sandbox(jobs) as sandbox:
+    with Catalog(config.catalog) as catalog:
         names = [site] if isinstance(site, str) else site
         wanted = catalog.sites() if names is None else list(map(catalog.site, names))
         if config.photos:
             from cadscout.pipelines.geometry.image_model import load_image_model
 
             model = load_image_model(config.image_model)
-        run = InspectionRun(catalog, sandbox, model, retry, on_progress)
+        run = InspectionRun(catalog, Sandbox(jobs), model, retry, on_progress)
         return run_to_end(_inspect_all(run, wanted, rows, config))
 
 
@@ -72,7 +72,9 @@ async def _inspect_all(
             return await SiteInspection(run, site, opener, metered, partial(can_try, row=job)).run()
 
     async with open_means(config) as means:
-        return await asyncio.gather(*map(inspect, sites))
+        # Closing the readers here spares Ctrl-C the wait for a slow file.
+        with run.sandbox:
+            return await asyncio.gather(*map(inspect, sites))
 
 
 def inspected_files(

@@ -58,6 +58,9 @@ class Piece(Wording):
     legs: tuple[str, int, int] | None = None
     german: Wording | None = None
     footer_runs_in: bool = False
+    has_picture: bool = True
+    stated_size: Point | None = None
+    """What its page says, if that is not the size of its model."""
     slogan: str | None = None
     """Stands in the heading, above the name."""
 

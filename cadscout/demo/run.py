@@ -26,7 +26,7 @@ class Demo:
 
 @contextmanager
 def crawled_demo(on_start: Callable[[str], object] | None = None) -> Iterator[Demo]:
-    """Serve and crawl the sample site. The site and its scratch catalogue last until the block ends."""
+    """Crawl and inspect the sample site. It and its scratch catalogue last until the block ends."""
     with serving() as url, TemporaryDirectory(prefix="cadscout-demo-") as scratch, _without_proxy():
         if on_start:
             on_start(url)

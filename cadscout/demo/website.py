@@ -73,6 +73,8 @@ def _path(piece: Piece) -> str:
 
 
 def _image(piece: Piece) -> str:
+    if not piece.has_picture:
+        return ""
     return f'<img src="/images/{piece.slug}.svg" width="800" height="600" alt="{piece.name}">'
 
 
@@ -113,7 +115,7 @@ def _presentation(piece: Piece, wording: Wording, heading: str) -> str:
     facts = {
         "Article no.": piece.sku,
         "Material": piece.material,
-        "Dimensions": " × ".join(map(str, piece.size)) + " mm",
+        "Dimensions": " × ".join(map(str, piece.stated_size or piece.size)) + " mm",
     }
     rows = "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in facts.items())
     buttons = "".join(

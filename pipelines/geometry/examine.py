@@ -13,6 +13,8 @@ from cadscout.pipelines.geometry.readers import READERS, FormatReader, function
 from cadscout.pipelines.geometry.records import PICTURE, Examination, Findings, Measurement, ModelError, Order
 from cadscout.pipelines.geometry.scene import Scene, bounds, check_count
 
+FEW_STRAYS = 50
+"""Beside solids, so few lines and triangles show nothing of the product."""
 LONGEST_REASON = 200
 LARGEST_COORDINATE = 1e15
 
@@ -30,8 +32,8 @@ def examine(order: Order, path: Path) -> Examination:
         raise
     except BaseException as error:  # A panic in a Rust library is no Exception.
         findings.error = _reason(error)
-    if "preview" in order.outputs and not result.preview and reader.thumbnail:
-        result.preview = _thumbnail(order, reader.thumbnail)
+    if "preview" in order.outputs and not result.preview:
+        result.preview = _thumbnail(order)
     if not (findings.error or result.preview or findings.measurement or findings.no_size):
         findings.error = "it is blank" if order.format == PICTURE else "it has no geometry that can be read"
         findings.error += ", and no picture" * bool(reader.thumbnail and "preview" in order.outputs)
@@ -53,10 +55,12 @@ def _describe(scene: Scene, order: Order, result: Examination) -> None:
     findings = result.findings
     is_empty = not len(scene.points()) or not np.ptp(bounds(scene.points()), axis=0).any()
     is_drawing = not is_empty and layout.is_drawing(scene)
-    if is_empty or (scene.solids and not is_drawing and not len(scene.triangles)):
+    if is_empty or (scene.solids and not is_drawing):
         findings.measurement = scene.stated
         if scene.solids:
             findings.kind, findings.no_size = "3d", "its solids cannot be measured"
+        if "preview" in order.outputs and len(scene.triangles) + len(scene.lines) > FEW_STRAYS:
+            result.preview = _thumbnail(order) or preview.of_model(scene)
         return
     findings.triangles = len(scene.triangles)
     if findings.kind != "bim":
@@ -70,8 +74,6 @@ def _describe(scene: Scene, order: Order, result: Examination) -> None:
     if is_drawing:
         layout.lay_flat(scene)
     findings.no_size = (layout.why_drawing_has_no_size if is_drawing else layout.why_model_has_no_size)(scene)
-    if scene.solids and not is_drawing:
-        findings.no_size = "its solids cannot be measured"
     if not findings.no_size:
         width, depth, height = np.ptp(bounds(scene.points()), axis=0).tolist()
         findings.measurement = Measurement((width, depth, height), scene.unit, is_imperial=scene.is_imperial)
@@ -81,10 +83,11 @@ def _describe(scene: Scene, order: Order, result: Examination) -> None:
         )
 
 
-def _thumbnail(order: Order, finder: str) -> bytes | None:
+def _thumbnail(order: Order) -> bytes | None:
+    finder = READERS.get(order.format, FormatReader()).thumbnail
     # A damaged thumbnail is as good as none, whatever its decoder raises.
     with suppress(Exception):
-        for picture in function("thumbnails", finder)(order.content):
+        for picture in function("thumbnails", finder)(order.content) if finder else ():
             with suppress(OSError, ValueError, ModelError):
                 if made := preview.of_picture(picture, is_thumbnail=True):
                     return made

@@ -63,11 +63,16 @@ def lay_flat(scene: Scene) -> None:
 
 
 def outline(triangles: Points) -> Points:
-    """The edges that are not shared by just two triangles. If there is none, all edges."""
+    """Of a flat mesh, the edges that do not have as many triangles on one side as on the other."""
+    facing = normals(triangles)
+    sense = np.repeat(np.sign(facing @ (1, np.pi, np.e**2)), 3)
     edges = np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=2).reshape(-1, 2, 3)
-    keys = edges.sum(axis=1) @ (1, np.pi, np.e) + np.abs(edges[:, 0] - edges[:, 1]) @ (np.e, 1, np.pi)
-    _, first, counts = np.unique(keys, return_index=True, return_counts=True)
-    return edges[first[counts != 2] if (counts != 2).any() else first]
+    # Each point gets a number of its own, and an edge the same one in both its directions.
+    start, end = (edges @ (1, np.pi, np.e)).T
+    keys = np.minimum(start, end) + 1j * np.maximum(start, end)
+    _, first, same = np.unique(keys, return_index=True, return_inverse=True)
+    is_outline = np.bincount(same, sense * np.sign(end - start)) != 0
+    return edges[first[is_outline] if is_outline.any() else first]
 
 
 def stand_up(scene: Scene, format: str) -> None:

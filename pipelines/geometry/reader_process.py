@@ -14,13 +14,19 @@ from cadscout.pipelines.geometry.messages import receive, send
 from cadscout.pipelines.geometry.readers import READERS, function
 from cadscout.pipelines.geometry.records import Order
 
+UNUSED_LIBRARIES = ("scipy", "networkx", "matplotlib", "pyarrow", "jsonschema", "httpx")
+"""The readers' libraries load these if they are installed, which takes a second and gains nothing here."""
+
 
 def main(scratch: Path) -> None:
     # Libraries print to standard output, so the answers take its place and it leads nowhere.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     warnings.simplefilter("ignore")
+    sys.modules.update(dict.fromkeys(UNUSED_LIBRARIES))  # type: ignore[arg-type]
+    _spare_font_search(scratch)
     confine(scratch)
+    send(answers, True)
     for number in count():
         if (order := receive(sys.stdin.buffer, Order)) is None:
             return
@@ -34,6 +40,12 @@ def main(scratch: Path) -> None:
         result = examine(order, path)
         path.unlink(missing_ok=True)
         send(answers, result)
+
+
+def _spare_font_search(scratch: Path) -> None:
+    """On import, ezdxf opens every font of the system unless it finds a list of them. We draw no text."""
+    (folder := scratch / "ezdxf").mkdir()
+    (folder / "font_manager_cache.json").write_text('{"version": 2, "font-faces": []}')
 
 
 if __name__ == "__main__":

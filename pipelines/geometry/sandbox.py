@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 import cadscout
+from cadscout.errors import CadscoutError
 from cadscout.pipelines.cad.formats import format_by_signature, format_of, is_binary_stl, is_html, kind_of
 from cadscout.pipelines.geometry.limits import MAX_FILE_BYTES, WAIT_FACTOR, seconds_for
 from cadscout.pipelines.geometry.messages import receive, send
@@ -47,7 +48,7 @@ class Sandbox:
 
     def close(self) -> None:
         for reader in self._readers:
-            reader.stop()
+            reader.close()
 
     def examine(self, order: Order) -> Examination:
         """A file that cannot be read gives findings with an `error`."""
@@ -91,18 +92,24 @@ def _refusal(order: Order) -> str | None:
 
 class _Process:
     def __init__(self) -> None:
-        self._files = 0
+        self._files, self._is_closed = 0, False
         self._running: tuple[subprocess.Popen[bytes], TemporaryDirectory[str]] | None = None
 
     def examine(self, order: Order) -> Examination:
         if self._running and (self._files >= FILES_A_PROCESS or self._running[0].poll() is not None):
-            self.stop()
-        process, _ = self._running = self._running or self._start()
+            self._stop()
+        process = self._running[0] if self._running else self._start()
         assert process.stdin
         assert process.stdout
         self._files += 1
         seconds = order.seconds or seconds_for(len(order.content) + sum(map(len, order.companions.values())))
-        watchdog = threading.Timer(WAIT_FACTOR * seconds, process.kill)
+        is_late = threading.Event()
+
+        def give_up() -> None:
+            is_late.set()
+            process.kill()
+
+        watchdog = threading.Timer(WAIT_FACTOR * seconds, give_up)
         watchdog.daemon = True
         watchdog.start()
         try:
@@ -110,21 +117,28 @@ class _Process:
                 send(process.stdin, replace(order, seconds=seconds))
                 if result := receive(process.stdout, Examination):
                     return result
-            self.stop()
-            if watchdog.finished.is_set() or -process.returncode == getattr(signal, "SIGXCPU", None):
+            self._stop()
+            if is_late.is_set() or -process.wait() == getattr(signal, "SIGXCPU", None):
                 raise ModelError(f"reading it takes longer than the limit of {seconds} seconds")
             raise ModelError("it crashes its reader")
         finally:
             watchdog.cancel()
 
-    def stop(self) -> None:
+    def close(self) -> None:
+        """Another thread may be waiting for the reader, and must not start a new one."""
+        self._is_closed = True
+        self._stop()
+
+    def _stop(self) -> None:
         running, self._running, self._files = self._running, None, 0
         if running:
             process, scratch = running
             with suppress(OSError), scratch, process:
                 process.kill()
 
-    def _start(self) -> tuple["subprocess.Popen[bytes]", TemporaryDirectory[str]]:
+    def _start(self) -> "subprocess.Popen[bytes]":
+        if self._is_closed:
+            raise ModelError("the inspection was stopped")
         scratch = TemporaryDirectory(prefix="cadscout-", ignore_cleanup_errors=True)
         # The reader should run this very code, even from a checkout that is not installed.
         paths = [*filter(None, [os.environ.get("PYTHONPATH")]), *_own_folder()]
@@ -140,7 +154,14 @@ class _Process:
             # Ctrl-C must not reach the reader, or the file that it is on would count as one that crashes it.
             start_new_session=True,
         )
-        return process, scratch
+        self._running = process, scratch
+        # Were this taken for the file's fault, a catalogue would record every file as unreadable.
+        if not (process.stdout and receive(process.stdout, bool)):
+            self._stop()
+            raise CadscoutError(
+                f"no reader process starts; `{sys.executable} -c 'import {_PROGRAM}'` may show why"
+            )
+        return process
 
 
 def _own_folder() -> list[str]:

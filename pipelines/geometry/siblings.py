@@ -7,7 +7,7 @@ from dataclasses import replace
 from cadscout.pipelines.cad.formats import format_of, kind_of
 from cadscout.pipelines.cad.name_words import telling_words, without_extension
 from cadscout.pipelines.geometry.lookup import AnyFile, Inspected, title_of
-from cadscout.pipelines.geometry.sizes import in_words, size_of
+from cadscout.pipelines.geometry.sizes import in_words, sides, size_of
 from cadscout.pipelines.geometry.stated_sizes import best_fitting, stated_sizes
 from cadscout.pipelines.items import CadFile, Product, Size
 from cadscout.pipelines.linking.records import Linked, OpenFile
@@ -53,10 +53,11 @@ def choose_siblings(products: Sequence[Product], linked: Linked, inspected: Insp
         groups[_stem(unsure)].setdefault((unsure.url, unsure.member), unsure)
         claims[_stem(unsure)] |= claimants
         doubtful.add(_stem(unsure))
+    close = set(map(_stem, linked.close_calls))
     verdicts = {
         stem: verdict
         for stem, files in groups.items()
-        if len(claims[stem]) > 1
+        if (len(claims[stem]) > 1 or stem in close)
         and (
             verdict := _verdict(list(files.values()), [by_id[one] for one in sorted(claims[stem])], inspected)
         )
@@ -84,6 +85,11 @@ def _verdict(files: list[AnyFile], claimants: list[Product], inspected: Inspecte
     """The claimant that the files' model fits, and the model's size."""
     for one in filter(None, map(inspected.of, files)):
         options = {product.id: stated_sizes(product) for product in claimants}
+        if len(options) == 1:
+            # With no sibling to tell it from, only all three sides confirm a link.
+            options = {
+                key: [size for size in sizes if len(sides(size)) == 3] for key, sizes in options.items()
+            }
         size = size_of(one.findings, [size for sizes in options.values() for size in sizes]).size_mm
         if size and size.height and (owner := best_fitting(size, options)):
             return owner, size
@@ -97,7 +103,7 @@ def _stem(file: AnyFile) -> tuple[str, str]:
 
 
 def _chosen(file: AnyFile, size: Size) -> CadFile:
-    evidence = f"Its model measures {in_words(size)}, which is this product's size and not its siblings'."
+    evidence = f"Its model measures {in_words(size)}, which is this product's size."
     if isinstance(file, OpenFile):
         name = title_of(file)
         kind = kind_of(file.format, name)

@@ -65,8 +65,10 @@ def size_of(
         # Plausibility alone overrules only the unit that drawing templates come with.
         return Sizing(basis="its own unit gives no plausible size")
     else:
-        basis = f"{NAMES[best]}, " + (f"by {grounds[best]}" if grounds[best] else "the most plausible unit")
-    return Sizing(_in_mm(measured, best), f"{measured.origin}, in {basis}" if measured.origin else basis)
+        basis = f"read as {NAMES[best]}, " + (
+            f"by {grounds[best]}" if grounds[best] else "the most plausible unit"
+        )
+    return Sizing(_in_mm(measured, best), f"{measured.origin}; {basis}" if measured.origin else basis)
 
 
 def sizes_of(

@@ -28,7 +28,12 @@ def best_fitting(model: Size, options: Mapping[T, Sequence[Size | None]]) -> T |
         for option, sizes in options.items()
     }
     known = sorted(value for value in misfits.values() if value is not None)
-    if len(known) < len(options) or known[0] > CLOSE_FIT or known[1] < known[0] + CLEAR_LEAD:
+    if (
+        not known
+        or len(known) < len(options)
+        or known[0] > CLOSE_FIT
+        or any(other < known[0] + CLEAR_LEAD for other in known[1:])
+    ):
         return None
     return next(option for option, value in misfits.items() if value == known[0])
 

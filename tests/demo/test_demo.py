@@ -20,7 +20,12 @@ def test_the_demo_finds_every_product_with_its_files_and_leaves_nothing_behind(c
     products.pop("Material Samples", None)
     assert (run.code, proxy.hits) == (0, [])
     assert {name: row["sku"] for name, row in products.items()} == {one.name: one.sku for one in load_range()}
-    assert all(len(row["images"]) == 1 for row in products.values())
+    for piece in load_range():
+        row = products[piece.name]
+        assert len(row["images"]) == piece.has_picture
+        assert any("contradicts" in reason for reason in row["review_reasons"]) == bool(piece.stated_size)
+        for file in (file for file in row["cad_files"] if file["format"] == "obj"):
+            assert list(file["geometry"]["size_mm"].values()) == piece.size
     assert not any(FOOTER[-30:] in row["description"] for row in run.rows)
     assert [file["member"] for file in products["Fenn Bar Stool"]["cad_files"]] == [
         "Fenn/OF-1030_2D.dxf",

@@ -7,6 +7,7 @@ import cadscout
 from cadscout.errors import CadscoutError
 from tests.maker import html
 from tests.models import Z_TO_Y, chair, dxf, gltf, rectangle, sides, stl, table
+from tests.services import on_both_databases
 from tests.workshop import Workshop
 
 
@@ -29,12 +30,15 @@ def sizes(product):
     return [file.geometry and sides(file.geometry.size_mm) for file in product.cad_files]
 
 
+@on_both_databases
 def test_each_version_is_fetched_once_and_its_geometry_outlasts_recrawls(shop, crawl, inspect, location):
     crawl(shop.stock().url)
     report, products = inspect()
     assert (report.read, report.unreadable, report.has_failed) == (4, 1, False)
     assert sizes(products["Borg Chair"]) == [[480, 520, 800]]
-    assert products["Borg Chair"].cad_files[0].geometry.size_basis == "centimetres, by the page's size"
+    assert (
+        products["Borg Chair"].cad_files[0].geometry.size_basis == "read as centimetres, by the page's size"
+    )
     assert [(file.access, file.geometry is None) for file in products["Ciro Table"].cad_files] == [
         ("open", False),
         ("open", True),

@@ -3,7 +3,7 @@
   const zone = document.querySelector("form.drop");
   if (zone) {
     const input = zone.elements.file;
-    const status = zone.querySelector("[role=status]");
+    const status = zone.querySelector("[aria-live]");
     const invitation = status.textContent;
     const send = () => {
       if (!input.files.length) return;

@@ -23,7 +23,8 @@ def read(order: Order, path: Path) -> Scene:
     try:
         loaded = assimp_py.import_file(str(path), _STEPS)
     except RuntimeError as error:
-        raise ModelError(f"it is damaged: {str(error).rpartition(str(path))[2].strip(': ')}") from error
+        detail = str(error).rpartition(str(path))[2].strip("': ")
+        raise ModelError(f"it is damaged: {detail}") from error
     meshes = [_triangles(mesh) for mesh in loaded.meshes]
     uses: list[tuple[Points, Points]] = []
     nodes = [(loaded.root_node, np.eye(4))]

@@ -16,6 +16,9 @@ ANGLE = 0.35
 """The most radians between neighbouring triangles of a curved surface."""
 RUNAWAY_MM = 1e6
 """A surface whose trimming fails can reach this far and much farther."""
+HEADER_BYTES = 2048
+# Neither format names an up axis. These programs draw with y up, and write their names into the header.
+_Y_UP_PROGRAM = re.compile(rb"SolidWorks|SwSTEP|Inventor|Pro/ENGINEER|Creo", re.IGNORECASE)
 # An assembly names the files of its parts in these, and Open CASCADE would open them.
 _OTHER_FILE = re.compile(rb"DOCUMENT_FILE|APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT", re.IGNORECASE)
 
@@ -31,5 +34,5 @@ def read(order: Order, _: Path) -> Scene:
         )
     scene.triangles *= 1000 if order.format == "step" else 1
     scene.triangles = scene.triangles[np.abs(scene.triangles).max(axis=(1, 2)) < RUNAWAY_MM]
-    scene.unit = "mm"
+    scene.unit, scene.up = "mm", "y" if _Y_UP_PROGRAM.search(content, 0, HEADER_BYTES) else None
     return scene

@@ -175,7 +175,7 @@ def drawn(spaces: Sequence[str], draft_of: Callable[[str], Draft], header: Mappi
     scene.is_imperial = header.get("lunits") in IMPERIAL_NOTATIONS
     width, depth, height = np.subtract(header.get("extmax") or UP, header.get("extmin") or UP).tolist()
     # The header's extents take in any construction line too.
-    is_bare = scene.solids and not len(scene.lines) + len(scene.notes)
+    is_bare = scene.solids and not len(scene.points()) + len(scene.notes)
     if is_bare and min(width, depth, height) > 0 and max(width, depth, height) < UNSET_EXTENTS:
         scene.stated = Measurement(
             (width, depth, height), scene.unit, "the extents in the file's header", scene.is_imperial

@@ -17,7 +17,10 @@ _SPLINE_FRAME = 16
 
 
 def read(order: Order, path: Path) -> Scene:
-    path.write_bytes(order.content.removeprefix(b"\xef\xbb\xbf"))
+    content = order.content.removeprefix(b"\xef\xbb\xbf")
+    if not content.startswith(b"AutoCAD Binary DXF"):
+        # Some programs pad their lines, and ezdxf then knows no section or entity by its name.
+        path.write_bytes(b"\n".join(map(bytes.rstrip, content.splitlines())))
     document: Any
     try:
         document = readfile(path)

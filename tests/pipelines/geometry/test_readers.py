@@ -140,6 +140,35 @@ def test_a_table_stands_upright_at_its_true_size(name, read, tmp_path):
     assert sides(size_of(findings).size_mm) == pytest.approx(TABLE, abs=0.2)
 
 
+def polyface(space):
+    space.add_polyface().append_faces(box(600, 400, 900).tolist())
+
+
+def polygon_mesh(space):
+    mesh = space.add_polymesh((2, 4))
+    mesh.close(n_close=True)
+    for row, column in np.ndindex(2, 4):
+        mesh.set_mesh_vertex((row, column), (*rectangle(600, 400)[column], 900 * row))
+
+
+def subdivision_mesh(space):
+    with space.add_mesh().edit_data() as mesh:
+        for face in box(600, 400, 900).tolist():
+            mesh.add_face(face)
+
+
+def mirrored_wall(space):
+    space.add_lwpolyline(rectangle(600, 400), dxfattribs={"thickness": 900, "extrusion": (0, 0, -1)})
+    space.add_line((0, 0), (-600, 400))
+
+
+@pytest.mark.parametrize("draw", [polyface, polygon_mesh, subdivision_mesh, mirrored_wall])
+def test_each_kind_of_surface_makes_a_padded_drawing_3d(draw, read):
+    findings = read("dxf", dxf(draw).replace(b"\n", b"  \r\n")).findings
+    assert (findings.kind, findings.measurement.extents) == ("3d", (600, 400, 900))
+    assert findings.triangles >= 8
+
+
 def ifc_box(number, kind, width, depth, height):
     return f"""#{number}0=IFCRECTANGLEPROFILEDEF(.AREA.,$,#7,{width}.,{depth}.);
 #{number}1=IFCEXTRUDEDAREASOLID(#{number}0,#2,#8,{height}.);
@@ -163,9 +192,9 @@ FILE_SCHEMA(('{schema}'));ENDSEC;DATA;
     assert (findings.kind, sides(size_of(findings).size_mm)) == ("bim", [600, 400, 900])
 
 
-def step(more=""):
-    """Half a ball would need edges; a whole one is a single face."""
-    return f"""ISO-10303-21;HEADER;FILE_DESCRIPTION((''),'2;1');FILE_NAME('','',(''),(''),'','','');
+def step():
+    """A ball, which is a single face."""
+    return b"""ISO-10303-21;HEADER;FILE_DESCRIPTION((''),'2;1');FILE_NAME('','',(''),(''),'','','');
 FILE_SCHEMA(('AUTOMOTIVE_DESIGN'));ENDSEC;DATA;
 #1=APPLICATION_CONTEXT('');#2=PRODUCT_CONTEXT('',#1,'mechanical');#3=PRODUCT('ball','ball','',(#2));
 #4=PRODUCT_DEFINITION_FORMATION('','',#3);#5=PRODUCT_DEFINITION_CONTEXT('',#1,'design');
@@ -176,12 +205,27 @@ FILE_SCHEMA(('AUTOMOTIVE_DESIGN'));ENDSEC;DATA;
 #14=CARTESIAN_POINT('',(0.,0.,-5.));#15=VERTEX_POINT('',#14);#16=VERTEX_LOOP('',#15);#17=FACE_BOUND('',#16,.T.);
 #18=ADVANCED_FACE('',(#17),#13,.T.);#19=CLOSED_SHELL('',(#18));#20=MANIFOLD_SOLID_BREP('',#19);
 #21=ADVANCED_BREP_SHAPE_REPRESENTATION('',(#12,#20),#10);#22=SHAPE_DEFINITION_REPRESENTATION(#7,#21);
-{more}ENDSEC;END-ISO-10303-21;""".encode()
+ENDSEC;END-ISO-10303-21;"""
 
 
 def test_a_step_file_is_measured_in_its_own_unit(read):
     pytest.importorskip("cascadio")
     assert sides(size_of(read("step", step()).findings).size_mm) == pytest.approx([100] * 3, rel=0.02)
+
+
+def test_a_step_assembly_does_not_get_the_part_that_it_names(read, tmp_path):
+    pytest.importorskip("cascadio")
+    (part := tmp_path / "part.stp").write_bytes(step())
+    reference = f"""#21=SHAPE_REPRESENTATION('',(#12),#10);#30=DOCUMENT_TYPE('');
+#31=DOCUMENT_FILE('{part.as_posix()}','','',#30,'',$);#32=APPLIED_DOCUMENT_REFERENCE(#31,'',(#6));
+#33=DOCUMENT_REPRESENTATION_TYPE('digital',#31);
+#34=IDENTIFICATION_ROLE('external document id and location',$);
+#35=EXTERNAL_SOURCE(IDENTIFIER(''));
+#36=APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT('{part.as_posix()}',#34,#35,(#31));"""
+    assembly = step().replace(
+        b"#21=ADVANCED_BREP_SHAPE_REPRESENTATION('',(#12,#20),#10);", reference.encode()
+    )
+    assert read("step", assembly).findings.error == "its parts are in other files"
 
 
 def test_a_dwg_places_its_blocks_and_bends_its_polylines(read, tmp_path):

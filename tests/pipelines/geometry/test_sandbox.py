@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from cadscout.errors import CadscoutError
 from cadscout.pipelines.geometry import readers
 from cadscout.pipelines.geometry import sandbox as module
 from cadscout.pipelines.geometry.records import Order
@@ -49,6 +50,12 @@ def test_a_reader_that_hangs_is_ended(sandbox, monkeypatch):
     os.kill(reader_of(sandbox), signal.SIGSTOP)
     monkeypatch.setattr(module, "WAIT_FACTOR", 0.01)
     assert sandbox.examine(GOOD).findings.error == "reading it takes longer than the limit of 6 seconds"
+
+
+def test_a_reader_that_cannot_start_is_not_blamed_on_the_file(monkeypatch):
+    monkeypatch.setattr(module, "_PROGRAM", "missing_program")
+    with Sandbox() as sandbox, pytest.raises(CadscoutError, match="no reader process starts"):
+        sandbox.examine(GOOD)
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_alone_a_file_gets_a_size_only_if_one_unit_stands_out(findings, size):
 
 def test_the_page_settles_a_unit_and_overrules_a_wrong_one():
     page = [Size(610, 610, 457)]
-    assert size_of(measured("obj", (24, 24, 18)), page).basis == "inches, by the page's size"
+    assert size_of(measured("obj", (24, 24, 18)), page).basis == "read as inches, by the page's size"
     assert sides(size_of(measured("glb", (610, 610, 457), "m"), page).size_mm) == [610, 610, 457]
 
 
@@ -46,7 +46,7 @@ def test_a_twin_in_an_exact_format_settles_a_unit():
         measured("obj", (24, 9, 24)),
     ]
     twin, _, other = sizes_of([("", one) for one in files])
-    assert (sides(twin.size_mm), twin.basis) == ([24, 18, 24], "millimetres, by its twin in STEP")
+    assert (sides(twin.size_mm), twin.basis) == ([24, 18, 24], "read as millimetres, by its twin in STEP")
     assert other.size_mm is None
 
 
