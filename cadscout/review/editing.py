@@ -61,22 +61,13 @@ class Editor:
     def __init__(self, store: Store, site: Site, reviewer: str | None, id: str | None, url: str = "") -> None:
         self._store, self._site, self._reviewer = store, site, reviewer
         self._data, self._finder = SiteData(store.connection, site.id), Finder(store)
-        shown = list(self._data.products([id]).values()) if id else self._finder.shown_at(url)
-        if shown[1:]:
-            ids = listed([one.product.id for one in shown])
-            raise InputError(f"the page shows {len(shown)} products; give one's id: {ids}")
-        self._stored: StoredProduct | None = next(iter(shown), None)
-        self._url = url or shown[0].product.url
+        self._shown = list(self._data.products([id]).values()) if id else self._finder.shown_at(url)
+        self._is_by_page, self._url = not id, url or self._shown[0].product.url
         self._host: str | None = None
 
     def log(self, edit: Edit) -> list[Decision]:
         """The new decisions. One that the log already has is not added again."""
-        stored = self._stored
-        is_offered = stored is not None and stored.product.status != "removed"
-        if not is_offered and edit.is_product is None:
-            raise InputError(f"{self._url} is no product now; say that it is one, with --product")
-        if stored and edit.is_product and self._url != stored.product.url and is_offered:
-            self._host, self._stored = stored.product.id, None
+        self._stored = self._target(edit)
         self._sheet = self._sheet_of(self._stored) if self._stored else self._new_sheet()
         self._product = self._stored.product if self._stored else self._sheet.product
         self._standing = {r.decision.question: r for r in self._store.rulings_on([], [self._product.id])}
@@ -84,6 +75,24 @@ class Editor:
         return [
             decision for decision, scope, others in drafts if self._log(decision, scope, others, edit.only)
         ]
+
+    def _target(self, edit: Edit) -> StoredProduct | None:
+        """None for a page that has no product of its own yet."""
+        shown = self._shown
+        if edit.is_product and not self._store.page(self._url):
+            raise InputError(f"the site no longer has the page {self._url}")
+        if edit.is_product and self._is_by_page:
+            # Neither one of several products on the page, nor one that has the page as a copy, is its own.
+            shown = [one for one in shown if self._url in one.places]
+            shown = sorted(shown, key=lambda one: one.product.url != self._url)[:1]
+            if shown and shown[0].product.url != self._url and shown[0].product.status != "removed":
+                self._host, shown = shown[0].product.id, []
+        if shown[1:]:
+            ids = listed([one.product.id for one in shown])
+            raise InputError(f"the page shows {len(shown)} products; give one's id: {ids}")
+        if edit.is_product is None and not (shown and shown[0].product.status != "removed"):
+            raise InputError(f"{self._url} is no product now; say that it is one, with --product")
+        return next(iter(shown), None)
 
     def _log(self, decision: Decision, scope: Scope, others: set[str], only: bool) -> bool:
         decision.only = only

@@ -68,7 +68,7 @@ class Edits:
             for page in ruling.scope.pages
         }
         for one in found if pages else ():
-            for url in [place.url for place in one.places[1:] if place.url in pages]:
+            for url in [place.url for place in one.places[1:] if place.url in pages and not place.blocks]:
                 one.places = [place for place in one.places if place.url != url]
                 one.product.alternates = [other for other in one.product.alternates if other.url != url]
                 yield one, url

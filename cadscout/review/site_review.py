@@ -58,6 +58,9 @@ class SiteReview:
         self._old_names = {old.places[0]: old.product.name for old in self._known.values() if old.places}
         self._same_pages: set[str] = set()
         """Those that still show the name that their product had, although another is chosen now."""
+        added = (r for r in standing if (r.decision.field, r.decision.answer) == ("page", "accept"))
+        self.whole_pages = {moves.present(page) for ruling in added for page in ruling.scope.pages}
+        """These were declared to show one product, and are not split into several."""
         self._page: StoredPage | None = None
         self._has_ruled_product = False
         self._brief: set[str] = set()
