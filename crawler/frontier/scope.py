@@ -13,7 +13,7 @@ from cadscout.pipelines.page.links import find_links
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import origin, resolve, resolve_page, site_of
 
-CACHED_LINKS = 4_000
+CACHED_LINKS = 3_000
 """Menus repeat on every page, so most links of a page have been resolved before."""
 _PLAIN_HOST = re.compile(
     r"(?:https?:)?//(?:www\.)?((?:[a-z0-9.-]+\.[a-z]+|(?:(?:0|[1-9][0-9]*)\.){3}(?:0|[1-9][0-9]*))"
@@ -31,10 +31,12 @@ class SiteScope:
         self.hosts = {job.site, *hosts}
         self._include, self._exclude = _compile(job.include), _compile(job.exclude)
         self._page_at = lru_cache(CACHED_LINKS)(self.page_at)
+        self._from_root = lru_cache(CACHED_LINKS)(self._page_from_root)
 
     def add_host_of(self, url: str) -> None:
         self.hosts.add(site_of(url))
         self._page_at.cache_clear()
+        self._from_root.cache_clear()
 
     def owns(self, url: str) -> bool:
         return self._owns_host(site_of(url))
@@ -54,17 +56,19 @@ class SiteScope:
         url = resolve_page(base, href)
         return url if url and self.owns(url) and not (is_file_address(url) or is_cart_address(url)) else None
 
+    def _page_from_root(self, root: str, href: str) -> str | None:
+        host = _PLAIN_HOST.match(href)
+        return None if host and not self._owns_host(host[1]) else self.page_at(root, href)
+
     def links(self, page: Page) -> list[tuple[str, str]]:
         """The distinct (address, text) of the page's links to pages of this site."""
         root, folder = f"{origin(page.base)}/", resolve(page.base, "./") or page.base
 
         def target(href: str) -> str | None:
             """Uses only what matters of the page's address, so that other pages can reuse the result."""
+            if href.startswith(("/", "https://", "http://")):
+                return self._from_root(root, href)
             href = "".join(href.partition("#")[:2])
-            if host := _PLAIN_HOST.match(href):
-                return self._page_at(root, href) if self._owns_host(host[1]) else None
-            if href.startswith("/"):
-                return self._page_at(root, href)
             if _PLAIN_PATH.match(href):
                 return self._page_at(*_climbed(folder, href))
             return self._page_at(page.base, href)

@@ -1,15 +1,22 @@
 """The cookies of one site's crawl. They are kept in memory only, by the rules of RFC 6265."""
 
+import re
+
 from aiohttp import CookieJar
 from yarl import URL
 
 from cadscout.crawler.http.exchange import Reply
+
+_CHOOSES_LANGUAGE = re.compile(r"[^=]*(lang|locale|culture|i18n|sprache)", re.IGNORECASE)
 
 
 class Cookies:
     def __init__(self) -> None:
         self.changes = 0
         """How many replies have set a cookie."""
+        self.is_language_fixed = False
+        """Cookies that choose a language are no longer taken. A crawl follows every language switch, and
+        the language of a page would else depend on the order of the crawl."""
         self._jar: CookieJar | None = None
 
     def keep(self, reply: Reply) -> None:
@@ -19,7 +26,12 @@ class Cookies:
                 self._jar = CookieJar(unsafe=True, quote_cookie=False)
             # Headers are read as Latin-1 and sent as UTF-8.
             text = lines.encode("latin-1").decode("utf-8", "ignore")
-            self._jar.update_cookies_from_headers(text.split("\n"), URL(reply.url, encoded=True))
+            taken = [
+                one
+                for one in text.split("\n")
+                if not (self.is_language_fixed and _CHOOSES_LANGUAGE.match(one))
+            ]
+            self._jar.update_cookies_from_headers(taken, URL(reply.url, encoded=True))
             self.changes += 1
 
     def header(self, url: str, *given: str) -> str:

@@ -70,7 +70,7 @@ class SiteFetcher:
         self.opened = frozenset(opened)
         self._defaults = visitor_headers(web.user_agent, language or web.config.language)
         self._secrets = {name.title(): value for name, value in (secrets or {}).items()}
-        self._cookies = Cookies()
+        self.cookies = Cookies()
         self._start = next(iter(start_urls), None)
         # The start URL's host, with or without "www."; never in the clear if it was typed as https.
         self._trusted = {
@@ -97,11 +97,11 @@ class SiteFetcher:
         call.into, call.form = into, form
         if "Range" in call.headers:
             call.headers["Accept-Encoding"] = "identity"
-        changes = self._cookies.changes
+        changes = self.cookies.changes
         reply = await self._follow(call, referer)
         if reply.status in TURNED_AWAY and self._start and self._vain_returns < MAX_VAIN_RETURNS:
             went_back = await self._go_back([page for page in (self._start, referer) if page and page != url])
-            if self._cookies.changes != changes:
+            if self.cookies.changes != changes:
                 reply, went_back = await self._follow(call, referer), True
             self._vain_returns += went_back and reply.status in TURNED_AWAY
         return reply
@@ -159,7 +159,7 @@ class SiteFetcher:
             sent.pop("Cookie", None)
             reply = await self._persist(replace(first, url=url, headers=sent, secrets=secrets, form=form))
             if self._web.keeps_cookies:
-                self._cookies.keep(reply)
+                self.cookies.keep(reply)
             if not _redirects(reply):
                 if reply.status == 200:
                     self._loaded.update((hash(first.url), hash(url)))
@@ -208,7 +208,7 @@ class SiteFetcher:
     def _secrets_for(self, url: str, headers: Mapping[str, str]) -> Mapping[str, str]:
         is_trusted = self._secrets and (url.split(":")[0], site_of(url)) in self._trusted
         secrets = dict(self._secrets) if is_trusted else {}
-        if cookies := self._cookies.header(url, secrets.get("Cookie", ""), headers.get("Cookie", "")):
+        if cookies := self.cookies.header(url, secrets.get("Cookie", ""), headers.get("Cookie", "")):
             secrets["Cookie"] = cookies
         return secrets
 

@@ -16,6 +16,7 @@ from cadscout.crawler.http.exchange import (
 from cadscout.crawler.http.replies import is_signed
 from cadscout.crawler.http.scripts import Scripts, is_tracker
 from cadscout.crawler.http.transport import PassingError
+from cadscout.pipelines.cad.wording import says_cad, says_download
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES
 from cadscout.pipelines.urls import host_of
 
@@ -36,6 +37,8 @@ class Relay:
         self.allowed = MAX_REQUESTS
         self.data_requests = 0
         """How many have brought JSON or markup."""
+        self.has_listed_downloads = False
+        """One of them has an address that speaks of downloads."""
         self.has_failed = False
         """A script or data did not come, for a reason that may pass."""
         self.is_closing = False
@@ -112,10 +115,7 @@ class Relay:
                 reply = await self._fetcher.get(
                     request.url, limit=MAX_PAGE_BYTES, headers=sent, referer=self._page.url, form=form
                 )
-                self.data_requests += bool(
-                    reply.status == 200 and reply.body.strip()[:1] in (b"{", b"[", b"<")
-                )
-                self._opened += [request.url] * (form is None and is_signed(reply.body))
+                self._note_data(request, reply)
         except ClosingError:
             self.is_closing = True
         except FetchError as error:
@@ -129,3 +129,12 @@ class Relay:
             self._open.discard(asyncio.current_task())
             self._last_end = time.monotonic()
         return None
+
+    def _note_data(self, request: "Request", reply: Reply) -> None:
+        if reply.status == 200 and reply.body.lstrip()[:1] in (b"{", b"[", b"<"):
+            path = request.url.split("/", 3)[-1].partition("?")[0]
+            self.data_requests += 1
+            self.has_listed_downloads |= says_download(path) or says_cad(path)
+        elif request.method == "GET" and is_signed(reply.body):
+            # A script has fetched a file, to save it under an address that lasts only as long as the page.
+            self._opened.append(request.url)

@@ -70,7 +70,7 @@ class Rendering:
     has_failed: bool
     """A script or data did not come, so the page may show less than it has."""
     has_panels: bool
-    """A download button made the page ask for data."""
+    """The page asked for a list of downloads, if only an empty one."""
     reached_limit: bool
 
 
@@ -92,7 +92,7 @@ class Tab:
         is_whole = await self._load_more()
         requests = self._relay.data_requests
         await self._open_downloads()
-        has_panels = self._relay.data_requests > requests
+        has_panels = self._relay.data_requests > requests or self._relay.has_listed_downloads
         return Rendering(await self._call("html"), self._relay.has_failed, has_panels, not is_whole)
 
     async def _load_more(self) -> bool:

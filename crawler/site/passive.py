@@ -15,7 +15,8 @@ from cadscout.crawler.http.fetcher import SiteFetcher, Web, opened_by
 from cadscout.crawler.http.replies import is_html, is_signed, may_be_cad
 from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.page_pipelines import PageChain
-from cadscout.crawler.site.visits import Visit, Visitor
+from cadscout.crawler.site.records import Visit
+from cadscout.crawler.site.visits import Visitor
 from cadscout.database.records import PageRow, Task, now, pack, unpack
 from cadscout.pipelines.cad.landing import files_in_json
 from cadscout.pipelines.cad.records import FileLink

@@ -33,6 +33,7 @@ TRIES = 3
 """Pages of a template that are rendered in vain before its other pages are spared."""
 TRIES_A_SITE: dict[Promise, int] = {"more": 30, "downloads": 30, "scripts": 12}
 """How many more of a site's pages are rendered in vain than with a gain."""
+_LOCALE = re.compile(r"[a-z]{2}([-_][a-zA-Z]{2})?")
 _APPS = re.compile(rb"__NEXT_DATA__|__next_f|__NUXT|__sveltekit|___gatsby|__remixContext|__INITIAL_STATE__")
 _WAITING = (
     "[ng-version], [ng-app], [hx-get], [aria-busy=true], "
@@ -81,7 +82,9 @@ class SiteRenderer:
         self.browser = None if choice == "never" else browser
         self._fetcher, self._choice, self._forced = fetcher, choice, choice == "always"
         self._templates: defaultdict[tuple[Promise, str], _Template] = defaultdict(_Template)
-        self._credit = dict(TRIES_A_SITE)
+        self._credit = {
+            (kind, product): tries for kind, tries in TRIES_A_SITE.items() for product in (False, True)
+        }
         self._added: set[int] = set()
         """The links that scripts have added to any page. They add those of menus and banners to all."""
         self._pages_without_code, self._has_code = 0, False
@@ -107,7 +110,7 @@ class SiteRenderer:
             return plain
         may_have_code = was_rendered or self._has_code or self._pages_without_code < TRIES
         promise = _promise(reply, plain) if may_have_code else None
-        if not (must or was_rendered or (promise and self._is_worth_trying(promise, page.url))):
+        if not (must or was_rendered or (promise and self._is_worth_trying(promise, plain))):
             return plain
         try:
             rendering = await self._render(self.browser, page, reply)
@@ -115,7 +118,7 @@ class SiteRenderer:
             if must or was_rendered:
                 raise
             logger.info("%s: read without its scripts, since %s", page.url, error)
-            self._note(promise or "scripts", page.url, has_gained=False)
+            self._note(promise or "scripts", plain, has_gained=False)
             return plain
         if rendering is None:
             if was_rendered and not must:
@@ -128,10 +131,9 @@ class SiteRenderer:
             raise FetchError("its scripts did not get their data")
         has_gained = self._learn(
             promise or "scripts",
-            page.url,
             plain,
             full,
-            rendering.has_panels and not plain.stored.downloads.files,
+            rendering.has_panels and plain.is_product and not plain.stored.downloads.files,
         )
         shows_more = bool(full.links - plain.links or full.downloads - plain.downloads)
         full.is_rendered = must or has_gained or (was_rendered and shows_more)
@@ -145,11 +147,11 @@ class SiteRenderer:
         self._has_code = True
         return await browser.render(reply, self._fetcher)
 
-    def _is_worth_trying(self, promise: Promise, url: str) -> bool:
-        template = self._templates[promise, _template_of(url)]
-        return template.gives_files or (template.credit > 0 and self._credit[promise] > 0)
+    def _is_worth_trying(self, promise: Promise, plain: Digest) -> bool:
+        template = self._templates[promise, _template_of(plain)]
+        return template.gives_files or (template.credit > 0 and self._credit[promise, plain.is_product] > 0)
 
-    def _learn(self, promise: Promise, url: str, plain: Digest, full: Digest, has_panels: bool) -> bool:
+    def _learn(self, promise: Promise, plain: Digest, full: Digest, has_panels: bool) -> bool:
         """Whether the scripts gave anything that the crawl would lack without them."""
         offered = full.stored.downloads
         gives_files = has_panels or any(
@@ -160,13 +162,13 @@ class SiteRenderer:
         added = {*map(hash, links | (full.downloads - plain.downloads))} - self._added
         self._added |= added
         has_gained = gives_files or bool(added) or (full.is_product and not plain.is_product)
-        self._templates[promise, _template_of(url)].gives_files |= gives_files
-        self._note(promise, url, has_gained)
+        self._templates[promise, _template_of(plain)].gives_files |= gives_files
+        self._note(promise, plain, has_gained)
         return has_gained
 
-    def _note(self, promise: Promise, url: str, has_gained: bool) -> None:
-        self._templates[promise, _template_of(url)].credit += 1 if has_gained else -1
-        self._credit[promise] += 1 if has_gained else -1
+    def _note(self, promise: Promise, plain: Digest, has_gained: bool) -> None:
+        self._templates[promise, _template_of(plain)].credit += 1 if has_gained else -1
+        self._credit[promise, plain.is_product] += 1 if has_gained else -1
 
 
 def _promise(reply: Reply, plain: Digest) -> Promise | None:
@@ -201,13 +203,16 @@ def _is_in_pager(node: LexborNode) -> bool:
     )
 
 
-def _template_of(url: str) -> str:
+def _template_of(digest: Digest) -> str:
     """Pages in one folder, or with one path and the same parameters, are taken to share a template."""
-    path, _, query = url.partition("?")
+    path, _, query = digest.page.url.partition("?")
     if query:
-        return f"{path}?{sorted(part.partition('=')[0] for part in query.split('&'))}"
-    *folders, _ = path.rstrip("/").split("/")
-    return _DIGITS.sub("", "/".join(folders[3:5])) + "/" * len(folders)
+        return f"{path} {sorted(part.partition('=')[0] for part in query.split('&'))} {digest.is_product}"
+    *folders, _ = path.rstrip("/").split("/")[2:]
+    if not digest.is_product and all(map(_LOCALE.fullmatch, folders[1:])):
+        # The pages at the top of a site, or of one of its languages, have little in common.
+        return path
+    return f"{_DIGITS.sub('', '/'.join(folders[:3]))} {len(folders)} {digest.is_product}"
 
 
 def _downloads(page: StoredPage) -> set[str]:
