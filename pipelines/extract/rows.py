@@ -56,7 +56,8 @@ def _read_across(grid: Grid) -> Listing | None:
 
 
 def _listing(found: list[Entry], columns: _Columns) -> Listing | None:
-    found = [entry for entry in found if entry.name or entry.sku]
+    # Short numbers without a name only count the rows.
+    found = [one for one in found if one.name or (one.sku and (len(one.sku) > 3 or not one.sku.isdigit()))]
     if len({(entry.name, entry.sku) for entry in found}) < 2:
         return None
     says_variants = columns.name is None or "variant" in entries.roles_of(columns.heads[columns.name])

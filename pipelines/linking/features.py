@@ -177,7 +177,7 @@ class PairFeatures:
         equal, alike = self._align(file, name, name_rows)
         # The 3 of "S3" is not found in "S31-WROOM-3".
         in_order: Column = np.logical_or.reduce(equal[:-1, :-1] & equal[1:, 1:], axis=0)
-        is_stray = names.glued.T[1:] & self.is_number[name[1:]] & equal.any(axis=0)[:-1] & ~in_order
+        is_stray = names.glued.T[1:] & self.is_number[name[1:]] & ~in_order
         is_stray &= np.logical_or.reduce(equal[:-1, :-1] & files.glued.T[1:, None], axis=0)
         equal[:, 1:] &= ~is_stray
         alike[:, 1:] &= ~is_stray

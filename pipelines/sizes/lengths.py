@@ -102,7 +102,7 @@ def _read_word(written: str) -> tuple[tuple[Sign, str], ...]:
         return ()
     # Words are run together in "LxWxH", "160cmx80cm" and "45cmH".
     parts = [part for part in _BY.split(word) if part]
-    if len(parts) == 1 and word[:2] in ("cm", "mm"):
+    if len(parts) == 1 and written[:2] in ("cm", "mm") and written[2:].isupper():
         parts = [word[:2], word[2:]]
     read = [token for part in parts for token in _read_word(part)] if len(parts) > 1 else []
     return tuple(read) if read and all(sign != Sign.OTHER for sign, _ in read) else ((Sign.OTHER, word),)

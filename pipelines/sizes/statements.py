@@ -23,7 +23,10 @@ def read_size(pairs: Iterable[tuple[str, str]], language: str | None = None) -> 
     """From (label, value) pairs, such as attributes. A line without a label has "" for one."""
     words = size_words()
     values: defaultdict[Axis, list[Length]] = defaultdict(list)
-    stated = [list(_stated(label, value)) for label, value in pairs if is_size_label(label)]
+    sized = [(label, value) for label, value in pairs if is_size_label(label)]
+    stated = [list(_stated(label, value)) for label, value in sized]
+    if sum(map(len, stated)) == 1 and _is_of_a_part(max(stated, key=len)[0][1], sized):
+        return None
     # Rows that are labelled "L", "P" and "A" explain each other, as the letters of one line do.
     for group in [*(one for one in stated if len(one) > 1), [one[0] for one in stated if len(one) == 1]]:
         axes = words.read_axes([word for word, _ in group], language)
@@ -63,6 +66,14 @@ def names_other_size(text: str) -> bool:
     )
 
 
+def _is_of_a_part(length: Length, sized: list[tuple[str, str]]) -> bool:
+    """Whether the page's "Size: 38 x 22 mm" lacks the only length that has a direction."""
+    whole = [one for label, value in sized if label for one in read_lengths(tokenise(value[:MAX_TEXT]))]
+    joined = [at for at, one in enumerate(whole) if one.is_joined and one.mm]
+    sides = [whole[side].mm or 0 for at in joined for side in (at - 1, at)]
+    return bool(sides) and all(abs(side - (length.mm or 0)) > AGREEMENT * side for side in sides)
+
+
 def _agreed(lengths: list[Length]) -> float | None:
     """The metric one of several that agree."""
     values = [length.mm or 0 for length in sorted(lengths, key=lambda length: length.unit in (INCH, FOOT))]
@@ -81,7 +92,12 @@ def _stated(label: str, value: str) -> Iterator[tuple[str, Length]]:
     lengths = read_lengths(tokens, units.pop() if len(units) == 1 else None)
     order = _order(heads) or _order(tokens)
     named = [token.text for token in heads if token.sign == Sign.AXIS]
-    pairs = [(length.axis, length) for length in lengths if length.axis]
+    # Among other words, a letter may be anything: "06H is the status register".
+    remarks = [token.start for token in tokens if token.sign == Sign.OTHER]
+    plain = [one for one in lengths if one.start < min(remarks, default=MAX_TEXT) or len(one.axis or "") > 2]
+    pairs = [(length.axis, length) for length in plain if length.axis]
+    if not heads and len(remarks) >= len(pairs) and not order:
+        return
     if len(named) == 1:
         pairs += [(named[0], length) for length in _alone(lengths, tokens)]
     elif order and len(pairs) < 2:
