@@ -74,7 +74,12 @@ def _lines(draft: Draft) -> Iterator[tuple[int, str, str]]:
     texts, count = draft.outline.texts, 0
     for block in range(draft.anchor + 1, len(texts)):
         text = texts[block]
-        if len(text) <= MAX_TEXT and _LENGTH.search(text) and not draft.outline.is_link[block]:
+        if (
+            len(text) <= MAX_TEXT
+            and _DIGIT.search(text)
+            and _LENGTH.search(text)
+            and not draft.outline.is_link[block]
+        ):
             before = texts[block - 1]
             is_label = len(before) <= MAX_LABEL and is_size_label(before)
             # A row with a length for each of several models states none of them as the product's.

@@ -82,9 +82,11 @@ def _agreed(lengths: list[Length]) -> float | None:
 
 
 def _stated(label: str, value: str) -> Iterator[tuple[str, Length]]:
-    if len(value) > MAX_TEXT or names_other_size(value):
+    if len(value) > MAX_TEXT:
         return
     heads, tokens = tokenise(label), tokenise(value)
+    if not any(token.sign == Sign.AXIS for token in heads + tokens) or names_other_size(value):
+        return
     first = next((at for at, token in enumerate(tokens) if token.sign == Sign.NUMBER), 0)
     if any(token.sign == Sign.OTHER or token.text in "±+<>≤≥" for token in tokens[:first]):
         return

@@ -38,6 +38,8 @@ class SizeWords:
 
     def read_axes(self, words: Sequence[str], language: str | None) -> dict[str, Axis]:
         """What each of the words that stand together means, less those that stay ambiguous."""
+        if all(word in self._shared for word in words):
+            return {word: self._shared[word] for word in words}
         readings: dict[str, dict[str, Axis]] = {}
         for name, letters in self._letters.items():
             known = self._shared | letters

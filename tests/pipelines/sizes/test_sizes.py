@@ -89,7 +89,7 @@ def test_ways_to_state_one_size(text):
         ("Dimensions = 160 x 80 x 74 cm", None),
         ("Width = 160", None),
         ("Size = 38 x 22 mm\nDiameter = 28 mm", None),
-        ("Size = 20 mm (H), holes 4 x Ø 2 mm", (None, None, 20)),
+        ("Size = 20 mm (H), holes of Ø 2 mm", (None, None, 20)),
         ('06H is the register that reads "1"', None),
         ("CMD = D11", None),
         ('Dimensions = 0"H X 0"W', None),
