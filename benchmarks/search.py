@@ -19,14 +19,18 @@ from sqlalchemy import func, select
 
 from cadscout import Catalog, Product
 from cadscout.catalog.site_data import SiteData
+from cadscout.classifiers.taxonomy.sources import names_of
+from cadscout.classifiers.taxonomy.table import load_taxonomy
 from cadscout.database import schema
 from cadscout.database.records import Change, StoredProduct, now
-from cadscout.pipelines.items import CadFile
+from cadscout.pipelines.items import CadFile, Size
 from cadscout.web.server import WebServer
 
 PER_SITE = 500
 WORDS = 150_000
 FORMATS = ["dwg", "dxf", "step", "skp", "rfa", "obj", "3ds", "ifc"]
+TYPES = [one for one in load_taxonomy().types.values() if one.category]
+MATERIALS = ["oak", "steel", "walnut", "aluminium", "leather", "glass"]
 SYLLABLES = [
     first + second for first in "bcdfghklmnprstvwz" for second in ("a", "e", "i", "o", "u", "an", "er")
 ]
@@ -62,18 +66,25 @@ def make_product(number, site, name, text, chance):
         )
         for kind in chance.sample(FORMATS, chance.randrange(6))
     ]
+    kind = TYPES[int(chance.paretovariate(0.5)) % len(TYPES)]
     return Product(
         id=f"p{number}",
         url=f"https://{site}/{number}",
         site=site,
         language=chance.choice(["en", "en", "de", "fr", "it"]),
-        name=name.title(),
+        name=f"{name} {kind.label}".title(),
+        type=kind.id,
+        size_mm=Size(*(chance.randrange(100, 2500) for _ in range(3))),
         sku=f"{''.join(chance.choices('ABCDEFGH', k=2))}-{chance.randrange(10**6):06}",
         description=" ".join(text),
         category=name.split()[-1],
         designer=f"Designer {chance.randrange(3000)}",
         images=[f"https://{site}/{number}.jpg"],
-        attributes={"Width": f"{chance.randrange(2000)} mm", "Finish": text[1]},
+        attributes={
+            "Width": f"{chance.randrange(2000)} mm",
+            "Finish": text[1],
+            "Frame": chance.choice(MATERIALS),
+        },
         cad_files=files,
     )
 
@@ -99,6 +110,11 @@ def requests_for(product, chance):
         "common word": ({"q": chance.choice(text)[:200]}, False),
         "five words": ({"q": " ".join(text[start : start + 5])[:200]}, False),
         "filters": ({"q": name.split()[-1], "format": chance.choice(FORMATS), "language": "en"}, False),
+        "type": ({"q": chance.choice(names_of(product.type or "chair"))}, False),
+        "wordy": (
+            {"q": f"revit wooden {chance.choice(names_of(product.type or 'chair'))} under 140 cm"},
+            False,
+        ),
         "browsing": ({"page": chance.randrange(1, 200)}, False),
     }
 

@@ -4,6 +4,7 @@ import logging
 import ssl
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -14,6 +15,7 @@ from cadscout.indexers.engine import Batch, EngineError, refusal
 
 # Lucene refuses a whole document for one term of more than 32,766 bytes.
 KEYWORD = {"type": "keyword", "ignore_above": 2083}
+REPLICAS = "auto_expand_replicas"
 ANALYZER = {"tokenizer": "standard", "filter": ["cjk_width", "lowercase", "asciifolding", "cjk_bigram"]}
 
 
@@ -41,7 +43,7 @@ def mapping() -> dict[str, Any]:
 
 class _Index(msgspec.Struct):
     mappings: dict[str, Any]
-    settings: dict[str, dict[str, Any]]
+    settings: dict[str, dict[str, Any]] = {}
 
 
 class BulkApi(ABC):
@@ -63,9 +65,7 @@ class BulkApi(ABC):
         indices, wanted = self._client.indices, mapping()
         with self._translated():
             if not (found := indices.get(index=self._index, ignore_unavailable=True)):
-                settings = {"analysis": {"analyzer": {"default": ANALYZER}}, "auto_expand_replicas": "0-1"}
-                body = {"settings": settings, "mappings": {"dynamic": False, "properties": wanted}}
-                indices.create(index=self._index, body=body)
+                self._create({"dynamic": False, "properties": wanted})
                 found = indices.get(index=self._index)
             if len(found) > 1:
                 raise EngineError("it is an alias for several indexes; name one of them")
@@ -73,7 +73,19 @@ class BulkApi(ABC):
             present = index.mappings.get("properties", {})
             if missing := {name: field for name, field in wanted.items() if name not in present}:
                 indices.put_mapping(index=self._index, body={"properties": missing})
-        return str(index.settings["index"].get("uuid", self._index))
+        return str(index.settings.get("index", {}).get("uuid", self._index))
+
+    def _create(self, mappings: dict[str, Any]) -> None:
+        """A replica is asked for only where a second node can hold it. Serverless decides that itself."""
+        settings = {"analysis": {"analyzer": {"default": ANALYZER}}}
+        create = partial(self._client.indices.create, index=self._index)
+        try:
+            with self._translated():
+                create(body={"settings": settings | {REPLICAS: "0-1"}, "mappings": mappings})
+        except EngineError as error:
+            if REPLICAS not in str(error):
+                raise
+            create(body={"settings": settings, "mappings": mappings})
 
     def send(self, batch: Batch) -> dict[str, EngineError]:
         body = b"".join(

@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import Connection, bindparam, func, literal, select
 
 from cadscout.database.connection import Database
-from cadscout.database.schema import indexed, products, sites
+from cadscout.database.schema import indexed, products, search_entries, sites
 from cadscout.indexers.documents import document
 
 IN_DOUBT = b""
@@ -18,8 +18,10 @@ DIGEST_BYTES = 8
 _OWN = (indexed.c.target == bindparam("index")) & (indexed.c.site_id == bindparam("site"))
 _ENTRY = select(indexed.c.edits, indexed.c.digests).where(_OWN)
 _SAVE = indexed.update().where(_OWN)
-_OFFERED = select(products.c.id, products.c.body, products.c.has_cad).where(
-    products.c.site_id == bindparam("site"), products.c.status != "removed"
+_OFFERED = (
+    select(products.c.id, products.c.body, products.c.has_cad, search_entries.c.facets)
+    .outerjoin(search_entries, search_entries.c.product_id == products.c.id)
+    .where(products.c.site_id == bindparam("site"), products.c.status != "removed")
 )
 
 
@@ -95,9 +97,9 @@ class Ledger:
     def _compare(self, connection: Connection, site: Arrears) -> dict[str, bytes | None]:
         documents: dict[str, bytes | None] = {}
         gone = set(site.held)
-        for product_id, body, has_cad in connection.execute(_OFFERED, {"site": site.site_id}):
+        for product_id, body, has_cad, facets in connection.execute(_OFFERED, {"site": site.site_id}):
             gone.discard(product_id)
-            content = document(body, has_cad)
+            content = document(body, has_cad, facets)
             digest = blake2b(content, digest_size=DIGEST_BYTES).digest()
             if site.held.get(product_id) != digest:
                 site.due[product_id], documents[product_id] = digest, content

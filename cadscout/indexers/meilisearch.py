@@ -95,9 +95,10 @@ class Client:
 def _lacking(settings: dict[str, Any]) -> dict[str, Any]:
     """What the user has set up stays, and our facets are added to theirs."""
     lacking: dict[str, Any] = {}
-    if settings["searchableAttributes"] == ["*"]:
+    earlier = [field for field in documents.SEARCHED if field not in documents.ADDED_TO_SEARCH]
+    if settings["searchableAttributes"] in (["*"], earlier):
         lacking["searchableAttributes"] = documents.SEARCHED
-        if not settings["typoTolerance"]["disableOnAttributes"]:
+        if set(settings["typoTolerance"]["disableOnAttributes"]) <= set(documents.CODES):
             lacking["typoTolerance"] = {"disableOnAttributes": documents.CODES}
     for name, wanted in (
         ("filterableAttributes", documents.FACETS + documents.FLAGS + documents.NUMBERS),

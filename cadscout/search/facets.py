@@ -59,5 +59,13 @@ class Facets:
         return [self._codes[line]] if line in self._codes else self._loose.get(_loose(line), [])
 
 
+def values_in(entry: str) -> dict[str, list[str]]:
+    """The values of each facet in one product's lines."""
+    values: dict[str, list[str]] = {name: [] for name in FACETS}
+    for line in entry.split("\n")[:-1]:
+        values[FACETS[int(line[0])]].append(line[1:])
+    return values
+
+
 def _loose(line: str) -> str:
     return line[0] + ("".join(runs(line[1:])) or line[1:])

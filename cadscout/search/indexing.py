@@ -1,19 +1,22 @@
 """Keeps the search tables in step with the products, in the transaction that changes them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from cadscout.classifiers.core.words import whole, words
+from cadscout.classifiers.taxonomy.table import table_signature, type_numbers
 from cadscout.database import fulltext
 from cadscout.database.connection import upsert
-from cadscout.database.schema import search_entries, search_terms, search_words
-from cadscout.pipelines.cad.formats import name_in
+from cadscout.database.schema import search_entries, search_state, search_terms, search_words
+from cadscout.pipelines.cad.availability import has_cad
 from cadscout.pipelines.items import Product
-from cadscout.search.records import FACETS, Field
+from cadscout.search.entries import Entry
+from cadscout.search.sizes import packed_sizes
 
 BATCH = 2000
+VERSION = 2
+"""Raise it whenever a product would be indexed differently, so that catalogues are indexed again."""
 
 
 def index_products(connection: Connection, products: Sequence[Product]) -> None:
@@ -31,52 +34,22 @@ def last_revision(connection: Connection) -> int:
     return connection.scalar(select(func.max(search_entries.c.revision))) or 0
 
 
-def facets_of(product: Product) -> dict[str, Iterable[str | None]]:
-    languages = [product.language, *(alternate.language for alternate in product.alternates)]
-    return {
-        "cad": ["yes" if product.cad_files else "no"],
-        "maker": [product.brand or product.site],
-        "category": [product.category],
-        "format": [file.format for file in product.cad_files],
-        "language": [language.partition("-")[0].lower() for language in languages if language],
-        "designer": [product.designer],
-        "site": [product.site],
-    }
+def signature() -> str:
+    return f"{VERSION}-{table_signature()}"
 
 
-def terms_of(product: Product) -> set[str]:
-    """A word counts in the first field that has it."""
-    names = [product.name, *(alternate.name for alternate in product.alternates)]
-    codes = [product.sku, *product.variant_skus]
-    files = [file.member or name_in(file.url) for file in product.cad_files]
-    formats = [file.format for file in product.cad_files]
-    texts = {
-        Field.NAME: [*names, product.model],
-        Field.LABEL: [
-            *codes,
-            *(path.rpartition("/")[2] for path in files),
-            *formats,
-            *(product.brand or product.site, product.designer, product.category),
-        ],
-        Field.TEXT: [
-            product.description,
-            *(alternate.description for alternate in product.alternates),
-            *product.attributes.values(),
-        ],
-    }
-    terms = {Field.WHOLE + word for text in (*names, *codes) if text and (word := whole(text))}
-    seen: set[str] = set()
-    for field, parts in texts.items():
-        fresh = set(words(" ".join(filter(None, parts)))) - seen
-        terms.update(map(field.__add__, fresh))
-        seen |= fresh
-    return terms
+def note_signature(connection: Connection) -> None:
+    connection.execute(search_state.delete())
+    connection.execute(search_state.insert().values(signature=signature()))
 
 
 def _write(connection: Connection, products: Mapping[str, Product | None]) -> None:
     """A product keeps its number. One that is gone keeps an empty entry, which tells readers so."""
     fulltext.lock(connection)
     entries, revision = search_entries.c, last_revision(connection) + 1
+    if revision == 1:
+        note_signature(connection)
+    read = {key: Entry(product) for key, product in products.items() if product}
     known = connection.execute(
         select(entries.product_id, entries.number).where(entries.product_id.in_(products))
     )
@@ -86,31 +59,25 @@ def _write(connection: Connection, products: Mapping[str, Product | None]) -> No
     connection.execute(
         upsert(search_entries),
         [
-            {"number": numbers[key], "product_id": key, "revision": revision} | _entry(product)
+            {"number": numbers[key], "product_id": key, "revision": revision} | _row(product, read.get(key))
             for key, product in products.items()
         ],
     )
-    terms = {numbers[key]: terms_of(product) if product else set() for key, product in products.items()}
+    terms = {numbers[key]: read[key].terms() if key in read else set() for key in products}
     rows = [{"number": number, "terms": " ".join(sorted(terms[number]))} for number in sorted(terms)]
     connection.execute(upsert(search_terms), rows)
     _add_words(connection, sorted(set().union(*terms.values())), revision)
 
 
-def _entry(product: Product | None) -> dict[str, Any]:
-    """Each line of `facets` is a facet's place in `FACETS` and one of its values."""
-    if product is None:
-        return {"facets": None, "appeal": 0, "length": 0}
-    facets = facets_of(product)
-    lines = {
-        f"{place}{' '.join(value.split())}\n"
-        for place, name in enumerate(FACETS)
-        for value in facets[name]
-        if value
-    }
+def _row(product: Product | None, entry: Entry | None) -> dict[str, Any]:
+    if product is None or entry is None:
+        return {"facets": None, "appeal": 0, "length": 0, "type": 0, "sizes": None}
     return {
-        "facets": "".join(sorted(lines)),
-        "appeal": 2 * bool(product.cad_files) + bool(product.images),
+        "facets": entry.facets(),
+        "appeal": 2 * has_cad(product) + bool(product.images),
         "length": len(product.name),
+        "type": type_numbers().get(entry.likeliest_type(), 0),
+        "sizes": packed_sizes(product),
     }
 
 

@@ -1,170 +1,182 @@
-"""Scores every product against a query."""
+"""Decides which products answer a query, and in which order."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cadscout.classifiers.core.words import is_unspaced, whole, words
-from cadscout.search.records import Field
+from cadscout.classifiers.core.words import whole, words
+from cadscout.search.criteria import Criterion, criteria_of, word_criteria
+from cadscout.search.facets import Mask
+from cadscout.search.lookup import WEIGHTS, Holders, WordLookup
+from cadscout.search.query import Query, WantedConcept, read_query
+from cadscout.search.records import Field, QueryPart
+from cadscout.search.sizes import SizeTable
 from cadscout.search.snapshot import Snapshot
+from cadscout.search.type_matching import IS, MAY_BE, MENTIONS, RELATED, TypeMatch, match_type
 
-Scores = NDArray[np.float32]
-Holders = Callable[[Collection[str]], NDArray[np.intp]]
-
-WEIGHTS = {Field.NAME: 10.0, Field.LABEL: 4.0, Field.TEXT: 1.5}
-SINGULAR, STARTED, INSIDE, MISSPELT = 0.9, 0.6, 0.5, 0.45
-"""What a looser match is worth against an exact one."""
-WHOLE_BONUS = 1000.0
-"""A query that is an entire name or article number outranks any sum of words."""
+ENOUGH = 10
+"""With fewer products that have all that was asked, those follow of which the page does not say."""
+PER_PART, PER_LEVEL, WHOLE = 1e4, 1e6, 1e8
+"""Each outranks any amount of the one before: points, parts of the query, a type's level, an entire name."""
 STARTED_BONUS = 20.0
-PLURAL_ENDINGS = ("s", "es", "e", "n", "en")
-MIN_PART = 3
-"""Fewer letters are looked for only at the start of the words of names."""
-MIN_CODE = 4
-ONE_TYPO_FROM, TWO_TYPOS_FROM = 4, 8
-RARE, RARE_AS_PART, LIKELIER = 5, 25, 10
-"""A word in so few products is also read as a typo, if a near one is `LIKELIER` times as common."""
-SECOND_GUESS = 0.3
-"""Ranks such a reading behind the products that have the word as typed."""
+LENGTH_PENALTY = 0.002
+"""For each character of the name: of two that match alike, the shorter is more of what was asked."""
+APPEAL_BONUS = 0.01
 
 
 @dataclass(slots=True)
 class QueryMatch:
-    """A score above zero is a match."""
-
-    scores: Scores
+    chosen: Mask
+    ranks: NDArray[np.float64]
+    """The higher, the better."""
     corrections: dict[str, str] = field(default_factory=dict)
     partial: bool = False
+    reading: list[QueryPart] = field(default_factory=list)
 
 
 class Matcher:
-    def __init__(self, snapshot: Snapshot, holders: Holders) -> None:
-        self._snapshot, self._holders = snapshot, holders
-        self._vocabularies = snapshot.vocabularies
+    def __init__(self, snapshot: Snapshot, holders: Holders, sizes: Callable[[], SizeTable]) -> None:
+        self._sizes = sizes
+        self._snapshot, self._lookup = snapshot, WordLookup(snapshot, holders)
 
-    def match(self, query: str) -> QueryMatch:
-        """All words as typed; else with typos in any of them; else more than half of the words."""
-        bonus = self._as_whole(whole(query))
-        typed = words(query)
-        found = {word: self._as_typed(word) for word in dict.fromkeys(typed)}
-        if not found:
-            return QueryMatch(bonus)
-        for pair in pairwise(typed):
-            self._add_joined(found, pair)
-        corrections: dict[str, str] = {}
-        if not bonus.any():
-            rare = [word for word, scores in found.items() if self._is_rare(word, scores)]
-            corrections = self._correct(found, rare, LIKELIER)
-        result = self._sum(found.values(), len(found)) + bonus
-        if result.any():
-            return QueryMatch(result, corrections)
-        loosened = dict(found)
-        further = self._correct(loosened, found.keys() - corrections, 0) if len(found) > 1 else {}
-        if (result := self._sum(loosened.values(), len(found))).any():
-            lacking = {word: other for word, other in further.items() if not found[word][result > 0].any()}
-            return QueryMatch(result, corrections | lacking)
-        result = self._sum(found.values(), len(found) // 2 + 1)
-        return QueryMatch(result, corrections, partial=True) if result.any() else QueryMatch(result)
+    def match(self, text: str, as_typed: bool) -> QueryMatch:
+        """An entire name or article number ranks first, however else the query can be read."""
+        if not text.strip():
+            return QueryMatch(self._snapshot.live, self._snapshot.appeal.astype(np.float64))
+        entire, is_entire = self._lookup.as_whole(whole(text))
+        if as_typed:
+            found = self._by_words(word_criteria(list(dict.fromkeys(words(text))), {}, self._lookup), False)
+        else:
+            found = self._understood(text, bool(entire.any()))
+        if entire.any():
+            if not found.chosen.any() or not all(part.is_met for part in found.reading):
+                found = QueryMatch(entire > 0, self._weighed(entire))
+            found.chosen = found.chosen | (entire > 0)
+            found.ranks += entire * (WHOLE if is_entire else STARTED_BONUS)
+        return found
 
-    def _sum(self, found: Collection[Scores], needed: int) -> Scores:
-        """Of the products with enough of the words. A rarer word counts for more."""
-        total, present = self._nothing(), np.zeros(len(self._snapshot.live), np.int16)
-        for scores in found:
-            has = scores > 0
-            total += scores * np.float32(np.log1p(len(scores) / (1 + np.count_nonzero(has))))
-            present += has
-        total *= present >= needed
-        return total
+    def _understood(self, text: str, is_known: bool) -> QueryMatch:
+        lookup = self._lookup
+        query = read_query(text, (lambda word: None) if is_known else lookup.spelling)
+        found = self._answer(query)
+        if (
+            not is_known
+            and len(found.reading) > 1
+            and (lost := [one for one in found.reading if not one.is_met])
+        ):
+            # A name that does not go with the other words may be a typo of one that does.
+            spellings = {
+                one.label: lookup.spelling(one.label, is_lost=True) for one in lost if one.role == "word"
+            }
+            if any(spellings.values()):
+                again = self._answer(
+                    read_query(text, lambda word: spellings.get(word) or lookup.spelling(word))
+                )
+                found = again if again.chosen.any() and all(one.is_met for one in again.reading) else found
+        return found
 
-    def _as_whole(self, joined: str) -> Scores:
-        scores = self._nothing()
-        if joined in self._vocabularies[Field.WHOLE]:
-            self._lift(scores, Field.WHOLE, [joined], WHOLE_BONUS)
-        elif len(joined) >= MIN_CODE and not joined.isalpha():
-            self._lift(scores, Field.WHOLE, self._vocabularies[Field.WHOLE].starting(joined), STARTED_BONUS)
-        return scores
+    def _answer(self, query: Query) -> QueryMatch:
+        criteria = criteria_of(query, self._snapshot, self._lookup, self._sizes)
+        if query.type is None:
+            found = self._by_words(criteria)
+        else:
+            found = self._by_type(query.type, criteria, query.corrections)
+            if not found.chosen.any() and not query.type.is_sure:
+                found = self._by_words([*word_criteria(query.type.words, {}, self._lookup), *criteria])
+        found.corrections = query.corrections if found.chosen.any() or query.type else {}
+        return found
 
-    def _as_typed(self, word: str) -> Scores:
-        scores = self._nothing()
-        stems = {word.removesuffix(ending) for ending in PLURAL_ENDINGS} - {word}
-        is_long = len(word) >= MIN_PART or is_unspaced(word)
-        for place, weight in WEIGHTS.items():
-            known = self._vocabularies[place]
-            self._lift(scores, place, [word] if word in known else [], weight)
-            self._lift(
-                scores,
-                place,
-                [one for one in stems if len(one) > MIN_PART and one in known],
-                weight * SINGULAR,
-            )
-            if (is_long and not (place is Field.TEXT and word.isdigit())) or place is Field.NAME:
-                self._lift(scores, place, known.starting(word), weight * STARTED)
-            # In running text, "table" would find everything that is suitable or comfortable.
-            if is_long and not word.isdigit() and (place is not Field.TEXT or is_unspaced(word)):
-                self._lift(scores, place, known.containing(word), weight * INSIDE)
-        self._add_halves(scores, word)
-        if len(word) >= MIN_CODE and np.count_nonzero(scores) < RARE and not self._is_name(word, scores):
-            place = Field.WHOLE if word.isdigit() else Field.TEXT
-            self._lift(scores, place, self._vocabularies[place].containing(word), INSIDE)
-        return scores
+    def _by_words(self, criteria: list[Criterion], may_lack: bool = True) -> QueryMatch:
+        """The products with the most parts. What is left must pick them out: "oak xylophone" finds no oak."""
+        parts, points = self._count(criteria)
+        most = int(parts.max())
+        chosen = parts == most if most else np.zeros_like(self._snapshot.live)
+        if most < len(criteria):
+            met = [one for one in criteria if one.part.role == "word" and one.scores[chosen].any()]
+            has_most = bool(met) and 2 * most > len(criteria)
+            if not (may_lack and (has_most or any(map(_is_name, met)))):
+                chosen = np.zeros_like(chosen)
+        reading = _reading(criteria, chosen)
+        return QueryMatch(
+            chosen, self._weighed(points), {}, most < len(criteria) and chosen.any().item(), reading
+        )
 
-    def _add_joined(self, found: dict[str, Scores], pair: tuple[str, str]) -> None:
-        """For "book case", a bookcase has both words."""
-        if (joined := "".join(pair)).isalpha() and joined in self._vocabularies[Field.NAME]:
-            for word in pair:
-                self._lift(found[word], Field.NAME, [joined], WEIGHTS[Field.NAME])
+    def _by_type(
+        self, wanted: WantedConcept, criteria: list[Criterion], corrections: dict[str, str]
+    ) -> QueryMatch:
+        kind = match_type(wanted, self._snapshot.types, self._lookup)
+        kind.levels *= self._snapshot.live
+        is_offered = bool((kind.levels >= RELATED).any())
+        self._add_misspelt(kind, [word for word, meant in corrections.items() if meant in wanted.words])
+        firm = [one for one in criteria if one.is_firm]
+        chosen = self._with_names(kind, firm, is_offered)
+        parts, points = self._count(criteria)
+        most = parts[chosen & (kind.levels >= RELATED)].max(initial=0)
+        best = chosen & (parts >= most)
+        if np.count_nonzero(best & (kind.levels == IS)) >= ENOUGH:
+            chosen = best & (kind.levels >= RELATED)
+        else:
+            chosen = best | _not_against(chosen & (kind.levels >= MAY_BE), criteria)
+        for one in criteria:
+            if one.part.role == "size" and (possible := _not_against(chosen, [one], always=True)).any():
+                chosen = possible
+        label = " or ".join(concept.label for concept in wanted.meanings)
+        reading = [QueryPart("type", label, is_offered), *_reading(criteria, chosen)]
+        ranks = self._weighed(points + kind.points) + parts * PER_PART + kind.levels * PER_LEVEL
+        return QueryMatch(chosen, ranks, {}, bool((parts[chosen] < len(criteria)).any()), reading)
 
-    def _add_halves(self, scores: Scores, word: str) -> None:
-        """For "barstool", a name with "bar" and "stool"."""
-        for at in range(MIN_PART, len(word) - MIN_PART + 1) if word.isalpha() else ():
-            halves = word[:at], word[at:]
-            if all(half in self._vocabularies[Field.NAME] for half in halves):
-                first, second = (self._holders([Field.NAME + half]) for half in halves)
-                both = np.intersect1d(first, second)
-                scores[both] = np.maximum(scores[both], WEIGHTS[Field.NAME] * INSIDE)
+    def _add_misspelt(self, kind: TypeMatch, typed: list[str]) -> None:
+        """A product that has the word as it was typed is still found, and first."""
+        for word in typed:
+            kind.levels[(self._lookup.as_typed(word) > 0) & (kind.levels == 0)] = MENTIONS
+            for place in WEIGHTS:
+                kind.levels[self._lookup.exactly(place, [word]) > 0] = IS + 1
 
-    def _is_rare(self, word: str, scores: Scores) -> bool:
-        is_whole_word = any(word in self._vocabularies[place] for place in WEIGHTS)
-        limit = RARE if is_whole_word else RARE_AS_PART
-        return bool(np.count_nonzero(scores) < limit) and not self._is_name(word, scores)
+    def _with_names(self, kind: TypeMatch, firm: list[Criterion], is_offered: bool) -> Mask:
+        """The products of the type that have the most of the names and formats that were asked for."""
+        names = [one for one in firm if one.part.role == "word"]
+        possible = kind.levels >= (MENTIONS if is_offered or names else MAY_BE)
+        if names:
+            has_all = np.logical_and.reduce([one.scores > 0 for one in names])
+            # Without such a type in the catalogue, the name is all that is left to go by.
+            possible |= has_all & (kind.is_untyped | (not is_offered and any(map(_is_name, names))))
+            possible &= has_all | is_offered | (kind.levels >= MAY_BE)
+        parts = self._count(firm)[0]
+        chosen: Mask = possible & (parts == parts[possible].max(initial=0))
+        return chosen
 
-    def _correct(self, found: dict[str, Scores], doubted: Collection[str], likelier: int) -> dict[str, str]:
-        """Adds the matches of near spellings to `found`. Numbers have no typos: 4101 is not 4102."""
-        corrections = {}
-        for word in doubted:
-            if len(word) < ONE_TYPO_FROM or word.isdigit():
-                continue
-            scores, spelling = self._as_misspelt(word)
-            if spelling and np.count_nonzero(scores) >= likelier * np.count_nonzero(found[word]):
-                scores = np.maximum(scores, self._as_typed(spelling) * MISSPELT**2)
-                scores *= SECOND_GUESS if found[word].any() else 1
-                found[word], corrections[word] = np.maximum(found[word], scores), spelling
-        return corrections
+    def _count(self, criteria: list[Criterion]) -> tuple[NDArray[np.int16], NDArray[np.float32]]:
+        """How many of the criteria each product meets, and its points. A rarer one gives more."""
+        parts, points = np.zeros(len(self._snapshot.live), np.int16), self._lookup.nothing()
+        for criterion in criteria:
+            has = criterion.scores > 0
+            points += criterion.scores * np.float32(np.log1p(len(has) / (1 + np.count_nonzero(has))))
+            parts += has
+        return parts, points
 
-    def _is_name(self, word: str, scores: Scores) -> bool:
-        return word in self._vocabularies[Field.NAME] and bool(scores.any())
+    def _weighed(self, points: NDArray[np.float32]) -> NDArray[np.float64]:
+        snapshot = self._snapshot
+        weighed = (1 + points) * (1 + APPEAL_BONUS * snapshot.appeal) / (1 + LENGTH_PENALTY * snapshot.length)
+        return weighed.astype(np.float64)
 
-    def _as_misspelt(self, word: str) -> tuple[Scores, str | None]:
-        scores, support = self._nothing(), dict[str, float]()
-        for place, weight in WEIGHTS.items():
-            for other, distance in (
-                self._vocabularies[place].near(word, 1 + (len(word) >= TWO_TYPOS_FROM)).items()
-            ):
-                worth = weight * MISSPELT**distance
-                if count := self._lift(scores, place, [other], worth):
-                    support[other] = max(support.get(other, 0), worth * (1 + np.log10(count) / 4))
-        return scores, max(support, key=support.__getitem__, default=None)
 
-    def _lift(self, scores: Scores, place: Field, found: Collection[str], worth: float) -> int:
-        """Raise the score of each product that has one of the words there. Gives how many do."""
-        if not found:
-            return 0
-        numbers = self._holders([place + word for word in found])
-        scores[numbers] = np.maximum(scores[numbers], worth)
-        return len(numbers)
+def _is_name(criterion: Criterion) -> bool:
+    """Whether it is a word that is no ordinary one, and that names a product, a maker or a designer."""
+    is_word = criterion.is_firm and len(criterion.part.label) > 2 and not criterion.part.label.isdigit()
+    return is_word and criterion.scores.max() >= WEIGHTS[Field.LABEL]
 
-    def _nothing(self) -> Scores:
-        return np.zeros(len(self._snapshot.live), np.float32)
+
+def _not_against(chosen: Mask, criteria: list[Criterion], always: bool = False) -> Mask:
+    """Less those that state another material, colour or size, if any has the one that was asked for."""
+    for one in criteria:
+        if one.known is not None and (always or one.scores[chosen].any()):
+            chosen = chosen & ((one.scores > 0) | ~one.known)
+    return chosen
+
+
+def _reading(criteria: list[Criterion], chosen: Mask) -> list[QueryPart]:
+    for one in criteria:
+        one.part.is_met = bool((one.scores[chosen] if chosen.any() else one.scores).any())
+    return [one.part for one in criteria]

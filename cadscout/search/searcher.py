@@ -1,7 +1,7 @@
 """Answers searches: matches, filters, counts facets, ranks, and reads one page of products."""
 
 from collections.abc import Collection, Iterable, Mapping
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from threading import Lock
 from typing import Any
 
@@ -16,16 +16,13 @@ from cadscout.database.schema import products, search_entries
 from cadscout.errors import InputError
 from cadscout.pipelines.items import Product
 from cadscout.search.facets import Mask
+from cadscout.search.filters import Choice, Filters, check_filters
 from cadscout.search.indexing import BATCH
-from cadscout.search.matching import Matcher, QueryMatch, Scores
+from cadscout.search.matching import Matcher, QueryMatch
 from cadscout.search.records import FACETS, Results
 from cadscout.search.snapshot import Snapshot
 
-Choice = str | bool | Iterable[str] | None
 MAX_QUERY_LENGTH = 300
-LENGTH_PENALTY = 0.002
-"""For each character of the name: of two that match alike, the shorter is more of what was asked."""
-APPEAL_BONUS = 0.01
 LONG_LIST, KEPT_LISTS = 5000, 100
 
 
@@ -39,38 +36,50 @@ class Searcher:
         self._long_lists: dict[tuple[object, ...], NDArray[np.intp]] = {}
 
     def search(
-        self, query: str, filters: Mapping[str, Choice], limit: int, offset: int, with_facets: bool
+        self,
+        query: str,
+        filters: Mapping[str, Choice],
+        limit: int,
+        offset: int,
+        with_facets: bool,
+        as_typed: bool = False,
     ) -> Results:
-        chosen = _checked(filters)
-        if len(query) > MAX_QUERY_LENGTH:
-            raise InputError(f"the query is longer than the limit of {MAX_QUERY_LENGTH} characters")
+        chosen = _checked(query, filters)
         if limit < 0 or offset < 0:
             raise InputError("limit and offset cannot be negative")
         # The lock comes first, so that the snapshot is never ahead of the transaction.
         with self._lock, self._database.reading() as connection:
-            snapshot = self._snapshot
-            snapshot.refresh(connection)
-            match = self._match(connection, query)
-            matches = match.scores > 0
-            masks = {name: snapshot.facets().having(name, chosen[name], len(matches)) for name in chosen}
-            numbers = np.flatnonzero(_all(matches, masks.values()))
-            page = _best(numbers, match.scores[numbers], offset + limit)[offset:]
-            results = Results(len(numbers), _read(connection, page), {}, match.corrections, match.partial)
+            match, masks = self._match(connection, query, chosen, as_typed)
+            numbers = np.flatnonzero(_all(match.chosen, masks.values()))
+            page = _read(connection, _best(numbers, match.ranks[numbers], offset + limit)[offset:])
+            results = Results(len(numbers), page, {}, match.corrections, match.partial, match.reading)
             for name in FACETS if with_facets else ():
-                others = _all(matches, (mask for other, mask in masks.items() if other != name))
-                results.facets[name] = snapshot.facets().counts(name, others, chosen.get(name, ()))
+                others = _all(match.chosen, (mask for other, mask in masks.items() if other != name))
+                results.facets[name] = self._snapshot.facets().counts(
+                    name, others, chosen.values.get(name, ())
+                )
             return results
 
     def matching_ids(self, query: str, filters: Mapping[str, Choice]) -> set[str]:
-        return {product.id for product in self.search(query, filters, 1 << 30, 0, False)}
+        chosen, entries = _checked(query, filters), search_entries.c
+        with self._lock, self._database.reading() as connection:
+            match, masks = self._match(connection, query, chosen, False)
+            matches = _all(match.chosen, masks.values()).tolist()
+            rows = connection.execute(select(entries.number, entries.product_id))
+            return {product_id for number, product_id in rows if matches[number]}
 
-    def _match(self, connection: Connection, query: str) -> QueryMatch:
+    def _match(
+        self, connection: Connection, query: str, filters: Filters, as_typed: bool
+    ) -> tuple[QueryMatch, dict[str, Mask]]:
+        """What the query finds, and what each filter lets through."""
         snapshot = self._snapshot
-        if not query.strip():
-            return QueryMatch(snapshot.live * (1 + snapshot.appeal))
-        match = Matcher(snapshot, partial(self._holders, connection)).match(query)
-        match.scores *= (1 + APPEAL_BONUS * snapshot.appeal) / (1 + LENGTH_PENALTY * snapshot.length)
-        return match
+        snapshot.refresh(connection)
+        count, sizes = len(snapshot.live), partial(snapshot.sizes, connection)
+        masks = filters.masks(snapshot.facets(), count) if filters.values else {}
+        if filters.sizes:
+            masks["size"] = sizes().fitting(filters.sizes, count)
+        holders = cache(partial(self._holders, connection))
+        return Matcher(snapshot, lambda terms: holders(tuple(terms)), sizes).match(query, as_typed), masks
 
     def _holders(self, connection: Connection, terms: Collection[str]) -> NDArray[np.intp]:
         """Long lists are kept: "the" takes milliseconds, and every keystroke asks for it again."""
@@ -85,23 +94,19 @@ class Searcher:
         return numbers
 
 
-def _checked(filters: Mapping[str, Choice]) -> dict[str, list[str]]:
-    chosen = {}
-    for name, choice in filters.items():
-        if name not in FACETS:
-            raise InputError(f"there is no filter {name!r}; there are {', '.join(FACETS)}")
-        if isinstance(choice, bool):
-            choice = "yes" if choice else "no"
-        if values := list(filter(None, [choice] if isinstance(choice, str) else choice or ())):
-            chosen[name] = values
-    return chosen
+def _checked(query: str, filters: Mapping[str, Choice]) -> Filters:
+    if not isinstance(query, str):
+        raise InputError(f"the query must be text, not {type(query).__name__}")
+    if len(query) > MAX_QUERY_LENGTH:
+        raise InputError(f"the query is longer than the limit of {MAX_QUERY_LENGTH} characters")
+    return check_filters(filters)
 
 
 def _all(first: Mask, others: Iterable[Mask]) -> Mask:
     return reduce(np.logical_and, others, first)
 
 
-def _best(numbers: NDArray[np.intp], scores: Scores, count: int) -> list[int]:
+def _best(numbers: NDArray[np.intp], scores: NDArray[np.float64], count: int) -> list[int]:
     """Ties go by number, so that pages neither overlap nor skip."""
     if 0 < count < len(numbers):
         good = scores >= np.partition(scores, -count)[-count]

@@ -12,6 +12,7 @@ from cadscout.database.schema import search_entries, search_words
 from cadscout.search.facets import Facets, Mask
 from cadscout.search.indexing import last_revision
 from cadscout.search.records import Field
+from cadscout.search.sizes import SizeTable
 from cadscout.search.vocabulary import FieldVocabulary
 
 
@@ -23,8 +24,10 @@ class Snapshot:
         self.live: Mask = np.zeros(1, bool)
         self.appeal = np.zeros(1, np.float32)
         self.length = np.zeros(1, np.float32)
+        self.types = np.zeros(1, np.int16)
         self.vocabularies = {field: FieldVocabulary(field) for field in Field}
         self._facets = Facets()
+        self._sizes, self._sizes_revision = SizeTable(), 0
         self._unread: list[tuple[Sequence[int], Sequence[str | None]]] = []
 
     def refresh(self, connection: Connection) -> None:
@@ -42,17 +45,28 @@ class Snapshot:
         self._unread.clear()
         return self._facets
 
+    def sizes(self, connection: Connection) -> SizeTable:
+        """Read on first use, since few searches ask for a size."""
+        if self._sizes_revision < self.revision:
+            entries = search_entries.c
+            query = select(entries.number, entries.sizes).where(entries.revision > self._sizes_revision)
+            cells = list(chain.from_iterable(connection.execute(query)))
+            self._sizes.replace(cells[::2], cells[1::2])
+            self._sizes_revision = self.revision
+        return self._sizes
+
     def _read_entries(self, connection: Connection) -> None:
         entries = search_entries.c
-        query = select(entries.number, entries.appeal, entries.length, entries.facets)
+        query = select(entries.number, entries.appeal, entries.length, entries.type, entries.facets)
         rows = connection.execute(query.where(entries.revision > self.revision))
         # Rows that are kept all at once would set the garbage collector off again and again.
         cells = list(chain.from_iterable(rows))
-        numbers, appeal, length, facets = (cells[column::4] for column in range(4))
+        numbers, appeal, length, types, facets = (cells[column::5] for column in range(5))
         at = np.array(numbers)
         self.live = _updated(self.live, at, list(map(bool, facets)))
         self.appeal = _updated(self.appeal, at, appeal)
         self.length = _updated(self.length, at, length)
+        self.types = _updated(self.types, at, types)
         self._unread.append((numbers, facets))
 
     def _read_words(self, connection: Connection) -> None:

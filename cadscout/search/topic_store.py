@@ -89,6 +89,14 @@ def update(
         columns = columns.plus((product for product in written if product.status != "removed"), model)
     else:
         return
+    _save(connection, site_id, columns, model)
+
+
+def renew(connection: Connection, site_id: int) -> None:
+    _save(connection, site_id, computed(connection, site_id, load_topics()), load_topics())
+
+
+def _save(connection: Connection, site_id: int, columns: SiteVectors, model: TopicModel) -> None:
     content = msgspec.msgpack.encode(columns)
     digest = hashlib.blake2s(content, digest_size=8).hexdigest()
     row = {"site_id": site_id, "signature": model.signature, "digest": digest, "content": content}

@@ -7,14 +7,18 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from cadscout.pipelines.geometry.limits import MAX_FILE_BYTES
 from cadscout.web.access import Access
 from cadscout.web.faults import fault, wants_json
 from cadscout.web.rendering import render
 
 MAX_BODY_BYTES = 32 << 20
+UPLOADS = ("/shape", "/api/search/shape")
+MAX_UPLOAD_BYTES = MAX_FILE_BYTES + (16 << 10)
+"""The largest file that can be inspected, with the form around it."""
 MAX_SIGN_IN_BYTES = 4096
 COOKIE_SECONDS = 30 * 86_400
-SIGN_IN = "/sign-in"
+SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"
 HEADERS = {
     # Pictures stay on the makers' servers. Nothing else comes from outside, and nothing inline runs.
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self';"
@@ -51,7 +55,8 @@ class Gate:
             answer = await self._ask_for_token(request) or self._app
         except HTTPException as error:
             answer = fault(request, error.status_code, error.detail)
-        return await answer(scope, _limited(receive, MAX_BODY_BYTES), send_guarded)
+        limit = MAX_UPLOAD_BYTES if scope["path"] in UPLOADS else MAX_BODY_BYTES
+        return await answer(scope, _limited(receive, limit), send_guarded)
 
     def _check_origin(self, request: Request) -> None:
         host = request.headers.get("host", "")
@@ -64,17 +69,25 @@ class Gate:
     async def _ask_for_token(self, request: Request) -> Response | None:
         """None if the request may go on."""
         access, path = self._access, request.scope["path"]
+        onwards = RedirectResponse("/", 303) if path in (SIGN_IN, SIGN_OUT) else None
         if not access.token or path.startswith("/static/"):
-            return None
+            return onwards
         # Cookies do not tell ports apart, so each server has a name of its own.
         cookie = f"cadscout-{request.headers['host'].rpartition(':')[2].strip(']')}"
         if path == SIGN_IN and request.method == "POST":
             return await self._sign_in(request, cookie)
+        if path == SIGN_OUT and request.method == "POST":
+            signed_out = RedirectResponse(SIGN_IN, 303)
+            signed_out.delete_cookie(cookie, httponly=True, secure=request.scope["scheme"] == "https")
+            return signed_out
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and access.accepts(token.strip()):
-            return None
+            return onwards
         if access.accepts_cookie(request.cookies.get(cookie, "")):
-            return None
+            request.scope["signed_in"] = True
+            return onwards
+        if onwards:
+            return render(request, "sign_in.html", then="/")
         if wants_json(request):
             response = fault(
                 request, 401, "the token is missing or wrong; send `Authorization: Bearer TOKEN`"

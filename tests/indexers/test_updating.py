@@ -5,12 +5,17 @@ from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
+from unittest.mock import ANY
 
 import pytest
 
 from cadscout import CadscoutError, update_index
+from cadscout.database.schema import search_state
+from cadscout.indexers import documents, ledger
 from cadscout.indexers.bulk_api import BulkApi
-from tests.catalogs import forget, sample, store
+from cadscout.pipelines.items import Size, Variant
+from cadscout.search.reindexing import keep_current
+from tests.catalogs import cad_file, forget, sample, store
 from tests.server import Resource
 from tests.services import PASSWORD, free_port, need_module, on_both_databases
 
@@ -46,7 +51,8 @@ def test_documents_can_be_searched_and_faceted(catalog, index, three):
     odd = sample(4, name='POÄNG 肘掛け椅子 "\n\0</b>', brand="x" * 40_000, cad_files=[])
     store(catalog, odd)
     assert not update_index(catalog, index.url).rejected
-    expected = asdict(odd) | {"has_cad": False}
+    expected = asdict(odd) | {"has_cad": False, "types": [], "type_names": [], "formats": [], "kinds": []}
+    expected |= {"materials": ["oak", "wood"], "material_names": ANY}
     expected["attributes"] = [
         {"label": "Width (max.)", "value": "70 cm"},
         {"label": "Label 4", "value": "yes"},
@@ -58,6 +64,39 @@ def test_documents_can_be_searched_and_faceted(catalog, index, three):
     )
     assert index.search("sessel", "cad_files.format")[1] == {"dwg": 3, "step": 3}
     assert index.search("tw-2", "site")[0][0] == "maker-2"
+
+
+def test_an_index_of_the_last_release_learns_types_in_every_language(catalog, index, monkeypatch):
+    dead = [cad_file("a.dwg", access="dead"), cad_file("a.step")]
+    variants = [Variant("Midnight", "V-1", {"Colour": "blue"})]
+    store(
+        catalog,
+        sample(1, type="dining-chair", size_mm=Size(450), cad_files=dead, variants=variants),
+        sample(2),
+    )
+    with monkeypatch.context() as released:
+        earlier = [field for field in documents.SEARCHED if field not in documents.ADDED_TO_SEARCH]
+        released.setattr(documents, "SEARCHED", earlier)
+        released.setattr(documents, "FACETS", ("site",))
+        released.setattr(documents, "CODES", ("sku",))
+        released.setattr(
+            ledger, "document", lambda body, *_: json.dumps({"id": json.loads(body)["id"]}).encode()
+        )
+        update_index(catalog, index.url)
+    with catalog.database.writing() as connection:
+        connection.execute(search_state.update().values(signature="earlier"))
+    keep_current(catalog.database)
+    assert update_index(catalog, index.url).sent == 2
+    assert index.search("Stuhl", "types") == (["maker-1"], {"chair": 1, "dining-chair": 1})
+    assert index.search("midnight", "formats") == (["maker-1"], {"step": 1})
+
+
+@only("opensearch")
+def test_a_serverless_engine_that_refuses_the_replica_setting(catalog, index, three):
+    reason = "Settings [index.auto_expand_replicas] are not available when running in serverless mode"
+    refused = 400, json.dumps({"error": {"type": "illegal_argument_exception", "reason": reason}}).encode()
+    index.relay.interfere = lambda request: refused if b"auto_expand_replicas" in request.body else None
+    assert update_index(catalog, index.url).size == 3
 
 
 @only("opensearch")

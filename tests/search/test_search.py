@@ -48,14 +48,14 @@ def counts(results, facet):
     [
         ("alva", "alva"),
         ("ARMCHAIR alva", "alva"),
-        ("chair", "borg alva dreh ciro"),
-        ("chairs", "borg alva dreh ciro"),
-        ("borg chair", "borg ciro"),
+        ("chair", "borg stul alva kyo dreh"),
+        ("chairs", "borg stul alva kyo dreh"),
+        ("borg chair", "borg"),
         ("table", "ciro"),
         ("hotel lobbies", "alva"),
         ("soaped", "alva"),
         ("varga", "alva"),
-        ("fauteuil chene", "alva"),
+        ("fauteuil chene", "alva dreh"),
         ("nord steel", "ciro sovn"),
         # Article numbers
         ("TW-4100", "alva"),
@@ -74,40 +74,38 @@ def counts(results, facet):
         ("sovn daybed", "sovn"),
         ("grosse", "dreh"),
         ("GRÖSSE", "dreh"),
-        ("burostuhl", "dreh"),
-        ("buerostuhl", "dreh"),
+        ("ruckenleh", "dreh"),
+        ("groesse", "dreh"),
         ("Ａｌｖａ", "alva"),
         ("елка", "stul"),
         # Partial words
         ("armch", "alva"),
         ("daybed s", "sovn"),
-        ("sessel", "dreh"),
         ("lehne", "dreh"),
-        ("arm chair", "alva"),
+        ("arm chair", "alva kyo dreh"),
         ("borgchair", "borg"),
         ("day bed", "sovn"),
         ("cirotable nord", "ciro"),
         ("uphol", "sovn"),
         # Typos
-        ("armchiar", "alva"),
-        ("amrchiar", "alva"),
+        ("armchiar", "alva kyo dreh"),
+        ("amrchiar", "alva kyo dreh"),
         ("alva chiar", "alva"),
-        ("chiar", "borg alva dreh ciro"),
+        ("chiar", "borg stul alva kyo dreh"),
         ("alav", "alva"),
         ("ciro tabel", "ciro"),
         ("upholsterd woll", "sovn"),
         # Scripts without spaces
-        ("チェア", "kyo"),
-        ("ﾁｪｱ", "kyo"),
+        ("チェア", "borg stul kyo alva dreh"),
+        ("木製ﾁｪｱ", "borg stul kyo alva dreh"),
         ("あーむ", "kyo"),
-        ("椅子", "kyo"),
-        ("椅", "kyo"),
+        ("会", "kyo"),
         ("会議室 木製", "kyo"),
         ("木製アームチエア", "kyo"),
         ("สำนักงาน", "thai"),
         # Nothing
         ("xylophone", ""),
-        ("alva xylophone", ""),
+        ("oak xylophone", ""),
         ("?!", ""),
         # Query languages are only text.
         ('"alva*', "alva"),
@@ -122,7 +120,7 @@ def test_queries(shop, query, expected):
 
 def test_a_loosened_query_says_how(shop):
     assert shop.search("alva").note() == ""
-    assert shop.search("ciro tabel").note() == "Included “table” for “tabel”."
+    assert shop.search("ciro tabel").note() == "Read as: table, “ciro”. Included “table” for “tabel”."
     results = shop.search("alva oak xylophone")
     assert (results.partial, results[0].id) == (True, "alva")
 
@@ -141,10 +139,10 @@ def test_a_kept_list_does_not_outlast_a_change(catalog, monkeypatch):
     assert found(catalog, "daybed") == "nap"
 
 
-def test_a_typo_that_is_another_word_is_read_in_context(catalog):
-    store(catalog, product("cable", "Cable"))
-    results = catalog.search("ciro cable")
-    assert ([one.id for one in results], results.corrections) == (["ciro"], {"cable": "table"})
+def test_a_typo_that_is_another_name_is_read_in_context(catalog):
+    store(catalog, product("cirov", "Cirov Lamp"))
+    results = catalog.search("cirov table")
+    assert ([one.id for one in results], results.corrections) == (["ciro"], {"cirov": "ciro"})
 
 
 @given(st.text(max_size=60))
@@ -163,11 +161,11 @@ def test_any_name_finds_itself(tmp_path_factory, name):
 def test_filters_and_facets(catalog):
     assert found(catalog, format="DWG") == "alva borg"
     assert found(catalog, format=["step", "rfa"]) == "alva ciro"
-    assert found(catalog, "chair", cad=False) == "dreh"
+    assert found(catalog, "chair", cad=False) == "stul kyo dreh"
     assert found(catalog, maker="sud mobel", language="de") == "dreh"
     assert found(catalog, language="fr", designer="Ines Varga", site="nord.example") == "alva"
     results = catalog.search("chair", format="dwg", facets=True)
-    assert counts(results, "format") == {"dwg": 2, "rfa": 1, "step": 1}
+    assert counts(results, "format") == {"dwg": 2, "step": 1}
     assert counts(results, "maker") == {"Nord": 2}
     assert [one.value for one in results.facets["format"] if one.chosen] == ["dwg"]
     assert counts(catalog.search(maker="Nobody", facets=True), "maker")["Nobody"] == 0
@@ -189,7 +187,7 @@ def test_an_open_reader_follows_every_change(catalog, location):
         store(catalog, renamed, replace(borg, status="removed"))
         with catalog.database.writing() as connection:
             SiteData(connection, 1).forget_products([ciro.id])
-        assert [found(reader, query) for query in ("zeldda", "armchair", "borg", "ciro")] == [
+        assert [found(reader, query) for query in ("zeldda", "lobbies", "borg", "ciro")] == [
             "alva",
             "",
             "",
@@ -226,7 +224,7 @@ def test_bad_requests_are_named(shop):
 def test_a_copy_can_be_searched(catalog, location, tmp_path):
     copy_catalog(location, tmp_path / "copy.db")
     with Catalog(tmp_path / "copy.db") as copy:
-        assert found(copy, "armchiar") == "alva"
+        assert found(copy, "alav") == "alva"
 
 
 def test_a_catalogue_from_before_search_is_indexed(tmp_path):
@@ -240,14 +238,20 @@ def test_a_catalogue_from_before_search_is_indexed(tmp_path):
         )
     engine.dispose()
     with Catalog(tmp_path / "old.db") as old:
-        assert found(old, "armchair") == "alva"
+        assert found(old, "Sessel") == "alva"
 
 
 def test_the_command(catalog, cli, tmp_path):
     run = cli("search", "borg", "chiar", "--format", "dwg", "--cad", "--site", "https://nord.example/")
-    assert ([row["id"] for row in run.rows], run.err) == (["borg"], "Included “chair” for “chiar”.\n")
-    assert {"facet": "maker", "value": "Nord", "count": 3} in cli("search", "chair", "--facets").rows
-    assert "1 of 4 matches" in cli("search", "chair", "-n", 1, "-o", "best.csv").err
+    assert ([row["id"] for row in run.rows], run.err.partition(" --as")[0]) == (
+        ["borg"],
+        "Read as: chair, “borg”. Included “chair” for “chiar”.",
+    )
+    assert {"facet": "maker", "value": "Nord", "count": 2} in cli("search", "chair", "--facets").rows
+    assert "1 of 5 matches" in cli("search", "chair", "-n", 1, "-o", "best.csv").err
     assert "Borg Chair" in (tmp_path / "best.csv").read_text().splitlines()[1]
+    assert [row["id"] for row in cli("search", "Sessel", "--as-typed").rows] == ["dreh"]
+    assert [row["id"] for row in cli("search", "--kind", "bim", "--material", "steel").rows] == ["ciro"]
+    assert "cannot read the width" in cli("search", "--width", "wide").err
     run = cli("search", "xylophone")
     assert (run.code, run.out, run.err) == (0, "", "No product matches.\n")

@@ -1,14 +1,34 @@
 // Results follow the typing and the filters without a reload. The server draws them, as it does without scripts.
 
 const PAUSE_MS = 120;
+const REDRAWN = ["facets", "status", "results"];
 const form = document.getElementById("search");
 const box = form.elements.q;
 let pending, timer;
 let isTypingOn = false; // A burst of typing is one step of the browser's history.
 
 function addressOf() {
-  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value && typeof value === "string"));
   return query.size ? `/?${query}` : "/";
+}
+
+// What tells an element from the others, so that its successor can be found after a redraw.
+const identity = (one) =>
+  JSON.stringify([one.tagName, one.id, one.name, one.type === "checkbox" && one.value, one.getAttribute("href")]);
+
+function redraw(page) {
+  const active = document.activeElement;
+  const region = REDRAWN.map((id) => document.getElementById(id)).find((one) => one.contains(active));
+  const unfolded = [...form.querySelectorAll("#facets details[open]")].map((one) => one.id);
+  for (const id of REDRAWN) document.getElementById(id).replaceChildren(...page.getElementById(id).childNodes);
+  for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
+  document.title = page.title;
+  if (!region || active === region) return;
+  const successor = [...region.querySelectorAll("a, input, summary")].find((one) => identity(one) === identity(active));
+  if (successor?.type === "checkbox") successor.closest("#facets details")?.setAttribute("open", "");
+  if (successor?.type === "text") successor.value = active.value;
+  (successor ?? region).focus({ preventScroll: true });
+  if (successor?.type === "text") successor.setSelectionRange(active.selectionStart, active.selectionEnd);
 }
 
 async function show(address) {
@@ -22,20 +42,17 @@ async function show(address) {
     if (error.name !== "AbortError") document.getElementById("status").textContent = "The server does not answer.";
     return;
   }
-  if (!page.getElementById("results")) return location.assign(address);
-  const { name, value, type } = document.activeElement;
-  for (const id of ["facets", "status", "results"]) {
-    document.getElementById(id).replaceChildren(...page.getElementById(id).childNodes);
-  }
-  document.title = page.title;
-  if (type === "checkbox") [...form.elements].find((one) => one.name === name && one.value === value)?.focus();
+  if (page.getElementById("results")) redraw(page);
+  else location.assign(address);
 }
 
 function update(typing) {
   clearTimeout(timer);
   const address = addressOf();
   if (address !== location.pathname + location.search) {
-    history[isTypingOn && typing !== undefined ? "replaceState" : "pushState"](null, "", address);
+    const isSameStep = isTypingOn && typing !== undefined;
+    if (!isSameStep) history.replaceState({ top: scrollY }, "");
+    history[isSameStep ? "replaceState" : "pushState"](null, "", address);
   }
   isTypingOn = Boolean(typing);
   show(address);
@@ -45,15 +62,28 @@ box.addEventListener("input", () => {
   clearTimeout(timer);
   timer = setTimeout(update, PAUSE_MS, true);
 });
-form.addEventListener("change", (event) => event.target !== box && update());
+form.addEventListener("change", (event) => event.target.closest("#facets") && update());
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   update(false);
 });
-addEventListener("popstate", () => {
+addEventListener("popstate", async ({ state }) => {
   box.value = new URLSearchParams(location.search).get("q") ?? "";
   isTypingOn = false;
-  show(location.pathname + location.search);
+  await show(location.pathname + location.search);
+  // The browser has tried to scroll back already, while the other results were still there.
+  if (state) scrollTo(0, state.top);
+});
+
+const filters = form.querySelector(".facets");
+const narrow = matchMedia("(max-width: 760px)");
+const foldFilters = () => (filters.open = !narrow.matches);
+narrow.addEventListener("change", foldFilters);
+foldFilters();
+// On a phone the filters cover the lower half of the screen, so the results move into the upper half.
+filters.addEventListener("toggle", () => {
+  const status = document.getElementById("status");
+  if (narrow.matches && filters.open && status.getBoundingClientRect().top > 0) status.scrollIntoView();
 });
 
 form.addEventListener("keydown", (event) => {
@@ -65,13 +95,12 @@ form.addEventListener("keydown", (event) => {
   let next;
   if (event.target === box && event.key === "ArrowDown") next = cards[0];
   else if (at >= 0 && step) next = at + step < 0 ? box : cards[Math.min(at + step, cards.length - 1)];
+  else if (event.key === "Escape" && narrow.matches && filters.contains(event.target)) {
+    filters.open = false;
+    next = filters.querySelector("summary");
+  }
   if (next) {
     event.preventDefault();
     next.focus();
   }
 });
-
-const narrow = matchMedia("(max-width: 760px)");
-const foldFilters = () => (form.querySelector(".facets").open = !narrow.matches);
-narrow.addEventListener("change", foldFilters);
-foldFilters();
