@@ -16,15 +16,17 @@ from cadscout.database.connection import Database, upsert
 from cadscout.database.records import Change, Health, Report, Site, from_json, timestamp
 from cadscout.database.rows import product_of
 from cadscout.database.schema import crawls, models, products, sites
-from cadscout.errors import InputError
+from cadscout.errors import CadscoutError, InputError
 from cadscout.pipelines.cad.availability import commonest_cause
 from cadscout.pipelines.items import CadStatus, Product
 from cadscout.pipelines.linking.records import OpenFile
 from cadscout.pipelines.urls import site_of, typed_url
+from cadscout.search.reindexing import keep_current
 
 if TYPE_CHECKING:
+    from cadscout.search.filters import Choice
     from cadscout.search.records import Results
-    from cadscout.search.searcher import Choice, Searcher
+    from cadscout.search.searcher import Searcher
 
 BATCH = 500
 OF_LAST_CRAWL = schema.changes.c.crawl == (
@@ -40,6 +42,11 @@ class Catalog:
 
     def __init__(self, location: str | PathLike[str] | None = None, *, create: bool = False) -> None:
         self.database = Database(Config.load(catalog=location).catalog, create)
+        try:
+            keep_current(self.database)
+        except CadscoutError:
+            self.close()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -65,14 +72,29 @@ class Catalog:
         return (from_json(row.body, OpenFile) for row in rows)
 
     def search(
-        self, query: str = "", *, limit: int = 20, offset: int = 0, facets: bool = False, **filters: "Choice"
+        self,
+        query: str = "",
+        *,
+        limit: int = 20,
+        offset: int = 0,
+        facets: bool = False,
+        as_typed: bool = False,
+        **filters: "Choice",
     ) -> "Results":
-        """Best first. Each filter, such as `format="step"` or `cad=True`, takes one value or several."""
-        return self._searcher.search(query, filters, limit, offset, facets)
+        """Best first. Each filter, such as `format="step"` or `cad=True`, takes one value or several.
+
+        With `as_typed`, the words are only looked up: none is read as a type or a size, or corrected.
+        """
+        return self._searcher.search(query, self._with_site_names(filters), limit, offset, facets, as_typed)
 
     def matching_ids(self, query: str = "", **filters: "Choice") -> set[str]:
         """The ids of all the products that `search` would find."""
-        return self._searcher.matching_ids(query, filters)
+        return self._searcher.matching_ids(query, self._with_site_names(filters))
+
+    def _with_site_names(self, filters: dict[str, "Choice"]) -> dict[str, "Choice"]:
+        from cadscout.search.filters import values_of
+
+        return filters | {"site": [self.site(one).name for one in values_of("site", filters.get("site"))]}
 
     @cached_property
     def _searcher(self) -> "Searcher":

@@ -18,14 +18,26 @@ def _filter(metavar: str, help: str) -> object:
     return typer.Option(metavar=metavar, help=f"{help} Repeatable.")
 
 
+def _range(adjective: str) -> object:
+    return typer.Option(
+        metavar="RANGE", help=f"Only those this {adjective}: 80-120cm, ..140cm, 2m.. or 30in."
+    )
+
+
 @app.command()
 def search(
     query: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[QUERY]...", help="Words of a name, article number, description or file name."
+            metavar="[QUERY]...", help="What is wanted, in any language, or a name or article number."
         ),
     ] = None,
+    type: Annotated[list[str] | None, _filter("TYPE", "Only this type, in any language: armchair.")] = None,
+    kind: Annotated[list[str] | None, _filter("2d|3d|bim", "Only those with such a file.")] = None,
+    material: Annotated[list[str] | None, _filter("NAME", "Only those with this material: oak.")] = None,
+    width: Annotated[str | None, _range("wide")] = None,
+    depth: Annotated[str | None, _range("deep")] = None,
+    height: Annotated[str | None, _range("high")] = None,
     maker: Annotated[list[str] | None, _filter("NAME", "Only this maker's.")] = None,
     format: Annotated[
         list[str] | None, _filter("FORMAT", "Only those with such a file: dwg, step, rfa.")
@@ -40,6 +52,9 @@ def search(
         Path | None, typer.Option(metavar="FILE", help="Rank by likeness to this 3D model, photo or sketch.")
     ] = None,
     site: SiteOption = None,
+    as_typed: Annotated[
+        bool, typer.Option("--as-typed", help="Only look the words up, without reading or correcting them.")
+    ] = False,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, metavar="N", help="The most to show.")] = 20,
     offset: Annotated[int, typer.Option(min=0, metavar="N", help="How many to skip.")] = 0,
     facets: Annotated[
@@ -49,20 +64,26 @@ def search(
     output: OutputOption = None,
     catalog: CatalogOption = None,
 ) -> None:
-    """Search the catalogue, best first. Typos, accents and partial words are forgiven."""
+    """Search the catalogue, best first. Types, materials, sizes and formats are understood."""
     from cadscout.api import export
     from cadscout.catalog.catalog import Catalog
 
     with Catalog(catalog) as opened:
         words = " ".join(query or ())
         filters: dict[str, Any] = {
+            "type": type,
+            "kind": kind,
+            "material": material,
+            "width": width,
+            "depth": depth,
+            "height": height,
             "maker": maker,
             "format": format,
             "category": category,
             "language": language,
             "designer": designer,
             "cad": cad,
-            "site": site and opened.site(site).name,
+            "site": site,
         }
         if shape:
             from cadscout.api.shapes import search_by_shape
@@ -76,7 +97,9 @@ def search(
             if not matches:
                 tell("No product with an inspected model matches.")
             return
-        results = opened.search(words, limit=limit, offset=offset, facets=facets, **filters)
+        results = opened.search(
+            words, limit=limit, offset=offset, facets=facets, as_typed=as_typed, **filters
+        )
     if facets:
         counts = [
             {"facet": name, "value": one.value, "count": one.count}
@@ -91,7 +114,7 @@ def search(
     else:
         export.export(results, output)
     if note := results.note():
-        tell(note)
+        tell(f"{note} --as-typed looks up the words alone.")
     if not results.total:
         tell("No product matches.")
     elif len(results) < results.total and not facets:

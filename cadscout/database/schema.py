@@ -203,7 +203,12 @@ search_entries = Table(
     Column("appeal", Integer, nullable=False),
     Column("length", Integer, nullable=False),
     Column("facets", Text),
+    Column("type", Integer),
+    Column("sizes", LargeBinary),
 )
+
+# One row: the version of the rules and of the taxonomy by which the products were indexed.
+search_state = Table("search_state", metadata, Column("signature", Text, primary_key=True))
 
 search_terms = Table(
     "search_terms",

@@ -12,11 +12,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cadscout import __version__
 from cadscout.catalog import wording
+from cadscout.classifiers.taxonomy.table import load_taxonomy
 from cadscout.crawler.http.guard import private_range
 from cadscout.database.records import counted
+from cadscout.pipelines.cad.availability import live_files
 from cadscout.pipelines.cad.formats import name_in
 from cadscout.pipelines.geometry.sizes import in_words
 from cadscout.pipelines.geometry.witness import best_previews
+from cadscout.pipelines.items import Size
 from cadscout.pipelines.urls import host_of, resolve
 from cadscout.pipelines.wordlists import load_words
 
@@ -31,7 +34,8 @@ MARKED_LENGTH = 80
 
 
 def render(request: Request, template: str, *, status: int = 200, **values: Any) -> HTMLResponse:
-    page = _environment().get_template(template).render(path=request.scope["path"], **values)
+    values |= {"path": request.scope["path"], "signed_in": request.scope.get("signed_in", False)}
+    page = _environment().get_template(template).render(**values)
     return HTMLResponse(page.encode(errors="replace"), status)
 
 
@@ -66,6 +70,18 @@ def category_name(category: str) -> str:
     return category.replace("-", " ").capitalize()
 
 
+def type_name(type_id: str) -> str:
+    known = load_taxonomy().types.get(type_id)
+    return category_name(known.label if known else type_id)
+
+
+def stated_size(size: Size | None) -> str:
+    """Such as "W 1,600 × D 800 × H 740 mm"."""
+    lengths = {"W": size.width, "D": size.depth, "H": size.height} if size else {}
+    stated = " × ".join(f"{letter} {round(mm, 1):,g}" for letter, mm in lengths.items() if mm)
+    return stated and f"{stated} mm"
+
+
 def pointed_at(url: str, text: str) -> str:
     """An address at which the browser scrolls to the start of `text`, and marks it."""
     start = quote(
@@ -91,6 +107,9 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "link": link,
+        "stated_size": stated_size,
+        "live_files": live_files,
+        "type_name": type_name,
         "picture": picture,
         "counted": counted,
         "describe": wording.describe,

@@ -38,9 +38,9 @@ def test_lists_are_walked_by_next(web, catalog):
         asdict(one) for one in sorted(catalog.products(), key=lambda one: one.id)
     ]
     assert len(walk(web, "/api/products?limit=3&removed=true&site=https://nord.example/")) == 4
-    assert [one["id"] for one in walk(web, "/api/search?q=chair&limit=1&format=dwg&format=rfa")] == [
-        "alva",
+    assert [one["id"] for one in walk(web, "/api/search?q=nord&limit=1&format=dwg,rfa")] == [
         "ciro",
+        "alva",
     ]
     assert walk(web, "/api/changes?limit=3") == [asdict(change) for change in reversed(changes)]
     assert [one["product"] for one in walk(web, "/api/changes?status=removed")] == ["borg"]
@@ -59,7 +59,8 @@ def test_search_gives_facets_and_corrections(web, catalog):
     store(catalog, *showroom())
     answer = web.get("/api/search", params={"q": "armchiar"}).json()
     assert answer["corrections"] == {"armchiar": "armchair"}
-    assert answer["facets"]["maker"] == [{"value": "Nord", "count": 1, "chosen": False}]
+    assert {"value": "Nord", "count": 1, "chosen": False} in answer["facets"]["maker"]
+    assert answer["reading"] == [{"role": "type", "label": "armchair", "is_met": True}]
 
 
 @pytest.mark.parametrize(
@@ -67,6 +68,7 @@ def test_search_gives_facets_and_corrections(web, catalog):
     [
         ("/api/search?limit=0", 422, "limit: "),
         ("/api/search?offset=99999999999999999999", 422, "offset: "),
+        ("/api/search?site=nowhere.example", 400, "no site 'nowhere.example'"),
         ("/api/search?cad=maybe", 422, "'yes' or 'no'"),
         ("/api/search?q=" + "a" * 301, 400, "limit of 300 characters"),
         ("/api/search?fromat=dwg", 400, "no parameter 'fromat'; did you mean format?"),

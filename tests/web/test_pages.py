@@ -27,7 +27,8 @@ def test_search_shows_cards_counts_and_what_is_chosen(web, catalog):
     store(catalog, *showroom())
     page = soup(web, "/?q=chiar&format=dwg&language=")
     assert texts(page, ".card h3") == ["Borg Chair", "Alva Armchair"]
-    assert texts(page, "#status > *") == ["2 products", "DWG ×", "Included “chair” for “chiar”."]
+    assert texts(page, "#status > :not(.reading)") == ["2 products", "DWG ×"]
+    assert texts(page, ".reading > *") == ["chair", "Included “chair” for “chiar”.", "Search as typed"]
     assert [box["value"] for box in page.select("input[checked]")] == ["dwg"]
     assert page.select_one(".chip")["href"] == "/?q=chiar&language="
     assert {"German 1", "French 1", "Has CAD files 3", "Süd Möbel 1"} < set(

@@ -1,11 +1,9 @@
-"""The search index, filled from the products that are there."""
+"""The search index. Opening the catalogue fills it."""
 
 import sqlalchemy as sa
 from alembic import op
 
 from cadscout.database import fulltext
-from cadscout.database.rows import product_of
-from cadscout.search.indexing import BATCH, index_products
 
 revision = "0003"
 down_revision = "0002"
@@ -33,7 +31,4 @@ def upgrade() -> None:
         sa.Index("search_words_by_revision", "revision", "term"),
         sqlite_with_rowid=False,
     )
-    connection = op.get_bind()
-    fulltext.create(connection)
-    for rows in connection.exec_driver_sql("SELECT status, body FROM products ORDER BY id").partitions(BATCH):
-        index_products(connection, list(map(product_of, rows)))
+    fulltext.create(op.get_bind())

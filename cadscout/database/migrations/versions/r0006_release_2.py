@@ -3,6 +3,7 @@
 from cadscout.database.migrations.cad_status import add_cad_status
 from cadscout.database.migrations.inspecting import add_inspections
 from cadscout.database.migrations.recrawling import add_recrawling
+from cadscout.database.migrations.search_types import add_search_types
 
 revision = "0006"
 down_revision = "0005"
@@ -12,3 +13,4 @@ def upgrade() -> None:
     add_cad_status()
     add_recrawling()
     add_inspections()
+    add_search_types()
