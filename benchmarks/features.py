@@ -236,6 +236,26 @@ def download(load):
 
 
 @feature
+def edit(load):
+    """One product is renamed to its article number, and all others learn that. Then each edit is undone."""
+    product, review = load.product, cadscout.Review(load.catalog)
+
+    def undo():
+        review.undo(review.decisions()[-1].id)
+        review.learn()
+
+    yield load.on_catalog("edit", product.id, "--name", product.sku)
+    undo()
+    yield "Python", call(lambda: cadscout.edit(load.catalog, product.id, name=product.sku))
+    undo()
+    yield "Python, a page", call(lambda: cadscout.edit(load.catalog, product.id, is_product=False))
+    undo()
+    yield "HTTP, the edit", load.post("/api/edits", [{"product": product.id, "name": product.sku}])[1]
+    yield "HTTP, its lesson", load.get(f"/api/review/decisions/{review.decisions()[-1].id}/effects")[1]
+    undo()
+
+
+@feature
 def review(load):
     """A decision for every tenth product, on a site where each has a file that names none."""
     count = load.size // 10

@@ -104,6 +104,7 @@ def _settle(
             style=characters.CharacterModel.from_bytes(naming) if naming else None,
             preview=review.preview,
             review=review.see,
+            whole_pages=review.whole_pages,
             category_model=config.category_model,
         )
         if site.brands:

@@ -22,6 +22,7 @@ ROUTERS: tuple[str, ...] = (
     "shapes",
     "changes",
     "review",
+    "editing",
     "sites",
     "texts",
     "facets",

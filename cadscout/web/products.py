@@ -10,6 +10,7 @@ from cadscout.catalog.paging import list_changes, list_products
 from cadscout.pipelines.items import CadFile, Product
 from cadscout.web.context import KnownProduct, Limit, Offset, OnlySite, OpenCatalog, Paged, address_with
 from cadscout.web.downloads import download_address, within_reach
+from cadscout.web.editing import edit_state
 from cadscout.web.rendering import render
 from cadscout.web.shapes import shaped_like
 
@@ -33,6 +34,7 @@ def product_page(request: Request, catalog: OpenCatalog, product: KnownProduct) 
         shaped_like=shaped_like(catalog, product),
         changes=changes,
         change_count=total,
+        editing=edit_state(catalog, product),
     )
 
 

@@ -33,6 +33,7 @@ def find_products(
     style: Style | None = None,
     preview: Callable[[Iterable[StoredPage]], None] | None = None,
     review: Review | None = None,
+    whole_pages: Set[str] = frozenset(),
     category_model: str = "default",
     scores: SiteScores | None = None,
 ) -> list[Found]:
@@ -43,6 +44,7 @@ def find_products(
     names, and `scores` stand in for the shipped ones. `review` sees every rescored reading, of
     rejected pages too, and the choice is made on what it returns. Before that, `preview` may go
     through all the rescored pages.
+    `whole_pages` are never split into several products.
     """
     splitter = Splitter()
     survey = Survey(map(splitter.note, pages()), redirects or {})
@@ -51,7 +53,11 @@ def find_products(
     rescorer = Rescorer(survey, style, scores or load_scores())
     if preview:
         preview(_rescored(pages, rescorer))
-    drafts = [draft for page in pages() for draft in _drafts(page, survey, rescorer, splitter, dead, review)]
+    drafts = [
+        draft
+        for page in pages()
+        for draft in _drafts(page, survey, rescorer, splitter, dead, review, whole_pages)
+    ]
     preferred = [tag for tag in (language, survey.main_language) if tag]
     found = [combine(group, preferred) for group in merge(drafts, survey, rescorer.tabs)]
     _add_tabs(found, survey, rescorer.tabs)
@@ -74,13 +80,14 @@ def _drafts(
     splitter: Splitter,
     dead: Set[str],
     review: Review | None,
+    whole_pages: Set[str],
 ) -> Iterator[ProductDraft]:
     number = survey.numbers[page.reading.url]
     whole = rescorer.rescore(number, page.reading)
     files = frozenset(file.url for file in page.downloads.files)
     parts = (
         splitter.split(whole, page.downloads.files, partial(rescorer.may_be_name, number))
-        if rescorer.may_split(number)
+        if rescorer.may_split(number) and whole.url not in whole_pages
         else []
     )
     shown = [(part.reading, part.blocks, part.files) for part in parts]
