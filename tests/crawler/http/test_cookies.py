@@ -73,3 +73,12 @@ def test_a_callers_credentials_do_not_follow_a_redirect_to_another_host(serve, w
         (hit.headers["Authorization"], hit.headers["Cookie"]) for hit in (server.hits[-1], other.hits[-1])
     ]
     assert sent == [("Bearer 1", "a=1"), (None, None)]
+
+
+def test_a_language_switch_does_not_change_the_pages_after_it(maker, crawl):
+    last = maker.path(maker.names[-1])
+    maker.list(maker.names[:-1])
+    maker.write(maker.names[0], extra='<a href="/switch">Deutsch</a>')
+    maker.routes["/switch"] = Resource(f'<a href="{last}">Weiter</a>', headers={"Set-Cookie": "site_lang=de"})
+    crawl(maker.url)
+    assert [hit.headers["Cookie"] for hit in maker.server.hits if hit.path == last] == [None]
