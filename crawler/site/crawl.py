@@ -21,6 +21,7 @@ from cadscout.crawler.site.rendering import SiteRenderer
 from cadscout.crawler.site.tally import Tally
 from cadscout.crawler.site.visits import Visitor
 from cadscout.database.records import UNREAD, Outcome, Report, Task, unpack
+from cadscout.pipelines.extract.choice import is_product
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.pipelines.signatures import is_signed_address
 from cadscout.pipelines.urls import normalise, origin, resolve
@@ -172,6 +173,8 @@ class SiteCrawl:
             self._traps.observe_nothing(task.url)
         else:
             self._account(ended[-1], visit.page)
+        if visit.page and visit.outcome not in UNREAD and is_product(visit.page.reading):
+            self._fetcher.cookies.is_language_fixed = True
         self._unsaved_tasks += ended + self._follow(task, visit)
         self._unsaved_visits.append(visit)
         if is_start:
