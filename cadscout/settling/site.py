@@ -111,7 +111,7 @@ def _settle(
             assign_brands(found, site.brands, data.pages(), redirects)
     review.identify(found, is_reread=author.by != "review")
     follow_listings(offers.by_page, files, offers.pages)
-    linked = link_site(found, offers.by_page, files)
+    linked = link_site(found, offers.by_page, files, redirects)
     with catalog.database.reading() as connection:
         geometry = SiteGeometry(connection, site.id, [one.product for one in found], linked)
     geometry.choose()
