@@ -11,12 +11,13 @@ _LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _UNSPACED_SCRIPTS_START = "\u2e80"
 
 
-def sections(text: str) -> set[str]:
+@lru_cache(maxsize=1 << 12)
+def sections(text: str) -> frozenset[str]:
     """The sections of sections.toml, such as `product` or `editorial`, that the text has a word for."""
     text = text.lower()
     if not text.isascii():
         text = unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", text)))
-    return {section for word in _WORD.findall(text) if (section := _section_of(word))}
+    return frozenset(filter(None, map(_section_of, _WORD.findall(text))))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -110,7 +110,7 @@ def words(text: str) -> list[str]:
     return WORD.findall(text.lower())
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 14)
 def cues(text: str) -> int:
     """The `Cue` flags of a short text."""
     return _CUES.of_words(_LETTERS.findall(text.lower()))

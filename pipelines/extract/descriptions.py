@@ -48,7 +48,7 @@ def candidate_blocks(outline: Outline) -> Indices:
     is_long = sizes >= SENTENCE
     has_company = (outline.kinds == _ITEM) | (outline.spans[outline.boxes] > 1) | (outline.count < SMALL_PAGE)
     has_company[1:] |= is_long[:-1]
-    blocks = np.flatnonzero(is_long | ((sizes >= MIN_SIZE) & has_company))
+    blocks: Indices = (is_long | ((sizes >= MIN_SIZE) & has_company)).nonzero()[0]
     if len(blocks) > MAX_CANDIDATES:
         rank = np.minimum(outline.sizes[blocks], PROSE) - blocks * (PROSE / outline.count)
         blocks = np.sort(blocks[np.argsort(-rank, kind="stable")[:MAX_CANDIDATES]])

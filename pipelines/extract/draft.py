@@ -93,7 +93,7 @@ def start_draft(page: Page) -> Draft:
 
 def _own_claim(page: Page, outline: Outline, claims: list[Claim]) -> Claim | None:
     """Markup often describes neighbours too, or only them: take the one whose name the page bears."""
-    headings = [outline.texts[block] for block in np.flatnonzero(outline.kinds == Kind.H1)[:4].tolist()]
+    headings = [outline.texts[block] for block in (outline.kinds == int(Kind.H1)).nonzero()[0][:4].tolist()]
     shown = set(words(" ".join([page.title, *headings])[: 3 * MAX_TITLE]))
 
     def fit(claim: Claim) -> tuple[float, int]:

@@ -53,7 +53,7 @@ class WordWeights:
 
     def __init__(self, weights: dict[str, float]) -> None:
         self.weights = weights
-        self.of_look = lru_cache(maxsize=1 << 12)(self._of_look)
+        self.of_look = lru_cache(maxsize=1 << 14)(self._of_look)
 
     def score(self, words: Iterable[str]) -> float:
         return sum(map(self.weights.get, words, repeat(0.0)))

@@ -4,8 +4,6 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-import numpy as np
-
 from cadscout.pipelines.extract.cues import UNSPACED, Cue, cues, words
 from cadscout.pipelines.extract.draft import MAX_TITLE, Draft, Name
 from cadscout.pipelines.extract.outline import PROSE
@@ -118,7 +116,7 @@ def add_tagged_names(draft: Draft) -> None:
 def _add_headings(draft: Draft, found: _Gatherer) -> None:
     """The first few of each level."""
     outline, left = draft.outline, list(_HEADINGS_OF_LEVEL)
-    boxes = np.flatnonzero(outline.box_kinds <= Kind.H6)
+    boxes = (outline.box_kinds <= int(Kind.H6)).nonzero()[0]
     for box in boxes[outline.box_kinds[boxes].argsort(kind="stable")].tolist():
         level, start, end = outline.layout.kinds[box], outline.layout.starts[box], outline.layout.ends[box]
         if not left[level] or (level > 1 and start < min(end, outline.count) and outline.is_link[start]):
@@ -149,12 +147,12 @@ def _add_lines(draft: Draft, found: _Gatherer) -> None:
     chosen = echoes[:6]
     if not is_clear:
         plain = ~outline.is_link & (outline.lengths > 2) & (outline.lengths < MAX_NAME // 2)
-        chosen += np.flatnonzero(plain & (outline.strong_shares > 0.8))[:3].tolist()
+        chosen += (plain & (outline.strong_shares > 0.8)).nonzero()[0][:3].tolist()
         plain &= outline.cues == 0
-        chosen += np.flatnonzero(plain)[:3].tolist()
+        chosen += plain.nonzero()[0][:3].tolist()
         sizes = outline.sizes * ~outline.is_link
         for text in (int(sizes.argmax()), int((sizes >= PROSE).argmax())):
-            chosen += np.flatnonzero(plain[:text])[-2:].tolist()
+            chosen += plain[:text].nonzero()[0][-2:].tolist()
     for block in dict.fromkeys(chosen):
         found.add(outline.texts[block], NameSource.LINK if outline.is_link[block] else NameSource.LINE, block)
 
@@ -162,7 +160,7 @@ def _add_lines(draft: Draft, found: _Gatherer) -> None:
 def _add_labelled(draft: Draft, found: _Gatherer) -> None:
     """What follows a label such as "Product name", in the same block or in the next."""
     outline = draft.outline
-    for block in np.flatnonzero(outline.cues & int(Cue.NAME))[:2].tolist():
+    for block in (outline.cues & int(Cue.NAME)).nonzero()[0][:2].tolist():
         if _tidied(outline.texts[block])[2]:
             found.add(outline.texts[block], NameSource.NAME_LABEL, block)
         elif block + 1 < outline.count and not outline.cues[block + 1]:

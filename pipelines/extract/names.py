@@ -1,6 +1,8 @@
 """The features by which a page's candidate names are ranked."""
 
+from collections import Counter
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -62,15 +64,22 @@ def _wording(draft: Draft) -> FeatureTable:
     site = "".join(words(f"{draft.host} {meta.get('og:site_name', '')}"))
     label = max(draft.host.removeprefix("www.").split(".")[:-1], key=len, default="").replace("-", "")
     closing = " ".join(text for text in texts[-12:] if "©" in text or "opyright" in text).lower()
-    rows = []
+    votes = Counter(
+        chain.from_iterable([*set(name.words)] * name.sources.bit_count() for name in draft.names)
+    )
+    rows, title, most_votes = [], draft.page.title[:MAX_TITLE].lower(), max(votes.values())
     for name in draft.names:
         own, key = set(name.words), "".join(name.words)
+        counts = list(map(votes.__getitem__, own))
         row = _spelling(name.text) | {
             "blocks": name.blocks,
             "sources": name.sources.bit_count(),
             "in_summary": len(own & summary) / len(own) if summary else -1,
             "is_site_name": key in site or name.text.lower() in closing,
             "has_host_name": len(label) > 2 and label in key,
+            "whole_in_title": name.text.lower() in title,
+            "agreement": sum(counts) / len(counts) / most_votes,
+            "least_agreement": min(counts) - name.sources.bit_count(),
             "mentions": draft.outline.text.count(name.text),
         }
         for (within, covers), witness in zip(_WITNESSES, witnesses, strict=True):

@@ -45,7 +45,7 @@ class Look:
     """Of the kind and the first class only: later classes and ids often name the product."""
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 14)
 def _look(kind: int, classes: str, name: str | None) -> Look:
     names = classes.split()[:MAX_CLASSES]
     first = names[0].rstrip("0123456789") if names else ""
@@ -84,11 +84,11 @@ class Outline:
         self.strong_shares = np.minimum(strong / np.maximum(self.lengths, 1), 1)
         self._read_boxes()
         self.kinds = self.box_kinds[self.boxes]
-        self.is_heading = self.kinds <= Kind.H6
+        self.is_heading = self.kinds <= int(Kind.H6)
         self.is_link = self.link_shares >= LINK_SHARE
         is_plain = ~self.is_link
         self.cues = np.zeros(count, np.intp)
-        labels = np.flatnonzero((self.lengths <= SHORT) & (is_plain | self.is_heading))
+        labels = ((self.lengths <= SHORT) & (is_plain | self.is_heading)).nonzero()[0]
         self.cues[labels] = [cues(texts[block]) for block in labels.tolist()]
         is_prose = is_plain & (self.sizes >= PROSE)
         measures = {
@@ -137,7 +137,7 @@ class Outline:
 
     def covers(self, blocks: Indices) -> tuple[Indices, Floats]:
         """The boxes that hold any of the ascending `blocks`, and a row for each block of which do."""
-        boxes = np.flatnonzero(blocks.searchsorted(self.starts) < blocks.searchsorted(self.ends))
+        boxes = (blocks.searchsorted(self.starts) < blocks.searchsorted(self.ends)).nonzero()[0]
         column = blocks[:, None]
         return boxes, ((self.starts[boxes] <= column) & (column < self.ends[boxes])).astype(np.float32)
 
@@ -147,10 +147,9 @@ class Outline:
 
     def place(self, block: int) -> int:
         """A hash of where a block stands that is equal on pages of one template."""
-        boxes = [int(self.boxes[block])]
+        boxes, place = [self.boxes.item(block)], int(self.strong_shares.item(block) > 0.8)
         while len(boxes) < PLACE_DEPTH and (parent := self.layout.parents[boxes[-1]]) > 0:
             boxes.append(parent)
-        place = int(self.strong_shares[block] > 0.8)
         for look in self.looks_of(boxes):
             place = (place * 1_000_003 + look.hash) & 0xFFFFFFFF
         return place

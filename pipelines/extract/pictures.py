@@ -1,7 +1,8 @@
 """The pictures of a page's own product."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -41,15 +42,21 @@ def find_pictures(draft: Draft, region: Region) -> list[str]:
     is_own = "product" in page.meta.get("og:type", "") or (best and max(best.words, key=len) in _name(social))
     if is_own and social and not stated and not _DECORATION.search(_name(social)):
         stated = [social]
-    shown = list(_shown(draft, region))
-    if len(stated) < 2 and len(shown) < 2:
-        known = [_file(address) for address in (*stated, *shown) if _FILE.search(address)]
-        shown += [url for url in scripted_pictures(draft, known) if not _DECORATION.search(_name(url))]
     found: dict[str, str] = {}
-    for address in (*stated[:MAX_PICTURES], *shown[: 5 * MAX_PICTURES]):
-        if url := resolve(page.base, address):
+    _collect(chain(stated[:MAX_PICTURES], _shown(draft, region)), page.base, found)
+    if len(found) < 2:
+        scripted = scripted_pictures(draft, [_file(url) for url in found.values() if _FILE.search(url)])
+        _collect((url for url in scripted if not _DECORATION.search(_name(url))), page.base, found)
+    return list(found.values())
+
+
+def _collect(addresses: Iterable[str], base: str, found: dict[str, str]) -> None:
+    """Adds each new picture to `found`, by its identity, and stops looking when there are enough."""
+    for address in islice(addresses, 6 * MAX_PICTURES):
+        if url := resolve(base, address):
             found.setdefault(_identity(url), url)
-    return list(found.values())[:MAX_PICTURES]
+        if len(found) >= MAX_PICTURES:
+            return
 
 
 def _shown(draft: Draft, region: Region) -> Iterator[str]:

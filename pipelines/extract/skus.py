@@ -19,6 +19,10 @@ NEAR_NAME = 20
 """Classes are searched in the smallest box around the name that has so many blocks."""
 _LABELS = int(Cue.SKU | Cue.MODEL_NUMBER)
 _GLUED = re.compile(r"^[A-Za-z][a-z]+\.(?=\w)")
+_WHOLE_VALUE = re.compile(
+    r"([^:：]{2,24})[:：] ?(?=.*[\d-])([A-Z][A-Z\d.+/-]{0,20}(?: [A-Z\d][A-Z\d.+/-]{0,12}){0,2})"
+)
+"""After a label, a few words in capitals are one code, as in "Model: TX 40 PRO"."""
 _IN_ADDRESS = re.compile(r"(?<![^\W_])(?=[A-Za-z]{0,9}\d)[A-Za-z0-9]{5,20}(?![^\W_])")
 _WORDLIKE = re.compile("[a-z]{3}")
 _MARKED = '[class*="sku" i], [itemprop="sku"]'
@@ -51,6 +55,8 @@ def plain(code: str) -> str:
 def labelled_code(texts: list[str], block: int) -> str | None:
     """The code after the label in a block, or else the one that is the next block."""
     text = _GLUED.sub(r"\g<0> ", texts[block])
+    if (labelled := _WHOLE_VALUE.fullmatch(text)) and cues(labelled[1]) & _LABELS:
+        return labelled[2]
     for start, code in codes_in(text):
         if cues(text[max(start - 24, 0) : start]) & _LABELS:
             return code
@@ -62,7 +68,7 @@ def labelled_code(texts: list[str], block: int) -> str | None:
 def _shown(draft: Draft) -> list[tuple[str, SkuSource, int]]:
     outline, anchor = draft.outline, draft.anchor
     texts, found = outline.texts, []
-    labels = np.flatnonzero(outline.cues & _LABELS)
+    labels = (outline.cues & _LABELS).nonzero()[0]
     for block in labels[np.abs(labels - anchor).argsort(kind="stable")[:MAX_CODES]].tolist():
         if code := labelled_code(texts, block):
             source = SkuSource.LABEL if int(outline.cues[block]) & Cue.SKU else SkuSource.MODEL_LABEL

@@ -38,10 +38,19 @@ def pick_snippets(draft: Draft) -> None:
 
 def detect(drafts: Sequence[Draft], detector: Detector) -> None:
     """Have the detector judge the snippets of all pages at once."""
-    snippets = [one for draft in drafts for one in draft.snippets if not _is_foreign(one.text[:OPENING])]
-    judged = _remembering(detector)([snippet.text[:OPENING] for snippet in snippets])
-    for snippet, probability in zip(snippets, judged, strict=True):
+    snippets = [snippet for draft in drafts for snippet in draft.snippets]
+    for snippet, probability in zip(
+        snippets, wording_of([one.text for one in snippets], detector), strict=True
+    ):
         snippet.text_probability = probability
+
+
+def wording_of(texts: Sequence[str], detector: Detector) -> list[float]:
+    """For each text, the probability that it is a description, going by its words alone."""
+    openings = [text[:OPENING] for text in texts]
+    known = [text for text in openings if not _is_foreign(text)]
+    judged = dict(zip(known, _remembering(detector)(known), strict=True))
+    return [judged.get(text, UNJUDGED) for text in openings]
 
 
 @lru_cache(maxsize=8)

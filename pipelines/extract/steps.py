@@ -11,6 +11,7 @@ from cadscout.classifiers.description.detector import Detector
 from cadscout.classifiers.description.window import load_window
 from cadscout.classifiers.names.tagger import load_tagger
 from cadscout.pipelines.extract import descriptions, names, proper_name, skus, snippets, verdict
+from cadscout.pipelines.extract.choice import PLAIN_PAGE
 from cadscout.pipelines.extract.draft import Draft, start_draft
 from cadscout.pipelines.extract.models import WEIGHTS, PageModels
 from cadscout.pipelines.extract.name_candidates import add_tagged_names, gather_names
@@ -21,8 +22,6 @@ from cadscout.pipelines.extract.trimming import trim_snippets
 from cadscout.pipelines.page.reader import read_page
 from cadscout.pipelines.page.records import Page
 
-PLAIN_PAGE = 0.03
-"""A page whose first verdict is below this is plainly no product."""
 CLEAR_NAME = 0.9
 """A name that the first ranking is this sure of needs no second look at the description."""
 _PROBE = "<title>Stool</title><h1>Stool</h1><p>A stool of oiled oak with three turned legs.<p>SKU: ST-100"

@@ -52,7 +52,7 @@ _OF_NAME = (
 def page_words(draft: Draft) -> set[str]:
     """The words of the classes around the name and after it, of the labels there, and of the folders."""
     outline, anchor = draft.outline, draft.anchor
-    boxes = np.flatnonzero((outline.starts < anchor + NEAR_NAME) & (outline.ends > anchor))[:80]
+    boxes = ((outline.starts < anchor + NEAR_NAME) & (outline.ends > anchor)).nonzero()[0][:80]
     found: set[str] = set().union(*(look.words for look in set(outline.looks_of(boxes.tolist()))))
     labels = [text for text in outline.texts[anchor + 1 : anchor + NEAR_NAME] if len(text) <= SHORT // 2]
     found.update(f"'{word}" for word in " ".join(labels).lower().split())

@@ -7,6 +7,8 @@ from cadscout.pipelines.page.records import Kind, Layout, PageRefusedError
 MAX_DEPTH = 1000
 MAX_BOXES = 60_000
 """The walk ends after so many boxes or blocks. Links and files past them are still found."""
+MAX_BLOCK = 200_000
+"""The characters of one block that are read."""
 MENU_LINKS = 15
 """A `nav`, `header` or `footer` with more links is left out: it is many nodes, and none about the product."""
 
@@ -85,7 +87,7 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
             node, role = stack.pop() if stack else (root, other)
             child, leaving = None, True
         if run and role >= _BREAK:
-            if text := " ".join(run.split()):
+            if text := " ".join(run[:MAX_BLOCK].split()):
                 texts.append(text)
                 boxes.append(box)
                 linked.append(link_size)

@@ -14,28 +14,22 @@ from cadscout.pipelines.settle.columns import (
     expit,
     highest,
     log_odds,
-    numbered,
     paired,
     plain,
     total,
 )
 from cadscout.pipelines.settle.naming import NameScores
 from cadscout.pipelines.settle.scores import Evidence, SiteScores
-from cadscout.pipelines.settle.survey import SHORTEST_SENTENCE, Survey, sentences
+from cadscout.pipelines.settle.standing import standing_sentences
+from cadscout.pipelines.settle.survey import FEWEST_SHARERS, SHORTEST_SENTENCE, Survey, sentences
 
 STANDING_SHARE = 0.5
-"""What this share of a language's products have in common belongs to the site, not to them."""
+"""A picture that this share of a language's products have is a badge."""
 FALSE_SKU_SHARE = 0.2
 SURE_SKU = 0.8
-FEWEST_SHARERS = 3
-OTHER_PAGES_SHARE = 0.3
-"""Text on this share of the other pages as well is standing text, whichever products have it."""
-NEARLY_ALL, UNLIKE_SHARERS = 0.9, 5
-"""So is text on this share of the products, if so many of their names differ in first and in last word."""
-OWN_TEXT = 40
-"""Characters that a page must say for itself before what most products say is dropped."""
 STANDING_PROBABILITY = 0.02
 
+SHORT_SNIPPET = 30
 TEASER_SHARE = 0.6
 TAIL = SHORTEST_SENTENCE
 
@@ -49,10 +43,8 @@ class Repeats:
         self._ruled_out = survey.snippets.logits <= log_odds(0)
         judged = expit(scores("snippets", self._snippet_evidence()))
         self._probabilities = np.round(judged * ~self._ruled_out, 4)
-        self._standing, self._common = self._standing_sentences()
-        self._standing |= self._footer_sentences()
         self._tails: dict[str, list[str]] = {}
-        for sentence in sorted(self._standing | self._common):
+        for sentence in sorted(standing_sentences(survey, names, self._is_product, scores)):
             self._tails.setdefault(sentence[-TAIL:], []).append(sentence)
         self._badges = set(survey.images.hashes[self._is_common(survey.images)].tolist())
         self._false_skus = set(survey.skus.hashes[self._is_common(survey.skus, FALSE_SKU_SHARE)].tolist())
@@ -62,13 +54,7 @@ class Repeats:
         """Rescored, and without standing text."""
         scores = self._probabilities[self._survey.snippets.of(page)].tolist()
         rescored = [s.scored(p) for s, p in zip(snippets, scores, strict=True)]
-        if not self._tails:
-            return rescored
-        own = [self._without_standing(snippet, or_common=True) for snippet in rescored]
-        if sum(len(snippet.text) for snippet in own if snippet.probability >= 0.5) >= OWN_TEXT:
-            return own
-        # Colours of one model may make up most of a site, and have nothing but their shared text.
-        return [self._without_standing(snippet, or_common=False) for snippet in rescored]
+        return list(map(self._without_standing, rescored)) if self._tails else rescored
 
     def images(self, images: list[str]) -> list[str]:
         return [image for image in images if hash(image) not in self._badges]
@@ -82,12 +68,12 @@ class Repeats:
         )
         return skus[1:] if is_doubtful and is_borrowed else skus
 
-    def _without_standing(self, snippet: Candidate, *, or_common: bool) -> Candidate:
+    def _without_standing(self, snippet: Candidate) -> Candidate:
         text = snippet.text
         for sentence in sentences(text):
             # A description without a full stop runs into the first sentence of the footer.
             for known in self._tails.get(sentence[-TAIL:], ()):
-                if sentence.endswith(known) and (or_common or known in self._standing):
+                if sentence.endswith(known):
                     text = text.replace(f" {known}", "").replace(known, "")
         if len(text) == len(snippet.text):
             return snippet
@@ -104,39 +90,11 @@ class Repeats:
         needed = share * self._products_in_language[bags.pages]
         return self._sharers(bags) >= np.maximum(needed, FEWEST_SHARERS + 1)
 
-    def _standing_sentences(self) -> tuple[set[str], set[str]]:
-        """Those of other kinds of page too or of all sorts of product, and those that most products share."""
-        found, texts = self._survey.sentences, self._survey.repeated_sentences
-        others = distinct(found.keys, self._names.numbers[found.pages], ~self._is_product[found.pages])
-        all_others = len(np.unique(self._names.numbers[~self._is_product]))
-        standing = (self._sharers(found) >= FEWEST_SHARERS) & (
-            others >= max(2, OTHER_PAGES_SHARE * all_others)
-        )
-
-        series, kinds = (
-            numbered([hash(plain(name).split(" ")[end]) for name in self._names.texts]) for end in (0, -1)
-        )
-        sharing_series, sharing_kinds = (
-            distinct(found.keys, words[found.pages], self._is_product[found.pages])
-            for words in (series, kinds)
-        )
-        are_unlike = np.minimum(sharing_series, sharing_kinds).round() >= UNLIKE_SHARERS
-        standing |= are_unlike & self._is_common(found, NEARLY_ALL)
-        of_one_series = (sharing_series < 1.5) & (len(np.unique(series[self._is_product])) > 1)
-        common = self._is_common(found) & ~of_one_series
-        return (
-            {texts[key] for key in np.unique(found.hashes[standing]).tolist()},
-            {texts[key] for key in np.unique(found.hashes[common]).tolist()},
-        )
-
-    def _footer_sentences(self) -> set[str]:
-        needed = max(FEWEST_SHARERS, OTHER_PAGES_SHARE * len(self._survey))
-        footers = (text for text, pages in self._survey.margins.items() if pages >= needed)
-        return {sentence for text in footers for sentence in sentences(text) if len(sentence) >= TAIL}
-
     def _snippet_evidence(self) -> Evidence:
         snippets = self._survey.snippets
-        places, scores = snippets.places, snippets.logits
+        # A template may have a label and a paragraph in the same kind of box.
+        is_short = np.asarray(self._survey.snippet_lengths, dtype=np.int64) < SHORT_SNIPPET
+        places, scores = paired(snippets.places, is_short.astype(np.int64)), snippets.logits
         counted = self._is_product[snippets.pages] & ~self._is_common(snippets) & ~self._ruled_out
         weights = counted * np.sqrt(np.asarray(self._survey.snippet_lengths))
         weight = np.maximum(total(places, weights), 1e-9)

@@ -56,7 +56,6 @@ def product_probabilities(
         return {
             "own_score": judged,
             **{f"like_by_{name}": pull(bounded, bags.pages, bags.keys) for name, bags in traits.items()},
-            "in_menu_without_products": _menu_evidence(graph, likely),
             "products_under_it": _products_under(survey, names, tabs, likely),
             "products_listed": _products_listed(graph, likely),
         }
@@ -64,6 +63,7 @@ def product_probabilities(
     evidence = {
         **among_others(own),
         **section_evidence(survey, names, graph),
+        "in_menu_without_products": _menu_evidence(graph, expit(own)),
         "is_home": [address.is_home for address in survey.addresses],
         "has_own_files": _has_own_files(survey, names),
         "offers_files_of_others": _offers_files_of_others(survey, names),

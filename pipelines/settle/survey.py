@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
 from cadscout.pipelines.settle.addresses import Address, marked_language
 from cadscout.pipelines.settle.columns import Bags, Candidates, Ints, numbered, plain, total
 from cadscout.pipelines.settle.records import StoredPage
@@ -18,6 +19,9 @@ OPENING = 48
 SHORTEST_SENTENCE = 12
 LONGEST_NAME = 80
 MOST_REDIRECTS = 10
+FEWEST_SHARERS = 3
+SHARED_SENTENCE = 0.25
+"""A sentence may be standing text if it is on this many pages for each likely product of its language."""
 RARE_LANGUAGE = 0.05
 TELLING_TEXT = 60
 """Characters of description from which a page's language is believed, however rare on its site."""
@@ -89,7 +93,7 @@ class Survey:
         self.file_rows = Bags()
         """For each download, the page that its row links to, or None."""
         self.margins: Counter[str] = Counter()
-        self.repeated_sentences: dict[int, str] = {}
+        self._repeated_sentences: dict[int, str] = {}
         self._seen_sentences: set[int] = set()
         for page in pages:
             self._add(page)
@@ -130,6 +134,16 @@ class Survey:
         roots = [language for address, language in pages if not address.slug and language]
         counts = Counter(roots[:1] or filter(None, self.languages))
         return max(sorted(counts), key=counts.__getitem__, default=None)
+
+    @cached_property
+    def shared_sentences(self) -> dict[int, str]:
+        """The sentences that may be standing text, by their hashes in ascending order."""
+        found, languages = self.sentences, self.language_numbers
+        likely = total(languages, np.array(self.priors) >= PRODUCT_THRESHOLD)[languages[found.pages]]
+        is_shared = np.bincount(found.keys)[found.keys] >= np.maximum(
+            FEWEST_SHARERS, SHARED_SENTENCE * likely
+        )
+        return {key: self._repeated_sentences[key] for key in np.unique(found.hashes[is_shared]).tolist()}
 
     def _correct_languages(self) -> None:
         """A page with little text and an unknown or rare language has that of the pages marked like it."""
@@ -173,5 +187,5 @@ class Survey:
         }
         self.sentences.add(found.values())
         for key in self._seen_sentences.intersection(found):
-            self.repeated_sentences.setdefault(key, found[key])
+            self._repeated_sentences.setdefault(key, found[key])
         self._seen_sentences.update(found)

@@ -99,6 +99,8 @@ class ComposedSite(OtherPages):
             parts.append(f"<div>{self.subheading('service') * self.maybe(0.7)}<p>{aside}</p></div>")
         example = self.page("products", names[0], beside + self.picture(name) + "".join(parts), lead=lead)
         example.is_product, example.names = True, names
+        if sku and sku.isalnum() and self.maybe(0.4):
+            example.url = f"{example.url.partition('?')[0].removesuffix('.html')}-{sku}"
         # A real title may have a model code, of which nobody has said whether it is one.
         example.skus = [code] if (code := sku or model) else None if model_codes(name) else []
         example.description = "\n".join(lines)

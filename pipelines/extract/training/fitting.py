@@ -38,31 +38,23 @@ Batch = tuple[Any, Any, Any]
 
 FOLDS = 4
 _SHARED = {"feature_fraction": 0.3, "bagging_fraction": 0.8, "bagging_freq": 1, "lambda_l2": 10}
-_VERDICT = {"feature_fraction": 0.15, "extra_trees": True}
+# Random thresholds generalise better than the best ones from so few sites, except among a page's many blocks.
+_RANDOM = {"extra_trees": True}
+_BLOCKS = {"min_data_in_leaf": 60}
 SETTINGS: dict[str, dict[str, Any]] = {
-    "anchor": {"num_iterations": 220, "learning_rate": 0.08},
-    "first_verdict": _VERDICT | {"num_iterations": 150, "learning_rate": 0.12},
-    "blocks": {
-        "num_iterations": 200,
-        "learning_rate": 0.08,
-        "min_data_in_leaf": 60,
-        "feature_fraction": 0.12,
-    },
-    "snippets": {
-        "num_iterations": 300,
-        "learning_rate": 0.05,
-        "min_data_in_leaf": 60,
-        "feature_fraction": 0.1,
-    },
-    "names": {"num_iterations": 300, "learning_rate": 0.06},
-    "skus": {"num_iterations": 120, "learning_rate": 0.08, "num_leaves": 6, "feature_fraction": 0.5},
-    "final_verdict": _VERDICT | {"num_iterations": 400, "learning_rate": 0.06},
+    "anchor": _RANDOM | {"num_iterations": 250, "learning_rate": 0.14},
+    "first_verdict": _RANDOM | {"num_iterations": 150, "learning_rate": 0.12, "feature_fraction": 0.15},
+    "blocks": _BLOCKS | {"num_iterations": 200, "learning_rate": 0.08, "feature_fraction": 0.12},
+    "snippets": _RANDOM | _BLOCKS | {"num_iterations": 300, "learning_rate": 0.06, "feature_fraction": 0.25},
+    "names": _RANDOM | {"num_iterations": 350, "learning_rate": 0.11},
+    "skus": _RANDOM | {"num_iterations": 160, "learning_rate": 0.12, "num_leaves": 6, "lambda_l2": 4},
+    "final_verdict": _RANDOM | {"num_iterations": 400, "learning_rate": 0.06, "feature_fraction": 0.15},
 }
 # These features are other models' scores or plain witnesses, so they may move a score one way only.
 RISING = {
     *("layout", "layout_behind", "wording", "wording_behind", "previous_layout", "next_layout"),
     *("page_words", "sku_probability", "has_own_claim", "best_snippet", "best_snippet_wording"),
-    *("description_wording", "quantities", "tagger_probability"),
+    *("description_wording", "quantities", "tagger_probability", "in_address", "source_markup_sku"),
 }
 FALLING = {"source_logo", "is_site_name", "is_label", "folder_guide", "slug_guide", "name_guide"}
 

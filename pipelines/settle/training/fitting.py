@@ -1,9 +1,9 @@
 """Fits the scores of settling one after another, by logistic regression with constrained signs."""
 
 import random
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,7 +12,6 @@ from cadscout.classifiers.description.detector import Detector
 from cadscout.errors import InputError
 from cadscout.pipelines.extract.steps import load_models
 from cadscout.pipelines.extract.training.fitting import fold_file
-from cadscout.pipelines.extract.training.labels import block_labels, ranked_name_labels
 from cadscout.pipelines.extract.training.mirrors import mirror_names
 from cadscout.pipelines.settle.columns import Reals, expit
 from cadscout.pipelines.settle.rescoring import Rescorer
@@ -20,50 +19,22 @@ from cadscout.pipelines.settle.scores import BIAS, WEIGHTS, Evidence, SiteScores
 from cadscout.pipelines.settle.survey import Survey
 from cadscout.pipelines.settle.training.figures import mean_figures, site_figures
 from cadscout.pipelines.settle.training.sites import KnownPage, read_site
+from cadscout.pipelines.settle.training.targets import TARGETS
 from cadscout.pipelines.settle.training.variation import varied
 
-COPIES = 24
-REAL_WEIGHT = 4
+COPIES = 48
+REAL_WEIGHT = 8
 """A site as it is counts as much as so many of its copies."""
+FEWEST_ROWS = 10
 PENALTY = 2e-3
 """Draws the weights towards those that leave a page's own score as it is."""
 OWN = "own_score"
 RISING = {
-    *(OWN, "is_link_text", "place_of_names", "like_by_place"),
+    *(OWN, "is_link_text", "place_of_names", "like_by_place", "wording"),
     *("filed_under_products", "has_own_files", "site_is_doubted"),
     *(f"like_by_{trait}" for trait in ("address", "template", "labels")),
 }
 """These features may only raise a score. All others may only lower it."""
-
-Targets = tuple[Iterable[float], Iterable[float]]
-"""The labels and the weights of a page's rows."""
-
-
-def _page_targets(page: KnownPage) -> Targets:
-    return [page.label.is_product], [not page.is_unsure]
-
-
-def _name_targets(page: KnownPage) -> Targets:
-    texts = [name.text for name in page.stored.reading.names]
-    return ranked_name_labels(page.label.names, texts), [page.label.is_product] * len(texts)
-
-
-def _snippet_targets(page: KnownPage) -> Targets:
-    snippets = page.stored.reading.snippets
-    if page.label.description is None or not snippets:
-        return [0] * len(snippets), [0] * len(snippets)
-    labels, weights = block_labels(page.label, [snippet.text for snippet in snippets])
-    return labels, weights * [snippet.probability > 0 for snippet in snippets]
-
-
-TARGETS: dict[str, Callable[[KnownPage], Targets]] = {
-    # In the order in which settling works them out.
-    "names_first": _name_targets,
-    "pages_first": _page_targets,
-    "pages_second": _page_targets,
-    "names_second": _name_targets,
-    "snippets": _snippet_targets,
-}
 
 
 class _UntrainedError(Exception):
@@ -120,10 +91,8 @@ def fit(sites: dict[str, list[KnownPage]]) -> dict[str | None, SiteScores]:
                     _Case(site, pages, Survey((p.stored for p in pages), {}), 1 if number else REAL_WEIGHT)
                 )
     fitted: dict[str | None, SiteScores] = {site: SiteScores({}) for site in (None, *sites)}
-    for score, targets_of in TARGETS.items():
-        features, rows, labels, weights, owners = _examples(
-            cases, _Learning(fitted[None].weights), targets_of
-        )
+    for score in TARGETS:
+        features, rows, labels, weights, owners = _examples(cases, _Learning(fitted[None].weights), score)
         for left_out, scores in fitted.items():
             seen = np.flatnonzero(owners != left_out)
             scores.weights[score] = fit_weights(features, rows[seen], labels[seen], weights[seen])
@@ -131,19 +100,16 @@ def fit(sites: dict[str, list[KnownPage]]) -> dict[str | None, SiteScores]:
 
 
 def _examples(
-    cases: list[_Case], scores: SiteScores, targets_of: Callable[[KnownPage], Targets]
-) -> tuple[list[str], Reals, Reals, Reals, np.ndarray]:
-    """The features' names, and each row's values, label, weight and site. All sites weigh the same."""
+    cases: list[_Case], scores: SiteScores, score: str
+) -> tuple[list[str], Reals, Reals, Reals, Any]:
+    """The features' names, and each row's values, label, weight and site. All sites weigh about the same."""
     tables, owners, features = [], [], []
     for case in cases:
         try:
             Rescorer(case.survey, None, scores)
         except _UntrainedError as stop:
-            targets = list(map(targets_of, case.pages))
-            labels, weights = (
-                np.array([one for own in side for one in own], float) for side in zip(*targets, strict=True)
-            )
-            weights *= case.weight / max(sum(any(own) for _, own in targets), 10)
+            labels, weights = np.array(list(TARGETS[score](case.pages, case.survey)), float).reshape(-1, 2).T
+            weights *= case.weight / max(int(np.count_nonzero(weights)), FEWEST_ROWS)
             features = list(stop.evidence)
             tables.append(np.column_stack([*stop.evidence.values(), labels, weights])[weights > 0])
             owners += [case.site] * len(tables[-1])
@@ -152,7 +118,7 @@ def _examples(
 
 
 def fit_weights(features: list[str], rows: Reals, labels: Reals, weights: Reals) -> dict[str, float]:
-    rows, weights = np.column_stack([np.ones(len(rows)), rows]), weights / weights.sum()
+    rows, weights = np.column_stack([np.ones(len(rows)), rows]), weights / max(weights.sum(), 1e-9)
     neutral = np.array([0.0, *(name == OWN for name in features)])
 
     def loss(trial: Reals) -> tuple[float, Reals]:

@@ -10,6 +10,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from zlib import crc32
 
 from cadscout.pipelines.extract.records import Candidate
@@ -22,7 +23,7 @@ from cadscout.pipelines.settle.training.sites import KnownPage
 MOST_PAGES = 120
 SPARSE = -3.0
 """In log odds, what a product page loses if it has little more than a name and a picture."""
-_TEASER_PLACE, _LABEL_PLACE = 7, 8
+_TEASER_PLACE, _LABEL_PLACE, STANDING_PLACE = 7, 8, 9
 
 
 def varied(site: list[KnownPage], chance: random.Random) -> list[KnownPage]:
@@ -179,6 +180,30 @@ def _with_teasers(pages: list[KnownPage], chance: random.Random) -> None:
         page.stored.reading.snippets = [*page.stored.reading.snippets, *teasers]
 
 
+def _with_standing_text(pages: list[KnownPage], chance: random.Random) -> None:
+    """A text of the site's other pages stands on nearly all products too, and perhaps on every page."""
+    share, other_share = chance.uniform(0.8, 1.5), chance.choice([0.0, 1.0])
+    snippets = (one for page in pages if not page.label.is_product for one in page.stored.reading.snippets)
+    if texts := [one.text[:300] for one in snippets if len(one.text) > 60]:
+        standing = Candidate(chance.choice(texts), chance.uniform(0.3, 0.9), STANDING_PLACE, 998)
+        for page in pages:
+            if chance.random() < (share if page.label.is_product else other_share):
+                page.stored.reading.snippets = [*page.stored.reading.snippets, standing]
+
+
+def _with_shared_description(pages: list[KnownPage], chance: random.Random) -> None:
+    """Part of the range has one paragraph in common, which some of its overviews show too."""
+    share, other_share = chance.uniform(0.3, 0.8), chance.choice([0.0, 0.2, 0.4])
+    described = [(page.label.description or "", page.stored.reading.snippets) for page in pages]
+    if own := [one for text, snippets in described for one in snippets if one.text in text and one.text[60:]]:
+        shared = chance.choice(own)
+        for page in pages:
+            if chance.random() < (share if page.label.is_product else other_share):
+                page.stored.reading.snippets = [*page.stored.reading.snippets, shared]
+                if page.label.description is not None:
+                    page.label = replace(page.label, description=f"{page.label.description}\n{shared.text}")
+
+
 def _with_label_as_heading(pages: list[KnownPage], chance: random.Random) -> None:
     """The most prominent heading is the maker's name, a word such as "Details", or the page's category."""
     is_category, probability = chance.random() < 0.5, chance.uniform(0.5, 0.95)
@@ -192,6 +217,8 @@ def _with_label_as_heading(pages: list[KnownPage], chance: random.Random) -> Non
 _CHANGES: list[tuple[Callable[[list[KnownPage], random.Random], None], float]] = [
     (_with_breadcrumbs, 0.25),
     (_with_teasers, 0.3),
+    (_with_standing_text, 0.5),
+    (_with_shared_description, 0.4),
     (_with_featured_products, 0.25),
     (_with_strays, 0.3),
     (_misfiled, 0.08),

@@ -76,10 +76,12 @@ def test_encodings(text, encoding, declaration, charset):
         (b"PK\x03\x04\x14\x00\x00\x00", "binary"),
         (b"x" * (MAX_PAGE_BYTES + 1), "larger than 20 MB"),
         ("<div>" * 2000 + "x", "nested"),
-        ("<div>" * 300_000 + "</div>" * 300_000, "nested"),
+        ("<div>" * 100_000 + "</div>" * 100_000, "nested"),
+        ("<br>" * 4_750_000, "more than 300,000 tags"),
+        (f"<i {' '.join(f'a{number}' for number in range(70))}></i>" * 10_000, "600,000 attributes"),
         ("<span>" * 2000 + "x", "nested"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_refusals_name_their_cause(body, reason):
     with pytest.raises(PageRefusedError, match=reason):
