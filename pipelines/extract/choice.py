@@ -5,9 +5,11 @@ from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.items import Product
 
 PRODUCT_THRESHOLD = 0.5
-DESCRIPTION_THRESHOLD = 0.32
+PLAIN_PAGE = 0.06
+"""A page that is less likely than this is plainly no product, and is not read in full."""
+DESCRIPTION_THRESHOLD = 0.27
 """A page has a description if any snippet reaches this."""
-PART_SHARE = 0.37
+PART_SHARE = 0.33
 """Then a snippet is part of it if it reaches this share of the best one's probability."""
 SURE_PAGE = 0.7
 SURE_NAME = 0.6

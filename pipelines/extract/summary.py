@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from cadscout.pipelines.extract import attributes, pictures
-from cadscout.pipelines.extract.choice import DESCRIPTION_THRESHOLD
+from cadscout.pipelines.extract.choice import DESCRIPTION_THRESHOLD, PLAIN_PAGE
 from cadscout.pipelines.extract.cues import Role
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.language import SAMPLE, find_language
@@ -18,8 +18,6 @@ from cadscout.pipelines.page.markup import plain_lines
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve_page
 
-PLAUSIBLE_PAGE = 0.04
-"""Below this a page's pictures and attributes are not looked for."""
 PLAUSIBLE_NAME = 0.01
 PLAUSIBLE_SNIPPET = 0.04
 SKU_THRESHOLD = 0.3
@@ -39,7 +37,7 @@ _CRUMB_SEPARATOR = re.compile(r"\s*[>›»＞→|]\s*|\s+/\s+")
 
 def summarise(draft: Draft) -> Reading:
     page = draft.page
-    region = Region(draft) if draft.thorough or draft.product_probability >= PLAUSIBLE_PAGE else None
+    region = Region(draft) if draft.thorough or draft.product_probability >= PLAIN_PAGE else None
     reading = Reading(
         url=page.url,
         title=page.title[:300],
