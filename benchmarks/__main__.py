@@ -12,6 +12,7 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["CADSCOUT_DELAY"] = "0"
 
+import benchmarks.geometry  # noqa: F401
 from benchmarks.features import FEATURES, Workload
 
 SMALL = 10

@@ -25,6 +25,7 @@ from cadscout.database.records import (
     to_json,
     unpack,
 )
+from cadscout.database.rows import product_of
 from cadscout.database.schema import crawls, files, frontier, pages, products, sites
 from cadscout.pipelines.cad.records import File
 
@@ -50,7 +51,7 @@ class CrawlLog:
     """Use it only while holding the site's lock."""
 
     def __init__(self, database: Database, site: Site) -> None:
-        self.database = self._database = database
+        self.database = database
         self.site = site
         self._number = 0
 
@@ -148,6 +149,14 @@ class CrawlLog:
         with self.database.reading() as connection:
             rows = connection.scalars(query)
             return {place.partition("#")[0] for places in rows for place in from_json(places, list[str])}
+
+    def products_of_failed_files(self) -> int:
+        failed = frontier.c.site_id == self.site.id, frontier.c.kind == "file", frontier.c.outcome == "failed"
+        live = products.c.site_id == self.site.id, products.c.status != "removed"
+        with self.database.reading() as connection:
+            urls = set(connection.scalars(select(frontier.c.url).where(*failed)))
+            rows = connection.execute(select(products.c.status, products.c.body).where(*live)) if urls else ()
+            return sum(any(file.url in urls for file in product_of(row).cad_files) for row in rows)
 
     def twin(self, url: str) -> File | None:
         """What is known of a file from an address that differs only in its signature, as if from this one.

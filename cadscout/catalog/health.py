@@ -83,10 +83,10 @@ def _of_pages(report: Report, previous: Report | None) -> str | None:
 def _of_files(report: Report, earlier: Sequence[Report]) -> str | None:
     statuses, cause = report.cad_statuses, commonest_cause(report.cad_causes)
     is_down = report.files_failed >= max(TROUBLED_COUNT, MUCH_SMALLER * report.files)
-    if is_down or _is_many(report.files_kept, report.files):
+    if is_down or _is_many(report.files_kept, report.with_cad):
         failed = f"{report.files_failed:,} of {counted(report.files, 'file')} failed"
-        kept = "; those that were known are kept as before" * bool(report.files_kept)
-        return f"{failed} ({report.examples['file']}){kept}"
+        kept = f"; the files of {counted(report.files_kept, 'product')} are kept as before"
+        return f"{failed} ({report.examples.get('file')})" + kept * bool(report.files_kept)
     now = statuses.get("open", 0)
     for before in sorted(earlier, key=lambda before: -before.cad_statuses.get("open", 0)):
         had = before.cad_statuses.get("open", 0)
@@ -102,7 +102,7 @@ def _of_files(report: Report, earlier: Sequence[Report]) -> str | None:
 
 
 def _is_many(count: int, total: int) -> bool:
-    return count >= max(TROUBLED_COUNT, TROUBLED_SHARE * total) or 0 < count == total
+    return count >= max(TROUBLED_COUNT, TROUBLED_SHARE * total) or 0 < total <= count
 
 
 def _cause(

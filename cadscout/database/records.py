@@ -118,7 +118,7 @@ class Report:
     """The product pages that were left unread, by outcome."""
     files_failed: int = 0
     files_kept: int = 0
-    """Of the files that failed, those that were known."""
+    """The products that have one of those files as it was known before."""
     reading: str = ""
     """Stands for the models and pipelines that read the pages. A crawl goes on only with the same."""
     failure: str | None = None

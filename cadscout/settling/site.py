@@ -51,6 +51,7 @@ def settle_crawl(
             0
         ].held
     catalog.count_into(report, site)
+    report.files_kept = log.products_of_failed_files()
     problems = (rule_problem(report, earlier), diagnose(report, earlier)) if report.finished else ()
     report.problem = "; ".join(filter(None, problems)) or None
     log.save(report)

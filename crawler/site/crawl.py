@@ -233,12 +233,7 @@ class SiteCrawl:
         return [task for task in tasks if self._frontier.add(task)]
 
     def _account(self, task: Task, page: StoredPage | None) -> None:
-        if task.kind == "file":
-            file = task.outcome == "failed" and (self._log.file(task.url) or self._log.twin(task.url))
-            is_known = bool(file and file.members)
-        else:
-            is_known = task.url in self._visitor.stored
-        self._tally.add(task, page, is_known)
+        self._tally.add(task, page, task.url in self._visitor.stored)
         self._pages_begun -= task.kind == "page" and task.outcome == "disallowed"
         if page:
             self._traps.observe(page)

@@ -19,7 +19,7 @@ class Tally:
         self._report = report
         report.pages, report.files, report.products, report.outcomes = 0, 0, 0, Counter()
         report.kept, report.first_pages = Counter(), {}
-        report.files_failed = report.files_kept = 0
+        report.files_failed = 0
         self.is_troubled = False
         """Something did not answer, so parts of the site may have been missed."""
         self.trouble_in_a_row = 0
@@ -30,7 +30,7 @@ class Tally:
         if task.kind == "page":
             self._add_page(task, outcome, page)
         elif task.kind == "file":
-            self._add_file(task, outcome, is_known)
+            self._add_file(task, outcome)
         if task.kind != "file":
             # Most sites link a page that is closed to all, and many answer /sitemap.xml with an error.
             is_missed = outcome in TROUBLE and is_known
@@ -39,12 +39,11 @@ class Tally:
         if outcome in UNREAD and (is_known or not is_usual):
             logger.info("%s: %s (%s)", task.url, outcome, task.note or "by robots.txt")
 
-    def _add_file(self, task: Task, outcome: Outcome, is_known: bool) -> None:
+    def _add_file(self, task: Task, outcome: Outcome) -> None:
         report = self._report
         report.files += 1
         if outcome == "failed":
             report.files_failed += 1
-            report.files_kept += is_known
             report.examples.setdefault("file", task.note or task.url)
 
     def _add_page(self, task: Task, outcome: Outcome, page: StoredPage | None) -> None:

@@ -113,7 +113,7 @@ def test_an_archive_signed_anew_keeps_its_members(maker, crawl):
         assert len(crawled.named[BORG].cad_files) == 2
         problems.append(crawled.report.problem)
     assert problems[0] is None
-    assert problems[1].startswith("1 of 1 file failed")
+    assert re.fullmatch("1 of 1 file failed .*502.; the files of 6 products are kept as before", problems[1])
     assert problems[2] == "0 products with open CAD files, down from 6: behind a login (6)"
 
 
