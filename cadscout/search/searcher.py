@@ -23,7 +23,8 @@ from cadscout.search.records import FACETS, Results
 from cadscout.search.snapshot import Snapshot
 
 MAX_QUERY_LENGTH = 300
-LONG_LIST, KEPT_LISTS = 5000, 100
+LONG_LIST, KEPT_NUMBERS = 200, 5_000_000
+"""Lists of so many products are kept, up to so many numbers in all."""
 
 
 class Searcher:
@@ -34,6 +35,7 @@ class Searcher:
         self._snapshot = Snapshot()
         self._lock = Lock()
         self._long_lists: dict[tuple[object, ...], NDArray[np.intp]] = {}
+        self._kept_numbers = 0
 
     def search(
         self,
@@ -87,10 +89,11 @@ class Searcher:
         numbers = self._long_lists.pop(key, None)
         if numbers is None:
             numbers = np.fromstring(fulltext.holders(connection, terms), np.intp, sep=",")
+            self._kept_numbers += len(numbers) * (len(numbers) >= LONG_LIST)
         if len(numbers) >= LONG_LIST:
             self._long_lists[key] = numbers
-            if len(self._long_lists) > KEPT_LISTS:
-                del self._long_lists[next(iter(self._long_lists))]
+            while self._kept_numbers > KEPT_NUMBERS:
+                self._kept_numbers -= len(self._long_lists.pop(next(iter(self._long_lists))))
         return numbers
 
 

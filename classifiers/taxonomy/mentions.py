@@ -31,25 +31,44 @@ def find_mentions(text: str, language: str | None = None) -> list[Mention]:
 
 def scan(words: Sequence[str]) -> list[Mention]:
     """The longest phrase at each place, with its senses in every language."""
-    look_up, found, resume = load_taxonomy().look_up, [], 0
+    found, resume = [], 0
     for at, word in enumerate(words):
         if at < resume:
             continue
         parts, may_go_on = _read_word(word)
-        phrase, end, longest = word, at + 1, None
-        while may_go_on and end < len(words):
-            phrase, end = phrase + words[end], end + 1
-            senses, may_go_on = look_up(phrase)
-            if senses and min(map(len, words[at:end])) < MIN_PART:
-                senses = tuple(sense for sense in senses if not sense.is_one_word)
-            if senses:
-                longest = Mention(at, end, senses)
+        longest = _longest_phrase(words, at, len(words)) if may_go_on else None
+        # English puts the head last, so a "corner sofa bed" is a sofa bed, and no bed for a corner sofa.
+        if (
+            longest
+            and _is_english_type(longest)
+            and _is_english_type(_longest_phrase(words, longest.end - 1, len(words)))
+        ):
+            longest = _longest_phrase(words, at, longest.end - 1)
         if longest:
             found.append(longest)
             resume = longest.end
         elif parts:
             found += [Mention(at, at + 1, senses, is_partial=is_partial) for senses, is_partial in parts]
     return found
+
+
+def _longest_phrase(words: Sequence[str], at: int, limit: int) -> Mention | None:
+    """Of two words or more, ending at `limit` at the latest."""
+    look_up, phrase, longest = load_taxonomy().look_up, words[at], None
+    for end in range(at + 2, limit + 1):
+        phrase += words[end - 1]
+        senses, may_go_on = look_up(phrase)
+        if senses and min(map(len, words[at:end])) < MIN_PART:
+            senses = tuple(sense for sense in senses if not sense.is_one_word)
+        if senses:
+            longest = Mention(at, end, senses)
+        if not may_go_on:
+            break
+    return longest
+
+
+def _is_english_type(mention: Mention | None) -> bool:
+    return bool(mention and mention.concept.group == "type" and mention.senses[0].languages & ENGLISH)
 
 
 def likeliest_languages(

@@ -34,6 +34,7 @@ def test_every_concept_is_named_in_many_languages_and_refers_to_what_exists():
         ("Funda de sofá", "es", "cover"),
         ("Sofa with side table", "en", "sofa"),
         ("Sofa-bed", "en", "sofa-bed"),
+        ("Corner sofa-bed", "en", "sofa-bed"),
         ("Book case", "en", "bookcase"),
         ("Alva chair oak legs", "en", "chair"),
         ("6-Drawer Oak Dresser", "en", "chest-of-drawers"),
