@@ -25,4 +25,4 @@ async def unless_closing(crawler: Crawler, work: Coroutine[Any, Any, T]) -> T:
         return task.result()
     finally:
         if task.cancel():
-            await asyncio.wait([task])
+            await asyncio.gather(task, return_exceptions=True)
