@@ -73,6 +73,15 @@ class SiteData:
         }
 
     def write_products(self, stored: Sequence[StoredProduct]) -> None:
+        # Vectors that exist are extended from memory. Missing ones would be made by reading all rows back.
+        topic_store.update(self._connection, self._site_id)
+        for batch in _batches(stored):
+            self._write_rows(batch)
+        if stored:
+            self._note_edit()
+            topic_store.update(self._connection, self._site_id, [entry.product for entry in stored])
+
+    def _write_rows(self, stored: Sequence[StoredProduct]) -> None:
         rows = [
             {
                 "id": entry.product.id,
@@ -89,11 +98,8 @@ class SiteData:
             }
             for entry in stored
         ]
-        if rows:
-            self._connection.execute(upsert(products), rows)
-            index_products(self._connection, [entry.product for entry in stored])
-            self._note_edit()
-        topic_store.update(self._connection, self._site_id, [entry.product for entry in stored])
+        self._connection.execute(upsert(products), rows)
+        index_products(self._connection, [entry.product for entry in stored])
 
     def forget_products(self, ids: Sequence[str]) -> None:
         if ids:
@@ -146,3 +152,13 @@ class SiteData:
         """Every search engine's index is now behind."""
         own = indexed.c.site_id == self._site_id
         self._connection.execute(indexed.update().where(own).values(edits=indexed.c.edits + 1))
+
+
+def _batches(stored: Sequence[StoredProduct]) -> Iterator[Sequence[StoredProduct]]:
+    """A file counts as a row, since one product may have thousands."""
+    start = size = 0
+    for end, entry in enumerate(stored, 1):
+        size += 1 + len(entry.product.cad_files)
+        if size >= 5 * ROWS_AT_ONCE or end == len(stored):
+            yield stored[start:end]
+            start, size = end, 0

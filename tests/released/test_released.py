@@ -75,3 +75,16 @@ def test_a_trained_model_gives_the_same_answers(name, tmp_path):
     judge, texts = MODELS[name]
     answers = EXPECTED["answers"][name]
     assert as_released(judge(texts, model=unpacked(name, tmp_path)), answers) == answers
+
+
+def test_products_get_their_cad_status_and_their_files_names(catalog):
+    products = list(catalog.products())
+    assert {(bool(one.cad_files), one.cad_status) for one in products} == {
+        (True, "open"),
+        (True, "gated"),
+        (False, "none"),
+    }
+    files = [file for one in products for file in one.cad_files]
+    assert [file.name for file in files] == [(file.member or file.url).rpartition("/")[2] for file in files]
+    counted = sum(line.cad_statuses["open"] for line in catalog.status())
+    assert counted == sum(any(file.access == "open" for file in one.cad_files) for one in products)
