@@ -129,6 +129,16 @@ def test_size_chooses_between_siblings_and_variants(shop, crawl, location):
     assert run.news == {}
 
 
+def test_a_person_can_confirm_a_model_that_contradicts_its_page(shop, crawl, location):
+    shop.add("Alva Table", {"alva.stl": stl(table())}, (2400, 800, 740))
+    [flagged] = crawl(shop.url, inspect=True).products
+    assert flagged.needs_review
+    with cadscout.Catalog(location) as catalog:
+        cadscout.edit(catalog, flagged.id, add_files=["alva.stl"])
+        confirmed = catalog.product(flagged.id)
+    assert (confirmed.needs_review, sizes(confirmed)) == (False, [[1600, 800, 740]])
+
+
 def test_the_commands_search_by_shape(shop, crawl, cli, tmp_path, location):
     crawl(shop.stock().url)
     (tmp_path / "query.stl").write_bytes(stl(np.roll(chair(), 7, axis=0) * (-1, -1, 1) @ Z_TO_Y / 25.4))
