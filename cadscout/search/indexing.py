@@ -47,7 +47,7 @@ def _write(connection: Connection, products: Mapping[str, Product | None]) -> No
     """A product keeps its number. One that is gone keeps an empty entry, which tells readers so."""
     fulltext.lock(connection)
     entries, revision = search_entries.c, last_revision(connection) + 1
-    if revision == 1:
+    if connection.scalar(select(search_state.c.signature)) is None:
         note_signature(connection)
     read = {key: Entry(product) for key, product in products.items() if product}
     known = connection.execute(

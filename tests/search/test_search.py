@@ -241,6 +241,17 @@ def test_a_catalogue_from_before_search_is_indexed(tmp_path):
         assert found(old, "Sessel") == "alva"
 
 
+def test_the_entry_of_a_forgotten_product_survives_the_upgrade(tmp_path):
+    engine = create_engine(f"sqlite:///{tmp_path}/old.db")
+    with engine.begin() as connection:
+        migrate(connection, "0005")
+        connection.exec_driver_sql("INSERT INTO search_entries VALUES (1, 'gone', 1, 0, 0, NULL)")
+    engine.dispose()
+    with Catalog(tmp_path / "old.db") as old:
+        store(old, product("alva", "Alva chair", type="chair"))
+        assert found(old, "Stuhl") == "alva"
+
+
 def test_the_command(catalog, cli, tmp_path):
     run = cli("search", "borg", "chiar", "--format", "dwg", "--cad", "--site", "https://nord.example/")
     assert ([row["id"] for row in run.rows], run.err.partition(" --as")[0]) == (
