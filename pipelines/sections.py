@@ -8,6 +8,7 @@ from importlib.resources import files
 
 _WORD = re.compile(r"3d|[^\W\d_]+")
 _LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_LONGEST_STEM = 16
 _UNSPACED_SCRIPTS_START = "\u2e80"
 
 
@@ -22,18 +23,20 @@ def sections(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 14)
 def _section_of(word: str) -> str | None:
-    match = _vocabulary().search(word)
-    return match.lastgroup if match else None
+    """By the word's own entry, else by its longest beginning, else by an unspaced entry within it."""
+    entries, unspaced = _vocabulary()
+    stems = (f"{word[:end]}*" for end in range(min(len(word), _LONGEST_STEM), 0, -1))
+    entry = word if word in entries else next(filter(entries.__contains__, stems), None)
+    if entry is None and not word.isascii() and (within := unspaced.search(word)):
+        entry = within[0]
+    return entry and entries[entry]
 
 
 @cache
-def _vocabulary() -> re.Pattern[str]:
+def _vocabulary() -> tuple[dict[str, str], re.Pattern[str]]:
+    """The section of each entry, and a pattern of the entries in scripts without spaces."""
     lists = tomllib.loads(files("cadscout.pipelines").joinpath("data", "sections.toml").read_text("utf-8"))
-    groups = {section: " ".join(by_language.values()).split() for section, by_language in lists.items()}
-    return re.compile("|".join(f"(?P<{name}>{'|'.join(map(_pattern, groups[name]))})" for name in groups))
-
-
-def _pattern(word: str) -> str:
-    if word >= _UNSPACED_SCRIPTS_START:
-        return word
-    return f"^{word[:-1]}" if word.endswith("*") else f"^{word}$"
+    entries: dict[str, str] = {}
+    for section, by_language in lists.items():
+        entries = dict.fromkeys(" ".join(by_language.values()).split(), section) | entries
+    return entries, re.compile("|".join(entry for entry in entries if entry >= _UNSPACED_SCRIPTS_START))

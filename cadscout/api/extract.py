@@ -178,7 +178,12 @@ def _complete(started: list[_Started], detector: Detector, category_model: str) 
         zip((extraction for extraction, draft in started if draft), steps.finish(drafts), strict=True)
     )
     products = [choose(reading) for _, reading in read]
-    label(products, [Context(reading.breadcrumb, reading.credits) for _, reading in read], category_model)
+    full = [(product, one) for product, (_, one) in zip(products, read, strict=True) if not one.is_brief]
+    label(
+        [product for product, _ in full],
+        [Context(one.breadcrumb, one.credits) for _, one in full],
+        category_model,
+    )
     for (extraction, reading), product in zip(read, products, strict=True):
         extraction.is_product = is_product(reading)
         extraction.product_probability = reading.product_probability

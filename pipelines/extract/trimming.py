@@ -8,7 +8,7 @@ from cadscout.pipelines.extract.cues import Cue, cues, words
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.outline import SHORT
 
-LIKELY = 0.1
+WORTH_A_LOOK = 0.1
 """Less likely snippets are not worth a closer look."""
 LABEL_WORDS = 4
 _HEADINGS = int(Cue.DESCRIPTION | Cue.FEATURES | Cue.SPECIFICATION | Cue.DOWNLOAD)
@@ -30,7 +30,7 @@ def without_heading(text: str) -> str:
 
 
 def trim_snippets(draft: Draft) -> None:
-    likely = [snippet for snippet in draft.snippets if snippet.probability >= LIKELY]
+    likely = [snippet for snippet in draft.snippets if snippet.probability >= WORTH_A_LOOK]
     outline = draft.outline
     hidden = [one for one in likely if _is_hidden(outline.layout.nodes[outline.boxes[one.block]])]
     # A page that hides all its text shows it by a script.
