@@ -1,6 +1,7 @@
 """Turns a response body into a Page."""
 
 import re
+from codecs import BOM_UTF8
 from contextlib import suppress
 from urllib.parse import urljoin
 
@@ -61,6 +62,8 @@ def read_page(body: bytes | str, url: str, content_type: str | None = None) -> P
 def _as_utf8(body: bytes | str, content_type: str | None) -> tuple[str, bytes]:
     """The page's own encoding, and the page in UTF-8. The decoded text is freed before the tree is built."""
     encoding, text = ("utf-8", body) if isinstance(body, str) else html_to_unicode(content_type, body)
+    if isinstance(body, bytes) and encoding == "utf-8" and "\ufffd" not in text:
+        return encoding, body.removeprefix(BOM_UTF8)
     return encoding, text.encode(errors="replace")
 
 
@@ -75,10 +78,12 @@ def _check_is_html(source: bytes) -> None:
 
 def _check_size(source: bytes) -> None:
     """Rough counts before parsing. The walk applies the exact limit of nesting."""
-    tags = np.count_nonzero(np.frombuffer(source, np.uint8) == ord("<"))
+    codes = np.frombuffer(source, np.uint8)
+    tags = np.count_nonzero(codes == ord("<"))
     if tags > MAX_TAGS:
         raise PageRefusedError(f"the page has more than {MAX_TAGS:,} tags")
-    if len(source) > 2 * MAX_ATTRIBUTES and _count_attributes(source) > MAX_ATTRIBUTES:
+    spaces = np.count_nonzero(codes <= ord(" ")) if len(source) > MAX_ATTRIBUTES else 0
+    if spaces > MAX_ATTRIBUTES and _count_attributes(source) > MAX_ATTRIBUTES:
         raise PageRefusedError(f"the page has more than {MAX_ATTRIBUTES:,} attributes")
     if tags > _PARSER_DEPTH:
         closes = np.fromiter(map(len, _NESTING_TAG.findall(source)), np.intp)
