@@ -147,7 +147,10 @@ class PairFeatures:
             pairs = order[start : start + PAIRS_AT_ONCE]
             for measure, values in self._measure(self.file[pairs], self.name[pairs]).items():
                 if measure not in columns:
-                    columns[measure] = np.zeros(len(order), np.float32)
+                    # Most columns are truths and small counts, which half the bytes hold exactly.
+                    columns[measure] = np.zeros(
+                        len(order), np.float32 if values.dtype.kind == "f" else np.float16
+                    )
                 columns[measure][pairs] = values
         return columns
 

@@ -26,21 +26,21 @@ def rivalry(measures: dict[str, Column], file: Indices, product: Indices) -> dic
         name: (weight @ measures[name] + USUAL_PRIOR) / (weight.sum() + USUAL_PRIOR)
         for name in ("coverage", "file_coverage")
     }
-    columns |= {f"{name}_over_usual": measures[name] / value for name, value in usual.items()}
+    columns |= {f"{name}_over_usual": measures[name] / np.float32(value) for name, value in usual.items()}
     is_exact = (measures["missing_beside_types"] == 0) & (measures["extra_words"] == 0)
-    led = np.bincount(product, is_first)
+    led = np.bincount(product, is_first).astype(np.float32)
     exact_share = (weight @ is_exact + USUAL_PRIOR / 2) / (weight.sum() + USUAL_PRIOR)
     usual_files = np.median(led[led > 0])
     return columns | {
-        "behind_usual_exactness": exact_share * ~is_exact,
-        "usual_files_led": np.full(len(file), usual_files),
+        "behind_usual_exactness": np.float32(exact_share) * ~is_exact,
+        "usual_files_led": np.broadcast_to(np.float32(usual_files), len(file)),
         # Where a product has one file, a second one that fits less well is a sibling's.
         "behind_own_file": ~is_exact
         * (group_maximum(likeness, product) > likeness + _TOLERANCE)
         / usual_files,
         "behind_exact_file": (np.bincount(product, is_exact)[product] > 0) & ~is_exact,
-        "usual_share": np.full(len(file), usual["coverage"]),
-        "sharing_as_much": np.bincount(file, shares_most)[file],
+        "usual_share": np.broadcast_to(np.float32(usual["coverage"]), len(file)),
+        "sharing_as_much": np.bincount(file, shares_most).astype(np.float32)[file],
         "rival_in_full": best_rival(shared * is_whole, file, product) / np.maximum(shared, _TOLERANCE),
         "behind_best_file": group_maximum(likeness, product) - likeness,
         "behind_fullest_file": group_maximum(shared, product) - shared,
