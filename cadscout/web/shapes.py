@@ -57,7 +57,7 @@ def shaped_like(catalog: Catalog, product: Product) -> list[Product]:
     return list(found.values())[:SHOWN_SHAPES]
 
 
-@router.get("/previews/{name}", response_class=Response, responses={200: {"content": {"image/png": {}}}})
+@router.get("/previews/{name}", include_in_schema=False)
 def preview(catalog: OpenCatalog, name: str) -> Response:
     """The picture that a file's `geometry.preview` names."""
     with catalog.database.reading() as connection:
