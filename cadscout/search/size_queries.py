@@ -10,7 +10,7 @@ from cadscout.classifiers.core.folding import fold
 from cadscout.classifiers.core.words import is_unspaced
 from cadscout.errors import InputError
 from cadscout.pipelines.sizes.lengths import INCH, Length, find_lengths
-from cadscout.pipelines.sizes.words import size_words
+from cadscout.pipelines.sizes.words import key, size_words
 from cadscout.search.query_words import lists, written
 from cadscout.search.sizes import LONGER, SHORTER, SizeRange
 
@@ -88,7 +88,7 @@ def take_sizes(query: str) -> tuple[str, list[WantedSize]]:
     for group, is_span in _groups(text):
         start, end = max(done, group[0].start), group[-1].end
         bound, start, end = _with_bound(text, done, start, end)
-        if _is_size(group, is_span, bound) and not _is_in_code(text, start, end):
+        if _is_size(group, is_span, bound, text[start:end]) and not _is_in_code(text, start, end):
             found.append(_wanted(group, is_span, bound, text[start:end]))
             kept.append(text[done:start])
             done = end
@@ -116,9 +116,9 @@ def _groups(text: str) -> Iterator[tuple[list[Length], bool]]:
         yield group, is_span
 
 
-def _is_size(group: list[Length], is_span: bool, bound: str) -> bool:
+def _is_size(group: list[Length], is_span: bool, bound: str, typed: str) -> bool:
     """Without a unit, it takes an axis, an "x" or a word such as "under" to make numbers a size."""
-    if any(one.unit or len(one.axis or "") > 1 for one in group) or (len(group) > 1 and not is_span):
+    if any(one.unit for one in group) or _axis_words(typed) or (len(group) > 1 and not is_span):
         return True
     return bool(bound) and (is_span or bound != "between") and group[-1].number >= LEAST_BARE_CM
 
@@ -198,13 +198,15 @@ def _box(mm: list[float], bound: str) -> list[list[SizeRange]]:
 
 
 def _axis(group: list[Length], typed: str) -> str | None:
-    words = re.findall(r"[^\W\d]{3,}", typed)
     for compared, comparisons in lists()["axis"].items():
-        if not set(words).isdisjoint(comparisons.split(", ")):
+        if not set(typed.split()).isdisjoint(comparisons.split(", ")):
             return compared
-    stated = [
-        *(one.axis for one in group if one.axis),
-        *(one for one in map(fold, words) if one in size_words().axes),
-    ]
+    stated = [*_axis_words(typed), *(one.axis for one in group if one.axis)]
     axis = size_words().read_axes(stated[:1], None).get(stated[0]) if stated else None
     return LONGER if axis == "diameter" else axis
+
+
+def _axis_words(typed: str) -> list[str]:
+    """Without the Latin letters that stand for an axis, since "W120" may as well be a model."""
+    words = (word for word in re.findall(r"[^\W\d]+", typed) if len(word) > 2 or not word.isascii())
+    return [word for word in map(key, words) if word in size_words().axes]

@@ -77,6 +77,8 @@ def found(catalog, query="", **options):
         ("lamp over 1.5 m high", {"floor"}),
         ("desk under 140 cm", {"desk120", "tarn"}),
         ("Schreibtisch ab 180 cm Breite", {"tarn"}),
+        ("desk width 120", {"desk120", "tarn"}),
+        ("机 幅130cm以下", {"desk120", "tarn", "desk160"}),
         ("160x80", {"desk160"}),
         ("bed 1600 x 2000 mm", {"bed"}),
         ("desk between 150 and 170 cm", {"desk160"}),
