@@ -1,1 +1,1 @@
-"""Text in, scores out. Knows nothing of HTML, Scrapy or SQL."""
+"""The models that score plain text. They know nothing of HTML, Scrapy or SQL."""

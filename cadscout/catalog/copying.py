@@ -13,7 +13,10 @@ from cadscout.errors import InputError
 
 
 def copy_catalog(source: str | PathLike[str], target: str | PathLike[str]) -> dict[str, int]:
-    """All of one moment, or nothing, into a new or empty catalogue. Gives the rows copied of each table."""
+    """Copy everything as it stands at one moment, and give the number of rows copied of each table.
+
+    `target` must be new or empty, and stays empty if the copy fails.
+    """
     counts = dict.fromkeys(schema.metadata.tables, 0)
     with (
         Catalog(source) as old,
@@ -44,7 +47,7 @@ def _batches(catalog: Catalog) -> Generator[tuple[Table, list[dict[str, Any]]], 
 
 def _finish_loading(connection: Connection) -> None:
     for table in schema.metadata.sorted_tables:
-        # Rows that bring their own numbers do not move the sequence on.
+        # Inserting rows with their ids does not advance the sequence, so it is set here.
         if (numbered := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(table.name, numbered.name)
             connection.execute(select(func.setval(sequence, func.max(numbered))))

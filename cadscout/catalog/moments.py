@@ -1,4 +1,4 @@
-"""A moment as a user types it."""
+"""Reads a date, a time or a span such as `7d`, as a user types it."""
 
 import re
 from datetime import datetime, timedelta

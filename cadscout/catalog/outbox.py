@@ -1,4 +1,4 @@
-"""Hands out finished sites' products, and records it only once they are safely written."""
+"""Hands out the products of finished sites, and marks them as delivered once they are safely written."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ class Outbox(Iterator[Product]):
         raise StopIteration
 
     def confirm(self) -> None:
-        """Until this is called, the same command gives the same products and statuses again."""
+        """Mark the products as delivered. Until then, a rerun gives them again with the same statuses."""
         for report in self._sent:
             if report.was_crawled:
                 self._catalog.confirm(self._catalog.site(report.site), report)
@@ -38,6 +38,6 @@ class Outbox(Iterator[Product]):
     def _products(self, report: Report) -> Iterator[Product]:
         if report.was_crawled:
             return self._catalog.send(self._catalog.site(report.site))
-        # The site stays in the output as it stands. Its news are for the crawl that has the site to deliver.
+        # Another crawl may have this site. Give its stored products, and leave its changes to that crawl.
         is_known = any(site.name == report.site for site in self._catalog.sites())
         return self._catalog.products(report.site) if is_known else iter(())

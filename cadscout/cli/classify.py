@@ -45,7 +45,7 @@ def given_text(file: Path | None, text: str | None) -> str | None:
 
 
 def read_texts(file: Path | None, text: str | None, or_else: Sequence[str] = ()) -> list[str]:
-    """`or_else` are columns that stand in for `text`."""
+    """The texts to judge. A row without `text` may have one of the columns `or_else` instead."""
     from cadscout.training.examples import text_of, text_rows
 
     if given := given_text(file, text):

@@ -43,7 +43,7 @@ def category(
     ] = "default",
     output: OutputOption = None,
 ) -> None:
-    """What kind of product is each? The label is null where the model would have to guess."""
+    """Give each product's category. The label is null where the model would have to guess."""
     from cadscout.classifiers.category.model import load_category
     from cadscout.classifiers.core.listings import Listing
     from cadscout.training.facet_examples import listing_in, listing_rows

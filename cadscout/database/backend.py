@@ -27,7 +27,7 @@ class SiteBusyError(CadscoutError):
 class Backend(Protocol):
     engine: Engine
     identity: str
-    """The same wherever it is opened from, and without a password."""
+    """Names the database in the same way wherever it is opened from. It has no password."""
 
     def begin_reading(self) -> str:
         """The SQL that begins the transaction."""
@@ -38,7 +38,10 @@ class Backend(Protocol):
         """Called outside a transaction, before tables are made or changed."""
 
     def lock(self, key: int) -> AbstractContextManager[None]:
-        """Raises SiteBusyError if it is held, here or elsewhere. A process that dies lets go of it."""
+        """Hold the lock `key` until the block ends or the process dies.
+
+        Raises SiteBusyError if this process or another holds it already.
+        """
 
     def is_locked(self, key: int) -> bool: ...
 

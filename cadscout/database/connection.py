@@ -29,7 +29,7 @@ class Database:
     def __init__(self, location: str, create: bool) -> None:
         self._backend = _open(location, create)
         self.location = without_password(location)
-        """As the user gave it, less any password."""
+        """The path or URL as the user gave it, without any password."""
         self.identity = self._backend.identity
         self.dialect = self._backend.engine.dialect.name
         """Either "sqlite" or "postgresql"."""
@@ -40,7 +40,7 @@ class Database:
             raise
 
     def reading(self) -> AbstractContextManager[Connection]:
-        """One consistent view, which no writer waits for."""
+        """A transaction that sees one consistent state of the catalogue, and holds up no writer."""
         return self._transaction(self._backend.begin_reading(), "read")
 
     def writing(self, site_id: int | None = None) -> AbstractContextManager[Connection]:
@@ -53,7 +53,7 @@ class Database:
 
     @contextmanager
     def site_lock(self, site_id: int) -> Iterator[None]:
-        """It is freed when the process dies, so a killed crawl can resume at once."""
+        """Lock a site. The lock is freed when the process dies, so a killed crawl can resume at once."""
         with ExitStack() as stack:
             with self._explained("lock"):
                 stack.enter_context(self._backend.lock(site_id))
@@ -100,7 +100,7 @@ class Database:
         with self.writing() as connection:
             revision = self._revision(connection)
             if revision is None:
-                # What the migrations would build, without the fifth of a second that Alembic takes to load.
+                # This builds the same tables as the migrations, without the 0.2 s of loading Alembic.
                 schema.metadata.create_all(connection)
                 versions.create(connection)
                 connection.execute(versions.insert().values(version_num=schema.REVISION))
@@ -108,7 +108,7 @@ class Database:
                 migrate(connection)
 
     def _revision(self, connection: Connection) -> str | None:
-        """None for an empty database."""
+        """The revision of the catalogue's tables, or None for an empty database."""
         tables = inspect(connection).get_table_names()
         if tables and not {versions.name, schema.frontier.name} <= set(tables):
             raise InputError(f"{self.location} is a database, but no cadscout catalogue")

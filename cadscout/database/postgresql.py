@@ -48,7 +48,7 @@ class Postgresql:
         try:
             given = conninfo_to_dict(url)
         except psycopg.ProgrammingError:
-            # libpq's own message quotes the URL.
+            # libpq's own message is not shown, because it quotes the URL, which may hold a secret.
             raise InputError(
                 f"{self.identity} is no PostgreSQL URL; write postgresql://USER:PASSWORD@HOST:PORT/DATABASE"
             ) from None
@@ -95,7 +95,7 @@ class Postgresql:
     @contextmanager
     def lock(self, key: int) -> Iterator[None]:
         with self._guard:
-            # A connection may take its own lock again, so ours are looked up here.
+            # PostgreSQL grants a lock again to the connection that holds it, so we check our own first.
             if key in self._held or not self._take(key):
                 raise SiteBusyError
             self._held.add(key)
@@ -172,7 +172,7 @@ class _TextDumper(StrDumperUnknown):
 
 class _TransactionCursor(psycopg.ServerCursor[Any]):
     def __del__(self, *_: object) -> None:
-        """One that is not read to its end goes with its transaction, so there is nothing to warn of."""
+        """An unfinished cursor is closed with its transaction, so psycopg's warning is not needed."""
 
 
 def _configure(connection: psycopg.Connection[Any], _: object) -> None:

@@ -45,7 +45,7 @@ class Sqlite:
     def lock(self, key: int) -> Iterator[None]:
         lock = self._file_lock(str(key))
         try:
-            # Not at once, since `is_locked` takes it for a moment.
+            # Wait a little for the lock, because `is_locked` holds it for a moment.
             lock.acquire(timeout=LOCK_SECONDS, poll_interval=LOCK_SECONDS / 5)
         except Timeout:
             raise SiteBusyError from None

@@ -1,1 +1,1 @@
-"""Tables in, exports out."""
+"""Reads users' tables, and writes the export formats."""

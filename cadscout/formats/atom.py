@@ -12,7 +12,10 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def atom_feed(changes: Iterable[Change], identity: str, describe: Callable[[Change], str]) -> bytes:
-    """Newest first. `identity` tells this feed from others, and must stay the same between runs."""
+    """A feed with the newest change first.
+
+    `identity` tells this feed from others, and must stay the same between runs.
+    """
     newest_first = list(changes)[::-1]
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     updated = newest_first[0].time if newest_first else now()

@@ -28,7 +28,7 @@ _CAPITAL_WITHIN_WORD = re.compile("[a-zß-öø-ÿ][À-ÖØ-Þ]")
 
 
 def decode(data: bytes) -> tuple[str, bool]:
-    """The text, and whether what it has beyond ASCII is surely right."""
+    """The text, and whether its characters beyond ASCII are surely right."""
     encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), "utf-8-sig")
     try:
         return data.decode(encoding), True

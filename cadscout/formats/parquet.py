@@ -45,7 +45,7 @@ def parquet_writer(file: IO[bytes], kind: type) -> Iterator[Callable[[Any], None
 
 
 def _arrow_type(kind: inspect.Type) -> Any:
-    """None for what has no fixed shape, which is written as JSON text."""
+    """The Arrow type of a field, or None if it has no fixed shape and is written as JSON text."""
     match kind:
         case inspect.UnionType(types=(only, inspect.NoneType())):
             return _arrow_type(only)

@@ -28,7 +28,7 @@ def text_of(row: Row, or_else: Sequence[str] = ()) -> str:
 
 
 def _may_be_list(path: Path | str) -> bool:
-    """A table that lacks the column would otherwise be read as a list of its lines."""
+    """A file named as a table is never read as a plain list, which would hide a missing column."""
     return Path(path).suffix.lower() not in (".csv", ".tsv")
 
 

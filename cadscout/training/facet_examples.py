@@ -26,7 +26,7 @@ FEWEST_OF_A_PARTY = 10
 
 
 def listing_in(row: Row) -> Listing:
-    """From `name`, `breadcrumb` and `description`, or from `text`."""
+    """The listing in a row, from its `name`, `breadcrumb` and `description`, or from its `text`."""
     crumbs = row.values.get("breadcrumb")
     crumbs = (
         list(map(str, crumbs)) if isinstance(crumbs, list) else split_breadcrumb(row.get("breadcrumb") or "")

@@ -54,7 +54,7 @@ def _install(files: Files) -> None:
 
 
 PARTS: dict[str, Callable[[Workshop], Mapping[str, float] | None]] = {
-    # Each may use those above it.
+    # The parts are built in this order, since each may use those above it.
     "lexicon": lambda shop: _install(shop.lexicon_files()),
     "description": lambda shop: _install(shop.description_files()),
     "boundaries": lambda shop: _install(shop.boundary_files()),

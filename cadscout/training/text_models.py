@@ -124,7 +124,7 @@ def train_names(
 def naming_words(
     names: File | None, others: File | None, catalog: Catalog | None = None, site: str | None = None
 ) -> tuple[list[str], list[str]]:
-    """The words of a maker's names, and words that are none: from files, else from its crawled site."""
+    """The words of a maker's names, and other words. Without files, they come from its crawled site."""
     products = list(catalog.products(site)) if catalog and site else []
     listed = read_names(names) if names else [product.model or product.name for product in products]
     prose = [product.description or "" for product in products]

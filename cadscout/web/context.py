@@ -76,7 +76,7 @@ class Pager:
 
 
 def address_with(request: Request, dropped: tuple[str, str] | None = None, **values: object) -> str:
-    """The request's own address with other `values`, of which None removes a parameter."""
+    """The request's address with these query `values` changed. A value of None removes its parameter."""
     pairs = [pair for pair in request.query_params.multi_items() if pair[0] not in values and pair != dropped]
     pairs += [(name, str(value)) for name, value in values.items() if value is not None]
     return f"{request.scope['path']}?{urlencode(pairs)}".removesuffix("?")

@@ -24,7 +24,7 @@ SHOWN_PROBLEMS = 3
 
 @dataclass(slots=True)
 class Fault:
-    """`detail` names the cause."""
+    """The body of an error answer. `detail` names the cause."""
 
     detail: str
 

@@ -22,7 +22,7 @@ FILES = ("lexicon-keys.npy", "lexicon-index.npy", "lexicon-rows.npy")
 
 
 class Lexicon:
-    """Row 0 is all zeros and stands for any unknown word."""
+    """A table with a row of numbers for each known word. Row 0 is all zeros, for any unknown word."""
 
     def __init__(self, keys: NDArray[np.uint32], index: NDArray[np.int32], rows: NDArray[np.int8]) -> None:
         self.keys, self.index, self.rows = keys, index, rows
@@ -33,7 +33,7 @@ class Lexicon:
 
     @cached_property
     def edition(self) -> int:
-        """Stored with each model that reads the lexicon, which would be wrong with another one."""
+        """A checksum of this lexicon. Models store it, since they give wrong scores with another lexicon."""
         return zlib.crc32(self.rows[:100].tobytes())
 
     def as_in(self, arrays: Arrays) -> "Lexicon":
@@ -86,12 +86,12 @@ class Lexicon:
 
 
 def places(words: Hashes, probe: int) -> Indices:
-    """Where the index may hold each word."""
+    """The slot of the hash index in which to look for each word, at try number `probe`."""
     return buckets(words * np.uint64(2 * probe + 1), INDEX_BITS)
 
 
 def checks(words: Hashes) -> NDArray[np.uint32]:
-    """What tells a word from the others that share its place."""
+    """A short second hash, which tells a word from others that fall into the same slot."""
     return (words ^ (words >> np.uint64(32))).astype(np.uint32)
 
 

@@ -41,7 +41,7 @@ class Listing:
         return cls(name, (), "".join(rest))
 
     def crumbs(self) -> list[str]:
-        """The last few, without the product's own."""
+        """The last few steps of the breadcrumb, without the product's own name."""
         return [crumb[:NAME_CHARACTERS] for crumb in self.breadcrumb if crumb != self.name][-CRUMBS:]
 
     def fields(self) -> tuple[str, str, str]:
@@ -53,7 +53,7 @@ def split_breadcrumb(text: str) -> list[str]:
 
 
 class Batch:
-    """The words of some listings. `tokens` holds three texts for each."""
+    """The words of some listings. `tokens` holds three texts for each: name, breadcrumb and description."""
 
     def __init__(self, listings: Sequence[Listing]) -> None:
         self.listings = listings

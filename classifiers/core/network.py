@@ -29,7 +29,7 @@ def forms(tokens: Tokens) -> Indices:
 
 
 def spellings(tokens: Tokens, bits: int) -> Indices:
-    """Where the embeddings of each token's word, start and end are."""
+    """The embedding rows for each token's whole word, its first letters and its last letters."""
     hashes = np.stack([tokens.words, tokens.prefixes(4), tokens.suffixes(3)])
     return buckets(hashes, bits, salts(3))
 

@@ -28,7 +28,10 @@ def fault(text: object) -> str | None:
 
 
 def answer(given: object, judge: Callable[[list[Any]], list[T]], sound: tuple[type, ...] = ()) -> T | list[T]:
-    """Anything but an instance of `sound` is refused if it has a `fault`."""
+    """Judge one text, or each of several. A text with a `fault` is refused.
+
+    Instances of the types in `sound` are not checked.
+    """
     several = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else None
     for number, text in enumerate([given] if several is None else several, 1):
         if not isinstance(text, sound) and (cause := fault(text)):

@@ -26,7 +26,7 @@ _CACHED_POWERS = 4 * BATCH_CHARACTERS
 
 
 def _character_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
-    """The kind of each character, and the one that stands for it: lower case, 0 for any digit."""
+    """Each character's kind, and its folded form: lower case, plain punctuation, and 0 for any digit."""
     folded = np.arange(_LAST_CHARACTER + 1, dtype=np.uint32)
     characters = folded.view("U1")
     kinds = np.full(len(folded), SYMBOL, np.uint8)
@@ -72,7 +72,7 @@ class Characters:
         np.cumsum(self.folded * powers[: len(codes)], out=self._sums[1:])
 
     def hashes(self, starts: Indices, ends: Indices) -> Hashes:
-        """Equal wherever the folded characters are equal."""
+        """A hash of each stretch of characters. Stretches that differ only by folding get the same hash."""
         hashes: Hashes = (self._sums.take(ends) - self._sums.take(starts)) * self._inverses.take(starts)
         return hashes
 
@@ -143,7 +143,7 @@ class Tokens:
         return shapes
 
     def written(self, which: Indices) -> list[str]:
-        """These tokens as they stand in their texts."""
+        """The tokens at the indices `which`, spelled as in their texts."""
         edges = zip(self.starts[which].tolist(), self.ends[which].tolist(), strict=True)
         return [self.characters.text[start:end] for start, end in edges]
 

@@ -17,7 +17,7 @@ MAX_WORD_LENGTH = 40
 
 
 def to_array(lines: Sequence[str]) -> NDArray[np.uint8]:
-    """Lines of text as a model file holds them."""
+    """Encode lines of text as an array of bytes, which a model file can hold."""
     return np.frombuffer("\n".join(lines).encode("utf-8", "replace"), np.uint8)
 
 
@@ -84,7 +84,10 @@ class Vocabulary:
         return (weights / lengths.take(batch.owners)).astype(np.float32)
 
     def salience(self, tokens: Tokens, rows: Indices) -> Floats:
-        """A word's weight in a mean of vectors. An unknown one is rare, but more often a name than a type."""
+        """Each token's weight in a mean of word vectors.
+
+        An unknown word gets half the top weight: it is rare, but more often a name than a type of product.
+        """
         has_digit = (tokens.shapes & 8 > 0) | (tokens.shapes >= 48)
         weights = np.where(rows > 0, self.idf.take(rows), self.idf.max() / 2)
         return (weights * (tokens.is_word & ~has_digit & (tokens.lengths > 1))).astype(np.float32)

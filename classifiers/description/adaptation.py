@@ -22,7 +22,7 @@ STEADY_PER_SNIPPET = 5
 
 @dataclass(slots=True)
 class Adaptation:
-    """Both models on the snippets that were set aside."""
+    """How the model did before and after adapting, on the snippets that were set aside."""
 
     learned_from: int
     set_aside: int
@@ -47,7 +47,7 @@ def adapt(
         raise InputError(
             f"adapting takes at least {FEWEST_SNIPPETS} decided snippets; there are {len(snippets)}"
         )
-    # By a hash of the text, so that a snippet stays aside as further ones are decided.
+    # The order is by a hash of the text, so that a snippet stays aside as more are decided.
     texts = sorted(snippets, key=_shuffled)
     others = sorted(set(steady) - snippets.keys(), key=_shuffled)[: STEADY_PER_SNIPPET * len(texts)]
     labels, aside = np.array([snippets[text] for text in texts]), round(ASIDE_SHARE * len(texts))
@@ -87,7 +87,7 @@ def _fitted(detector: Detector, texts: list[str], labels: list[float]) -> Detect
 
 
 def _accuracy(chances: Floats) -> float:
-    """From the probability that each right answer was given."""
+    """The share of right answers, given the probability that the model gave to each true label."""
     return round(float((chances > 0.5).mean()), 3)
 
 

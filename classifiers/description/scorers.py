@@ -22,7 +22,7 @@ class Scorer(Protocol):
 
 
 def cues(tokens: Tokens) -> Indices:
-    """For each token, where the weights are of its word, start, end, word pair and pair of shapes."""
+    """For each token, the weight indices of its word, start, end, word pair and pair of shapes."""
     pairs = map(tokens.after_previous, (tokens.words, tokens.shapes.view(np.uint64)))
     return buckets(
         np.stack([tokens.words, tokens.prefixes(5), tokens.suffixes(3), *pairs]), CUE_BITS, salts(5)
@@ -71,7 +71,7 @@ def _peaks(states: Floats, firsts: Indices, lengths: Indices) -> Floats:
 
 
 def bag_of_words(tokens: Tokens) -> tuple[Indices, Indices]:
-    """The text and the hashed word of each word, once a text."""
+    """The distinct words of each text, as two arrays: the text's index and the word's hash bucket."""
     pairs = np.unique((tokens.owners << WORD_BITS | buckets(tokens.words, WORD_BITS))[tokens.is_word])
     return pairs >> WORD_BITS, pairs & ((1 << WORD_BITS) - 1)
 

@@ -69,7 +69,7 @@ def _trigrams(words: Iterable[str]) -> Counter[str]:
 
 
 def tag_words(model: str, tagger: Tagger, passages: Sequence[LabelledPassage]) -> Trial:
-    """One example a word."""
+    """Run the tagger on the passages, and count each word as one example."""
     texts = [passage.text for passage in passages]
     tokens = Tokens(texts)
     right = tokens.inside([passage.spans for passage in passages])

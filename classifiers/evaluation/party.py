@@ -42,7 +42,7 @@ def _judges(train: Sequence[LabelledParty], ours: PartyModel) -> dict[str, Judge
 
 
 def on_own_names(examples: Sequence[LabelledParty], rivals: bool = True) -> list[Predictions]:
-    """Trained on four fifths, measured on the rest."""
+    """Train on four fifths of a user's names, and measure on the rest."""
     train, test = sources.split(examples)
     if not test:
         raise InputError("too few different names to hold some out")

@@ -47,7 +47,10 @@ def _differs(values: Sequence[str | None]) -> NDArray[np.bool_]:
 
 
 def _shared(scores: Any, allowed: NDArray[np.bool_], right: NDArray[np.bool_]) -> tuple[int, float | None]:
-    """Over the products for which ten right answers exist. Ties fall at random."""
+    """How many products were scored, and how many of their ten nearest are right on average.
+
+    A product is scored only if ten right answers exist for it. Ties are broken at random.
+    """
     asked = np.flatnonzero((allowed & right).sum(axis=1) >= NEAREST)
     if not len(asked):
         return 0, None

@@ -60,7 +60,10 @@ class CharacterModel:
         return sigmoid(self.arrays["shares"] @ self.votes([word[:LONGEST_WORD] for word in words]))
 
     def probabilities(self, names: Sequence[str]) -> Floats:
-        """That of each text's likeliest word, since a name may stand beside the kind of product."""
+        """For each text, the probability that it is one of the maker's names.
+
+        Its likeliest word counts, since a name may stand beside the kind of product.
+        """
         found = [np.zeros(0, np.float32)]
         for tokens in batches(names):
             words = np.flatnonzero(tokens.is_word)

@@ -60,7 +60,7 @@ class Tagger:
         return found
 
     def probabilities(self, tokens: Tokens, style: Style | None = None) -> Floats:
-        """For each token, that it is part of a name."""
+        """For each token, the probability that it is part of a name."""
         scores = self.scorer.scores(tokens)
         if style is not None:
             open_words = np.flatnonzero(tokens.is_word & (scores > STYLE_FROM))

@@ -33,7 +33,7 @@ def _form(name: str, words: list[str]) -> str:
 
 
 def sparse_features(names: Sequence[str]) -> tuple[Indices, Indices, Floats]:
-    """The name, the bucket and the value of each feature."""
+    """Three arrays with an entry for each feature: the index of its name, its hash bucket and its value."""
     words = [name_words(name) for name in names]
     tokens = Tokens([" ".join(own) for own in words])
     places = np.zeros(len(tokens), np.uint64)
@@ -61,7 +61,7 @@ def sparse_features(names: Sequence[str]) -> tuple[Indices, Indices, Floats]:
 
 
 def dense_features(names: Sequence[str], lexicon: Lexicon) -> Floats:
-    """What the lexicon knows of the first word and of the last, and the most it knows of any."""
+    """For each name, the lexicon's rows of its first and last words, and the maximum over all its words."""
     tokens = Tokens([_letters(name) for name in names])
     rows = lexicon.describe(lexicon.locate(tokens))
     rows = np.hstack([rows[:, : -len(TRAITS)] / 4, rows[:, USAGE]])
@@ -95,7 +95,7 @@ class PartyModel:
         return storage.pack(KIND, storage.halved(arrays) | {"lexicon": np.array(self.lexicon.edition)})
 
     def probabilities(self, names: Sequence[str]) -> Floats:
-        """That each name is a company's."""
+        """The probability that each name is a company's."""
         scores = [self._scores(names[first : first + BATCH]) for first in range(0, len(names), BATCH)]
         return sigmoid(np.concatenate([[], *scores]))
 

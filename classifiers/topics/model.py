@@ -77,7 +77,7 @@ class TopicModel:
 
     @cached_property
     def signature(self) -> str:
-        """Vectors are comparable if it is the same."""
+        """Identifies the model. Vectors can be compared only if their models have the same signature."""
         parts = self.vocabulary.idf, self.clusters, self.categories.bias
         return "-".join(
             [self.method, str(self.lexicon.edition), *(f"{zlib.crc32(part.tobytes()):x}" for part in parts)]
@@ -94,7 +94,7 @@ class TopicModel:
         return widths[self.method]
 
     def vectors(self, texts: Sequence[str | Listing]) -> Floats:
-        """No longer than one. The product of two is their similarity."""
+        """A vector of length at most 1 for each text. The dot product of two is their similarity."""
         return np.vstack([np.zeros((0, self.width), np.float32), *map(self._vectors, in_batches(texts))])
 
     def _vectors(self, batch: Batch) -> Floats:

@@ -49,7 +49,10 @@ def name_words(names: Sequence[str]) -> list[str]:
 
 
 def balanced(names: Sequence[str], others: Sequence[str], seed: int) -> tuple[list[str], NDArray[np.bool_]]:
-    """As many of each, without the words that are in both, and whether each is a name."""
+    """Equally many names and other words, and whether each is a name.
+
+    A word that is in both lists counts only as a name.
+    """
     others = sorted(set(others).difference(names))
     for words, what in ((names, "names"), (others, "words that are not names")):
         if len(words) < FEWEST_WORDS:
@@ -88,7 +91,7 @@ def fit_characters(
     words: list[str], labels: NDArray[np.bool_], seed: int, track: Track = silently
 ) -> CharacterModel:
     counts = {
-        # Half precision holds no more than this.
+        # The counts are stored as 16-bit floats, which hold little more than 65,000.
         name: Grams([word for word, label in zip(words, labels, strict=True) if label == side])
         .counts()
         .clip(0, 65_000)

@@ -94,7 +94,7 @@ class TrainingSet:
 
 
 class TrainableDetector(TrainableNetwork):
-    """The twin of `scorers.NetworkScorer`."""
+    """The torch version of `scorers.NetworkScorer`, for training."""
 
     WIDTH = 48
 
@@ -221,7 +221,10 @@ def held_out_scores(
 
 
 def calibration(scores: Floats, labels: NDArray[np.bool_]) -> Arrays:
-    """Platt scaling for even odds, and the undecided band, from held-out scores."""
+    """Fit Platt scaling with both classes weighted equally, and the range that is left undecided.
+
+    The scores must come from a model that has not seen these snippets.
+    """
     spread = scores.std() + 1e-6
     model = LogisticRegression(C=10, class_weight="balanced").fit(scores[:, None] / spread, labels)
     slope, shift = max(model.coef_[0, 0], 0.01) / spread, model.intercept_[0]

@@ -19,7 +19,10 @@ class LabelledSnippet:
 
     @property
     def target(self) -> float:
-        """The less a label weighs, the more the teacher's opinion counts."""
+        """The value to train towards: a mix of the label and the teacher's probability.
+
+        The less the label weighs, the more the teacher counts.
+        """
         trust = 1 if self.taught is None else min(self.weight, 1) / 2
         return trust * self.is_description + (1 - trust) * (self.taught or 0)
 

@@ -85,7 +85,7 @@ def embed(words: list[str], tokenizer: Any, model: Any) -> Floats:
 
 
 def reduce(vectors: Floats, weights: Floats) -> Floats:
-    """The main components among the words that are in use, half-way to equal variance."""
+    """Keep the principal components of the words in use, and partly even out their variances."""
     centred = vectors - np.average(vectors, axis=0, weights=weights)
     variances, axes = np.linalg.eigh((centred.T * weights) @ centred / weights.sum())
     reduced: Floats = centred @ (axes * variances.clip(1e-9) ** -0.25)[:, : -DIMENSIONS - 1 : -1]
@@ -93,7 +93,7 @@ def reduce(vectors: Floats, weights: Floats) -> Floats:
 
 
 def assemble(keys: Hashes, rows: Floats) -> Lexicon:
-    """Index the rows. A word whose places are all taken by more used ones is left out."""
+    """Build the hash index. A word is left out if commoner words have taken all its slots."""
     index = np.zeros(1 << INDEX_BITS, np.int32)
     kept: list[int] = []
     options = np.stack([places(keys, probe) for probe in range(PROBES)], axis=1).tolist()

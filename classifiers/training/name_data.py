@@ -22,7 +22,7 @@ CASINGS: tuple[Callable[[str], str], ...] = (str.title, str.capitalize, str)
 
 
 def labelled_passages(corpus: Corpus, task: str, split: str = "train") -> list[LabelledPassage]:
-    """The passages of `names` or `split`, as they are scored."""
+    """The labelled passages of the task `names` or `split`, in the form in which they are scored."""
     pages = {page["id"]: page for page in corpus.records(f"pages/{split}.jsonl")}
     rows = corpus.records(f"snippets/{task}-{split}.jsonl")
     return [_passage(row["text"], row["spans"], pages.get(row.get("page"), row)) for row in rows]
@@ -104,7 +104,7 @@ def title_passages(corpus: Corpus, fillers: Fillers) -> list[LabelledPassage]:
 
 
 def headings(titles: Sequence[LabelledPassage], fillers: Fillers) -> list[LabelledPassage]:
-    """Titles as makers head a page: with another name, and with a capital to every word."""
+    """Titles made to look like page headings, with another name and a capital on every word."""
     short = (replace(own, text=own.text.partition(",")[0]) for own in titles if len(own.spans) == 1)
     varied = (renamed(own, fillers) for own in short if own.spans[0][1] <= len(own.text))
     return [replace(own, text=text) for own in varied if len(text := own.text.title()) == len(own.text)]
@@ -127,7 +127,7 @@ def labelled_by_title(description: str, title: str, site: str = "") -> LabelledP
 
 
 def lowered(passage: LabelledPassage) -> LabelledPassage:
-    """In lower case, with every character where it was."""
+    """The passage in lower case, with every character at the same position."""
     text = passage.text.lower()
     if len(text) != len(passage.text):
         text = "".join(character.lower()[0] for character in passage.text)
@@ -135,7 +135,7 @@ def lowered(passage: LabelledPassage) -> LabelledPassage:
 
 
 def renamed(passage: LabelledPassage, fillers: Fillers) -> LabelledPassage:
-    """With other names in the same places, so that a model learns the places and not the names."""
+    """The passage with its names replaced, so that a model learns where names stand and not the names."""
     text, spans, done, names = "", [], 0, {}
     for start, end in sorted(map(tuple, passage.spans)):
         old = passage.text[start:end]

@@ -1,4 +1,4 @@
-"""The trainable twin of `classifiers.core.network`, and the loop that fits it."""
+"""The torch version of `classifiers.core.network`, and the loop that fits it."""
 
 from collections.abc import Callable, Sequence
 from random import Random

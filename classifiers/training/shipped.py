@@ -108,7 +108,10 @@ class Workshop:
         return self._kept(kind, lesson.texts, lambda: detectors.FITTERS[kind](lesson))
 
     def detectors(self, kind: str) -> dict[int | None, Detector]:
-        """By the fold that each has not seen. All are calibrated on what those folds' detectors say."""
+        """A detector for each fold of sites, trained without it, and under None one trained on all sites.
+
+        All are calibrated on the scores that the folds' detectors give to the sites they have not seen.
+        """
         arrays = {fold: self._detector_arrays(kind, fold) for fold in (*range(SITE_FOLDS), None)}
         judged = snippets.labelled_snippets(self.corpus)
         scores: Floats = np.zeros(len(judged), np.float32)
@@ -152,7 +155,10 @@ class Workshop:
         return name_data.taught_passages(unlabelled, taught)
 
     def taggers(self) -> dict[int | None, Tagger]:
-        """By the fold that each has not seen. They share a start that has seen no site at all."""
+        """A tagger for each fold of sites, trained without it, and under None one trained on all sites.
+
+        All start from one network that has seen no site.
+        """
         fillers, taught = Fillers(self.corpus, Random(0)), self._taught_passages()
         likely = [own.taught is not None and own.taught.max() > MAYBE_NAMED for own in taught]
         labelled = self._named + name_data.added_passages(self.corpus, "hard-names.jsonl")

@@ -36,7 +36,7 @@ FULL_WEIGHT_A_SITE = 150
 
 
 def labelled_snippets(corpus: Corpus, split: str = "train") -> list[LabelledSnippet]:
-    """The decided snippets of a split, as they are scored."""
+    """The snippets of train or dev that are not labelled undecided."""
     languages = {page["id"]: page["lang"] for page in corpus.records(f"pages/{split}.jsonl")}
     return [
         LabelledSnippet(
@@ -128,7 +128,10 @@ def for_student(corpus: Corpus, taught: list[LabelledSnippet]) -> list[LabelledS
 
 
 def _evened(snippets: list[LabelledSnippet]) -> list[LabelledSnippet]:
-    """Most Spanish in the corpora is news and law, and a text should not count as other for being Spanish."""
+    """Reweigh each language's snippets, so that its descriptions and other texts weigh more alike.
+
+    Most Spanish in the corpora is news and law, and a text should not count as other for being Spanish.
+    """
     totals = defaultdict[tuple[str, bool], float](lambda: LANGUAGE_PRIOR)
     for own in snippets:
         totals[own.language, own.is_description] += own.weight

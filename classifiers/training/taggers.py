@@ -83,7 +83,7 @@ def fit_lstm_tagger(passages: Sequence[LabelledPassage], vectors: Arrays, seed: 
     by_length = sorted(passages, key=lambda passage: len(passage.text))
 
     def loss() -> Tensor:
-        # Neighbours in length need little padding.
+        # Passages of similar length are batched together, so that they need little padding.
         middle = random.randrange(len(by_length))
         batch = random.choices(
             by_length[max(0, middle - 4 * LSTM_BATCH) : middle + 4 * LSTM_BATCH], k=LSTM_BATCH

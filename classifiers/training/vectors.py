@@ -56,7 +56,7 @@ def _read_lines(path: Path) -> tuple[list[str], Floats]:
         del lines[0]
     if not lines or not (width := lines[0].count(" ")):
         raise ValueError("it holds no vectors")
-    # From the right, because a few of GloVe's words have spaces in them.
+    # The line is split from the right, because a few of GloVe's words have spaces in them.
     rows = (line.rsplit(" ", width) for line in lines)
     words, vectors = zip(*((word, np.array(numbers, np.float32)) for word, *numbers in rows), strict=True)
     return list(words), np.stack(vectors)

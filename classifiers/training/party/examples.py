@@ -50,7 +50,7 @@ def real(corpus: Corpus) -> list[LabelledParty]:
 
 
 def split(examples: Sequence[LabelledParty]) -> tuple[list[LabelledParty], list[LabelledParty]]:
-    """Those to train on, and a fifth to measure on."""
+    """Split the names into four fifths to train on and a fifth to measure on."""
     held = [zlib.crc32(_key(example.name).encode()) % HELD_OUT_EVERY == 0 for example in examples]
     train, test = (
         [one for one, is_held in zip(examples, held, strict=True) if is_held == side] for side in (0, 1)
