@@ -1,4 +1,5 @@
 import cadscout
+from cadscout.pipelines.extract.choice import PART_SHARE
 from cadscout.pipelines.extract.records import Candidate
 from cadscout.settling.background import Learner
 from tests.doubtful import HOME, NAMES, description, reading
@@ -101,7 +102,9 @@ def test_a_lesson_adds_no_bare_line_to_a_description(doubtful):
     for number, name in enumerate(NAMES[10:]):
         text = "It stacks, and links up in long rows." if number < 2 else f"W {40 + number} x D 55 x H 80 cm"
         doubtful.pages[name] = reading(name)
-        doubtful.pages[name].snippets.append(Candidate(f"{text} {name[:4] * (number < 2)}", 0.33, 62, 4))
+        doubtful.pages[name].snippets.append(
+            Candidate(f"{text} {name[:4] * (number < 2)}", 0.9 * PART_SHARE, 62, 4)
+        )
     doubtful.crawl().decide(f"It stacks, and links up in long rows. {NAMES[10][:4]}", "accept")
     doubtful.review.learn()
     assert "It stacks" in doubtful.products[NAMES[11]].description

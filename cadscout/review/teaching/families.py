@@ -18,10 +18,12 @@ from cadscout.review.teaching.likeness import Likeness, Numbers, Reals
 
 CLEAR = 0.7
 """A lesson overturns a page's verdict from this chance. Short of it, the page is only asked about."""
+CLEAR_FURTHER_OFF = 0.85
+"""It takes this chance to add a page that lies in another folder than the judged one."""
 DISTINCT = 0.4
-"""A page is removed at that chance only if it is so much more like the rejected one than like the rest."""
-CLEAR_BY_FOLDER = 0.75
-"""Otherwise it takes this chance, and a folder of the same name: a lost product is the worse error."""
+"""A page looks distinctly like a rejected one if it is so much more like it than like the other products."""
+SAME_LABELS = 0.4
+SAME_LAYOUT = 0.85
 UNDECIDED = 0.02
 """How far from the threshold a page stays whose verdict a lesson only puts in doubt."""
 FOLDER_WEIGHT = 0.25
@@ -132,8 +134,10 @@ def taught_probabilities(
             chances = (model or _shipped()).probabilities(rows)
             doubt[pages] = np.maximum(doubt[pages], chances)
             is_beside = np.array([likeness.folders[page] == likeness.folders[judged] for page in pages])
-            is_safe = _is_distinct(rows) | (is_beside & (chances >= CLEAR_BY_FOLDER)) | verdicts[judged]
-            is_clear[pages] |= is_safe & (chances >= CLEAR)
+            if verdicts[judged]:
+                is_clear[pages] |= chances >= np.where(is_beside, CLEAR, CLEAR_FURTHER_OFF)
+            else:
+                is_clear[pages] |= (chances >= CLEAR) & _may_remove(rows, is_beside)
     # A page that is nearer to a decision for its verdict than to any against it keeps that verdict.
     doubt[np.where(is_product, nearest[True] >= nearest[False], nearest[False] >= nearest[True])] = 0
     wrong = np.where(
@@ -146,9 +150,18 @@ def column(rows: Reals, feature: str) -> Reals:
     return rows[:, list(FEATURES).index(feature)]
 
 
-def _is_distinct(rows: Reals) -> NDArray[np.bool_]:
+def _may_remove(rows: Reals, is_beside: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A lost product is the worse error, so it also takes evidence that a person can see.
+
+    In a folder of the same name, that is a like look or a second rejection. Elsewhere it is a distinct look
+    with the same labels.
+    """
     elsewhere = column(rows, "likeness, less that to pages elsewhere with the other verdict")
-    return np.maximum(elsewhere, column(rows, "likeness, less that to the family")) >= DISTINCT
+    is_distinct = np.maximum(elsewhere, column(rows, "likeness, less that to the family")) >= DISTINCT
+    has_labels = column(rows, "likeness of labels") >= SAME_LABELS
+    is_alike = has_labels | (column(rows, "likeness of layout") >= SAME_LAYOUT)
+    is_seconded = column(rows, "decisions for it in the family") > 1
+    return np.where(is_beside, is_distinct | is_alike | is_seconded, is_distinct & has_labels)
 
 
 def _only(pages: int | Numbers, size: int) -> Reals:
