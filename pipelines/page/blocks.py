@@ -5,8 +5,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from cadscout.pipelines.page.records import Kind, Layout, PageRefusedError
 
 MAX_DEPTH = 1000
-MAX_BOXES = 60_000
-"""The walk ends after so many boxes or blocks. Links and files past them are still found."""
+MAX_BOXES, MAX_TEXT = 60_000, 5_000_000
+"""The walk ends after so many boxes or blocks, or characters. Links and files past them are still found."""
 MAX_BLOCK = 200_000
 """The characters of one block that are read."""
 MENU_LINKS = 15
@@ -62,7 +62,7 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
     role_of = _ROLES.get
     stack: list[tuple[LexborNode, int]] = []
     run = ""
-    box = in_link = in_strong = link_size = strong_size = 0
+    box = in_link = in_strong = link_size = strong_size = size = 0
     node = root.first_child
     while True:
         if node is not None:
@@ -92,7 +92,8 @@ def walk(root: LexborNode) -> Layout:  # noqa: C901
                 boxes.append(box)
                 linked.append(link_size)
                 strong.append(strong_size)
-                if len(texts) >= MAX_BOXES or len(nodes) >= MAX_BOXES:
+                size += len(text)
+                if size > MAX_TEXT or len(texts) >= MAX_BOXES or len(nodes) >= MAX_BOXES:
                     return _closed(layout, box)
             run = ""
             link_size = strong_size = 0

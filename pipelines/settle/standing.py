@@ -23,6 +23,8 @@ from cadscout.pipelines.settle.survey import FEWEST_SHARERS, SHORTEST_SENTENCE, 
 
 FOOTER_SHARE = 0.3
 """A text that ends this share of the site's pages is its footer."""
+LONGEST_SLOGAN = 2
+"""More sentences that only products have, and that read like a description, are the features of a range."""
 NEARLY_ALL = (0.6, 0.95)
 """Between these shares of the products, "many" turns into "nearly all"."""
 SUREST_WORDING = 4.0
@@ -35,6 +37,8 @@ def standing_sentences(survey: Survey, names: NameScores, is_product: Flags, sco
     if survey.shared_sentences:
         evidence, sharers = _evidence(survey, names, is_product)
         is_standing = (sharers >= FEWEST_SHARERS) & (scores("sentences", evidence) < 0)
+        reads_as_own = is_standing & (evidence["wording"] > 0) & (evidence["on_other_pages"] < FOOTER_SHARE)
+        is_standing &= ~reads_as_own | (reads_as_own.sum() <= LONGEST_SLOGAN)
         standing.update(compress(survey.shared_sentences.values(), is_standing))
     return standing
 

@@ -112,3 +112,12 @@ def test_what_all_sorts_of_product_say_is_no_description_though_they_say_nothing
     names = ["Aalto Chair", "Birch Sofa", "Cedar Lamp", "Delta Desk", "Ember Stool"]
     pages = [page(f"/p/{at}", name, text=blurb, skus=[f"N-{at}"]) for at, name in enumerate(names)]
     assert [one.description for one in products(pages + surroundings()).values()] == [None] * 5
+
+
+def test_a_list_of_features_that_the_whole_range_shares_is_kept():
+    features = (
+        "The frame is made of solid oak and finished with hard wax oil. "
+        "The seat is upholstered in durable wool. Adjustable feet keep it stable on uneven floors."
+    )
+    range_ = [page(f"/p/{n}", n, text=[(about(n), 0.9, BODY), (features, 0.9, BODY)]) for n in NAMES]
+    assert all(features in text for text in descriptions(range_))
