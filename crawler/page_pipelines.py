@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 BATCH_SECONDS = 0.005
 """How long a page waits for others."""
-BATCH_BLOCKS = 8_000
-"""With so many blocks of text together, pages wait no longer, since each holds its parsed tree."""
+BATCH_BLOCKS, BATCH_BYTES = 8_000, 4 << 20
+"""With so many blocks of text or bytes together, pages wait no longer, since each holds its parsed tree."""
 
 
 class PageChain:
@@ -73,7 +73,12 @@ class PageChain:
             loop.call_later(BATCH_SECONDS, self._judge_waiting)
         judged = loop.create_future()
         self._waiting[judged] = item
-        if sum(len(other.page.layout.texts) for other in self._waiting.values()) > BATCH_BLOCKS:
+        pages = [other.page for other in self._waiting.values()]
+        blocks, size = (
+            sum(len(one.layout.texts) for one in pages),
+            sum(len(one.tree.raw_html) for one in pages),
+        )
+        if blocks > BATCH_BLOCKS or size > BATCH_BYTES:
             self._judge_waiting()
             judged.result()
         else:

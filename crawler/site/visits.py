@@ -35,6 +35,7 @@ from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.rendering import RENDERED, Digest, SiteRenderer
 from cadscout.database.connection import CatalogError
 from cadscout.database.records import TROUBLE, Outcome, PageRow, Task, now, pack, unpack
+from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.lines import pack_lines
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
@@ -51,7 +52,6 @@ STATUS_OUTCOMES: dict[int, Outcome] = {
     **dict.fromkeys([402, 403, 406, 429, 451], "blocked"),
 }
 GONE = (404, 410)
-LIKELY = 0.5
 
 
 @dataclass
@@ -261,7 +261,7 @@ class Visitor:
             if not stored.links and len(page.anchors) < interstitials.GATEWAY_LINKS:
                 ways = (self.scope.page_at(page.base, href) for href in interstitials.ways_on(page, reply))
                 stored.links = [(url, "") for url in dict.fromkeys(ways) if url and url != page.url]
-        return Digest(page, stored, remark, is_read and reading.product_probability >= LIKELY)
+        return Digest(page, stored, remark, is_read and reading.product_probability >= PRODUCT_THRESHOLD)
 
     def _unanswered(self, url: str, reply: Reply, last: PageRow | None) -> Visit:
         outcome = STATUS_OUTCOMES.get(reply.status, "failed")
@@ -278,10 +278,10 @@ class Visitor:
 
 
 def _remark(page: Page, reading: Reading, indexed: bool) -> Outcome | None:
-    is_product = indexed and reading.product_probability >= LIKELY
+    is_product = indexed and reading.product_probability >= PRODUCT_THRESHOLD
     # Some shells carry their product in markup or embedded state.
     if interstitials.needs_scripts(page) and not (
-        is_product and any(part.probability >= LIKELY for part in reading.snippets)
+        is_product and any(part.probability >= PRODUCT_THRESHOLD for part in reading.snippets)
     ):
         return "shell"
     if page.has_password_field and not is_product:
