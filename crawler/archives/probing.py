@@ -25,9 +25,11 @@ from cadscout.crawler.archives.ranges import (
     with_attempts,
 )
 from cadscout.crawler.http.exchange import DisallowedError, FetchError, RefusedError
+from cadscout.crawler.phrases import QUOTED, says
 from cadscout.pipelines.archives.limits import MAX_REQUESTS, ArchiveError, UnreadableError
 from cadscout.pipelines.archives.listing import list_members
 from cadscout.pipelines.archives.streams import NO_LIBRARY
+from cadscout.pipelines.archives.zip_directory import TAIL_BYTES
 from cadscout.pipelines.cad import formats
 from cadscout.pipelines.cad.formats import SIGNATURE_BYTES, archive_of, format_of, name_in
 from cadscout.pipelines.cad.records import File, Member
@@ -38,6 +40,8 @@ from cadscout.pipelines.items import Access
 CONFIRMED_BYTES = 256 << 20
 """Up to this size, a file that looks damaged in ranges is fetched whole before it is called so."""
 _LOGIN_STATUSES = (401, 402, 403, 407)
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
+"""Firewalls mark with these a page that tests for a browser. It says nothing of the file."""
 _PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
 _TITLES = re.compile(rb"<(?:title|h1)[^>]{0,200}>([^<]{1,200})", re.IGNORECASE)
 
@@ -79,6 +83,8 @@ async def _look(opener: Opener, url: str, known: File | None, ranges: bool) -> F
         remote, reply = opened.remote, opened.remote.reply
         if known and reply.status == 304:
             return known
+        if any(header in reply.headers for header in _CHALLENGE_HEADERS):
+            raise FetchError(f"{url}: a firewall sends a challenge in its place")
         name = name_of(remote.url, reply)
         file = File(url=url, name=name if formats.is_file_name(name) else name_in(url))
         if reply.status not in (200, 206):
@@ -160,17 +166,30 @@ def _judge_page(opened: Opened, page: bytes, file: File, known: File | None) -> 
     is_named = bool(format_of(file.name) or archive_of(file.name) or (known and known.members))
     is_named &= not (known and known.access == "form")
     if is_json(page):
-        access: Access = "login" if says_login(page[:SIGNATURE_BYTES].decode(errors="replace")) else "dead"
+        message = page[:SIGNATURE_BYTES].decode(errors="replace")
+        access: Access = "login" if says_login(message) else "dead"
+        if is_named and access == "dead":
+            _raise_if_notice(file, [message])
         return _unopened(file, access, "the server sends a message in its place", known) if is_named else file
     has_form, landed = bool(_PASSWORD_FIELD.search(page)), opened.remote.reply.url
-    is_titled = says_login(b" ".join(_TITLES.findall(page)).decode(errors="replace"))
+    titles = [title.decode(errors="replace").strip() for title in _TITLES.findall(page)]
+    is_titled = says_login(" ".join(titles))
     was_sent = landed != opened.remote.url and says_login(landed)
     if was_sent or (has_form and is_titled) or (is_named and (has_form or is_titled)):
         return _unopened(file, "login", "the server asks for a login", known)
+    if is_named:
+        _raise_if_notice(file, titles)
     if is_named and not is_share(file.url):
         return _unopened(file, "dead", "the server sends a web page in its place", known)
     file.is_page = "#" not in file.url
     return file
+
+
+def _raise_if_notice(file: File, texts: list[str]) -> None:
+    """A notice of maintenance or of a fault is an outage, though it comes with status 200."""
+    notice = next((text for text in texts if says("notices.txt", text)), None)
+    if notice and not any(says("not_found.txt", text) for text in texts):
+        raise FetchError(f"{file.url}: the server says “{notice[:QUOTED]}”")
 
 
 def _unopened(file: File, access: Access, problem: str, known: File | None = None) -> File:
@@ -187,9 +206,10 @@ def _unopened(file: File, access: Access, problem: str, known: File | None = Non
 
 
 async def _version(remote: RemoteFile, known: File | None) -> str:
-    """The CRC of a small file, else one of its size and first bytes. A new ETag alone changes nothing."""
+    """The CRC of a small file, else one of its size and start, and one of its end. Never of its ETag."""
     size = remote.size
-    if known and (old := next((member.version for member in known.members if member.path is None), None)):
+    old = next((one.version for one in known.members if one.path is None), None) if known else None
+    if old:
         # Release 0.1 took the version of a large file from its validator. It holds while that does.
         validator = remote.reply.headers.get("etag", "").removeprefix("W/") or modified(remote.reply)
         if old == _crc(
@@ -198,9 +218,14 @@ async def _version(remote: RemoteFile, known: File | None) -> str:
             return old
     if size is not None and size <= CHECKSUMMED_BYTES and remote.holds(0, size):
         return _crc(remote.start(size))
-    if remote.can_range and remote.reply.status == 206:
+    end = ""
+    if size and remote.can_range and remote.reply.status == 206:
         await remote.fetch(0, HEAD_BYTES)
-    return _crc(f"{size} ".encode() + remote.start(HEAD_BYTES))
+        await remote.fetch(last := max(0, size - TAIL_BYTES), size)
+        end = _crc(remote.content.at(last, TAIL_BYTES))
+    version = _crc(f"{size} ".encode() + remote.start(HEAD_BYTES)) + end
+    # A cache may serve ranges one week and not the next, so the end counts only if both looks had it.
+    return old if old and (old.startswith(version) or version.startswith(old)) else version
 
 
 def _crc(data: bytes) -> str:

@@ -1,18 +1,15 @@
 """Pages that stand in the way with status 200: notices, sign-in forms, and entry pages without a link."""
 
 import re
-from functools import cache
 
 from cadscout.crawler.http.exchange import Reply
+from cadscout.crawler.phrases import QUOTED, says
 from cadscout.pipelines.cad.embedded import quoted_addresses
 from cadscout.pipelines.page.links import refresh_target, scripted_moves
 from cadscout.pipelines.page.records import Page
-from cadscout.pipelines.wordlists import load_words
 
 NOTICE_TEXT = 1500
 """A page with more characters has something else to say."""
-QUOTED = 80
-"""So many characters of a notice are quoted in a report."""
 GATEWAY_LINKS = 50
 """A page with more links than this is more than an entry page, even if all lead to other sites."""
 _MOUNTS = "#root, #app, #__next, #__nuxt, #content, app-root, main"
@@ -52,16 +49,6 @@ def _headline(page: Page, phrases: str) -> str | None:
 
 def headline(page: Page) -> str:
     return next((text for _, level, text in page.headings if level == 1), page.title)
-
-
-def says(phrases: str, text: str) -> bool:
-    """Whether the text has one of the patterns in the data file `phrases`."""
-    return bool(_pattern(phrases).search(text.lower().replace("’", "'")))
-
-
-@cache
-def _pattern(phrases: str) -> re.Pattern[str]:
-    return re.compile("|".join(load_words("cadscout.crawler", phrases)))
 
 
 def ways_on(page: Page, reply: Reply) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from cadscout.catalog.crawl_log import CrawlLog
+from cadscout.crawler.phrases import QUOTED
 from cadscout.crawler.site import interstitials
 from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.stand_ins import find_stand_in, is_destination
@@ -51,7 +52,7 @@ def _unless_standing_in(visit: Visit, row: PageRow, log: CrawlLog) -> Visit:
     had_product = is_product(before.reading) or row.remark == "dead" or row.url in log.product_pages
     if not (stand_in := find_stand_in(before, visit.page, visit.shown, had_product)):
         return visit
-    note = f"it says “{stand_in.text[: interstitials.QUOTED]}”"
+    note = f"it says “{stand_in.text[:QUOTED]}”"
     if stand_in.kind == "farewell" or row.remark == "dead":
         # The row keeps what the page showed, so that the next crawl can tell that it is still gone.
         gone = PageRow(row.url, "other", remark="dead", content=row.content)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cadscout.catalog.identity.marks import Mark
-from cadscout.crawler.site.interstitials import says
+from cadscout.crawler.phrases import says
 from cadscout.crawler.site.substance import Comparison, brings_more, files_of, links_of
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.settle.addresses import Address
@@ -30,7 +30,7 @@ def find_stand_in(before: StoredPage, after: StoredPage, page: Page, had_product
     heading = [now.headline] * now.is_retitled
     if had_product and (notice := _saying(heading, "notices.txt")):
         return StandIn(notice, "notice")
-    if not (now.lost_product if had_product else now.lost_offers):
+    if not (now.lost_product or now.lost_files_to_a_fault if had_product else now.lost_offers):
         return None
     if now.has_gained:
         return _by_its_words(heading, heading) if _saying(heading, *_ALL_PHRASES) else None

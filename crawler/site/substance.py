@@ -4,7 +4,8 @@ import re
 from functools import cached_property
 from urllib.parse import unquote
 
-from cadscout.crawler.site.interstitials import headline, says
+from cadscout.crawler.phrases import says
+from cadscout.crawler.site.interstitials import headline
 from cadscout.pipelines.extract.choice import best_name, description_parts, is_product
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.lines import LONGEST_LINE, unpack_lines
@@ -56,6 +57,12 @@ class Comparison:
         if files := files_of(self._before):
             return 2 * len(files & files_of(self._after)) < len(files)
         return links_of(self._after) < links_of(self._before)
+
+    @property
+    def lost_files_to_a_fault(self) -> bool:
+        """Whether a message such as "could not be loaded" stands where its downloads were."""
+        has_lost = bool(files_of(self._before)) and self.lost_offers
+        return has_lost and any(says("faults.txt", text) for text in self.news)
 
     @property
     def lost_product(self) -> bool:

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from selectolax.lexbor import LexborNode
 
+from cadscout.pipelines.cad.consent import Terms
 from cadscout.pipelines.cad.formats import archive_of, format_of, name_in
 from cadscout.pipelines.cad.forms import Button, Field, Form, Menu, Option, Submission, read_form
 from cadscout.pipelines.cad.records import Demand
@@ -52,12 +53,14 @@ class FormOffer:
 def form_offers(page: Page, offering: Collection[int] | None = None) -> list[FormOffer]:
     """`offering` are the lines that speak of downloads. Without them, the page is one that a download
     link led to: all its forms are read, and one that asks for consent needs no other sign."""
-    is_landing = offering is None
+    is_landing, terms = offering is None, Terms(page)
     offers: dict[str, FormOffer] = {}
     repeats: dict[str, list[Submission]] = {}
     for form, button, node in _buttons(page, offering):
         if not (_is_download(page, form, button, node) or (is_landing and _is_consent(form, button))):
             continue
+        if form.demand == "nothing" and terms.bind(node):
+            form.demand = "terms"
         for offer in _offers(page, form, button):
             # Forms that differ in a token alone are told apart by their order on the page.
             twins = repeats.setdefault(offer.address, [])

@@ -6,6 +6,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.candidates import Scan
+from cadscout.pipelines.cad.consent import demand_around
 from cadscout.pipelines.cad.documents import document_kind, may_be_document
 from cadscout.pipelines.cad.download_forms import FormOffer, form_offers
 from cadscout.pipelines.cad.formats import archive_of, format_of, is_file_address, is_file_name, name_in
@@ -106,6 +107,8 @@ class _Finder:
             link = FileLink(url, text) if is_plain else self._around.describe(url, text, node)
             if says("accept_words", text) and len(text) <= MAX_LABEL and not is_file_name(text):
                 link.url, link.demand = f"{url}#accept", "terms"
+            elif is_button and (demand := demand_around(node)):
+                link.url, link.demand = f"{url}#accept", demand
             if "file" in roles or promises_cad(link):
                 self._seen.add(url)
                 self._add_file(link)

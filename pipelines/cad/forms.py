@@ -18,11 +18,14 @@ from cadscout.pipelines.urls import resolve
 
 MAX_CHOICE_WORDS = 4
 """A box with a longer label is a statement to agree to, and not the name of a file."""
+MIN_SENTENCE_WORDS = 5
+"""A shorter mention of terms is a link to them or the name of a licence, and binds nobody."""
 Field = tuple[str, str]
+_REFUSALS = frozenset(["", "0", "false", "no"])
 _CONTROLS = "input, select, textarea, button"
 _CAPTCHA = "[class*=captcha], [class*=turnstile], [data-sitekey]"
 _BOUNDARY = "cadscout-form-7d3f1c9a5b"
-_PURPOSE_FIELDS = frozenset(["action", "do", "form_id", "form_type", "task"])
+_PURPOSE_FIELDS = frozenset(["do", "form_id", "form_type", "task"])
 _OUT_OF_SIGHT = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|left\s*:\s*-\d{3}|honeypot", re.I)
 _POSTBACK = re.compile(r"""(?:__doPostBack|PostBackOptions)\(\s*['"]([^'"]+)['"]\s*,\s*['"]([^'"]*)""")
 
@@ -142,7 +145,12 @@ def _add(form: Form, control: LexborNode, root: LexborNode) -> None:
     elif kind in ("button", "reset") or "disabled" in attributes:
         return
     elif kind == "select":
-        form.menus += [_select(name, control)] if name else []
+        menu = _select(name, control)
+        if says("terms_words", name) or says("accept_words", " ".join(_words_of(menu))):
+            agreeing = [one for one in menu.options if one.value not in _REFUSALS and not _declines(one)]
+            form.consents += [(name, one.value) for one in agreeing[-1:]]
+        elif name:
+            form.menus.append(menu)
     elif kind in ("radio", "checkbox"):
         if not form.menus or form.menus[-1].name != name:
             form.menus.append(Menu(name))
@@ -202,7 +210,7 @@ def _scripted_buttons(node: LexborNode) -> list[Button]:
 def _read_boxes(form: Form) -> None:
     """A box that does not plainly choose a file asks for consent, whatever language it asks in."""
     for menu in [menu for menu in form.menus if menu.options and menu.options[0].node.tag == "input"]:
-        first, said = menu.options[0], " ".join([menu.name, *(option.label for option in menu.options)])
+        first, said = menu.options[0], " ".join(_words_of(menu))
         is_box = _type_of(first.node) == "checkbox"
         is_needed = says("accept_words", said) or (is_box and "required" in first.node.attrs)
         names_file = is_file_name(first.value) or (says_cad(first.label) and not says_something(first.label))
@@ -215,19 +223,38 @@ def _read_boxes(form: Form) -> None:
         if is_needed or says("terms_words", said) or not chooses:
             form.menus.remove(menu)
             # Nobody is signed up for anything, even where the operator accepts the terms.
-            if not says("service_words", said) or "required" in first.node.attrs:
-                agreeing = [one for one in menu.options if not says("decline_words", one.label)]
+            is_mailing = says("mailing_words", said) and not says("terms_words", said)
+            if "required" in first.node.attrs or not (is_mailing or says("service_words", said)):
+                agreeing = [one for one in menu.options if not _declines(one)]
                 form.consents += [(menu.name, one.value) for one in agreeing[: None if is_box else 1]]
 
 
+def _words_of(menu: Menu) -> list[str]:
+    return [menu.name, *(option.label for option in menu.options)]
+
+
+def _declines(option: Option) -> bool:
+    return says("decline_words", option.label)
+
+
 def _asks_for_consent(form: Form, node: LexborNode) -> bool:
+    """By a box, a word, a sentence about terms, or a question that a script asks first."""
+    handlers = [node.attrs.get("onsubmit"), *(button.node.attrs.get("onclick") for button in form.buttons)]
     said = [spaced_text(node), *(button.label for button in form.buttons), *(name for name, _ in form.fields)]
-    return bool(form.consents) or says("accept_words", " ".join(said))
+    said += [code for code in handlers if code and "confirm(" in code]
+    sentences = (spaced_text(line) for line in node.css("p, small, label, span"))
+    return (
+        bool(form.consents)
+        or says("accept_words", " ".join(said))
+        or any(says("terms_words", text) and len(text.split()) >= MIN_SENTENCE_WORDS for text in sentences)
+    )
 
 
 def _serves_another_purpose(form: Form, node: LexborNode, has_action: bool) -> bool:
     names = [node.attrs.get(name) or "" for name in ("id", "name", "class")]
-    names += [value if name in _PURPOSE_FIELDS else name for name, value in form.fields]
+    names += [
+        value if name in _PURPOSE_FIELDS or name.endswith("action") else name for name, value in form.fields
+    ]
     names += [name for button in form.buttons for name, _ in button.fields if len(form.buttons) == 1]
     return (has_action and is_other_service(form.action)) or says("service_words", " ".join(names))
 

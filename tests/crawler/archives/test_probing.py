@@ -318,3 +318,26 @@ def test_landing_pages_that_never_end(look, server):
 
     assert look("/next?n=0", server.routes.setdefault("/next", landing)).members == []
     assert len(server.hits) <= 2 + MAX_LANDINGS
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        Resource("<html><h1>Site maintenance</h1></html>"),
+        Resource('{"error": "Try again later"}', "application/json"),
+        Resource(status=403, headers={"cf-mitigated": "challenge"}),
+    ],
+)
+def test_a_notice_in_the_place_of_a_file_is_an_outage(look, notice):
+    known = look("/a.dwg", DWG)
+    with pytest.raises(FetchError):
+        look("/a.dwg", notice, known)
+
+
+def test_an_edit_at_the_end_of_a_large_file_counts_and_a_lapse_of_ranges_does_not(look, server):
+    body = DWG + noise(2 << 20)
+    first = look("/a.dwg", body + b"1")
+    first.etag = first.last_modified = None
+    assert look("/a.dwg", body + b"2", first).members != first.members
+    server.ranges = False
+    assert look("/a.dwg", body + b"1", first).members == first.members

@@ -71,6 +71,15 @@ def test_an_unknown_stand_in_is_believed_in_the_end(maker, crawl, first, monkeyp
     assert crawl(maker.url).news == {ALVA: "removed"}
 
 
+def test_a_broken_panel_of_downloads_takes_no_files_away(maker, crawl):
+    path = maker.path(ALVA)
+    page, maker.routes["/own.dwg"] = maker.routes[path], Resource(DWG, "application/octet-stream")
+    maker.routes[path] = page.replace("</table>", '</table><p><a href="/own.dwg">DWG</a></p>')
+    crawl(maker.url)
+    maker.routes[path] = page.replace("</table>", "</table><p>Downloads could not be loaded.</p>")
+    assert crawl(maker.url).news == {}
+
+
 def test_a_broken_page_of_downloads_takes_no_files_away(maker, crawl, first):
     maker.routes["/downloads"] = html("Downloads", "<h1>Downloads</h1><p>Jotain meni pieleen.</p>")
     assert crawl(maker.url).news == {}

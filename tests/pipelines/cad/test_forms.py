@@ -37,6 +37,11 @@ def found(body, path="/p/aero"):
         ('<input type="checkbox" name="x"> The CAD data is for planning only' + BUTTON, "terms"),
         ('<input type="radio" name="x"> I agree <input type="radio" name="x"> I do not' + BUTTON, "terms"),
         ("<p>By downloading you agree to our licence.</p>" + BUTTON, "terms"),
+        ("<p>Mit dem Download erkennen Sie unsere Nutzungsbedingungen an.</p>" + BUTTON, "terms"),
+        ("<p>Нажимая кнопку, вы соглашаетесь.</p>" + BUTTON, "terms"),
+        (menu("terms", "-", "Yes") + BUTTON, "terms"),
+        ("<button onclick=\"return confirm('Do you agree?')\">Download CAD</button>", "terms"),
+        ('<p><a href="/terms">Terms of use</a></p>' + BUTTON, "nothing"),
         ("<button>Accept and download DWG</button>", "terms"),
         ('<input type="email" name="mail">' + BUTTON, "details"),
         ('<input name="company"><input type="checkbox" name="terms">' + BUTTON, "details"),
@@ -46,6 +51,34 @@ def found(body, path="/p/aero"):
 )
 def test_what_a_form_demands(inside, demand):
     assert found(form(ID + inside)) == [("/get#id=77", demand)]
+
+
+@pytest.mark.parametrize(
+    ("beside", "demand"),
+    [
+        ("<p>By downloading you accept our terms.</p>" + "<p>Text</p>" * 5, "terms"),
+        ('<label><input type="checkbox"> I have read the licence</label>', "terms"),
+        ("<p>We accept returns.</p>", "nothing"),
+        ("<p>You accept cookies and our privacy policy.</p>", "nothing"),
+        (form('<input type="checkbox"> I accept the privacy policy', "/newsletter"), "nothing"),
+    ],
+)
+def test_terms_beside_a_form_bind_it(beside, demand):
+    for body in beside + form(ID + BUTTON), form(ID + BUTTON) + beside:
+        assert found(body) == [("/get#id=77", demand)]
+
+
+@pytest.mark.parametrize(
+    ("field", "demand"), [('<input type="checkbox"> I agree', "terms"), ('<input type="email">', "details")]
+)
+def test_the_address_on_a_button_does_not_get_around_its_form(field, demand):
+    button = '<button type="button" data-url="/a.dwg">Download</button>'
+    assert found(form(field + button)) == [("/a.dwg#accept", demand)]
+
+
+def test_accepting_terms_signs_nobody_up():
+    boxes = '<input type="checkbox" name="a"> I accept <input type="checkbox" name="b"> I agree to marketing'
+    assert [offer.submission.body for offer in form_offers(page(form(boxes + BUTTON)))] == [b"a=on"]
 
 
 def test_a_get_form_with_terms_has_no_address_that_would_send_it():
@@ -58,6 +91,8 @@ def test_a_get_form_with_terms_has_no_address_that_would_send_it():
     [
         form(ID + BUTTON, "/cart/add"),
         form('<input type="hidden" name="add-to-cart" value="77">' + BUTTON, ""),
+        form(ID + '<input type="hidden" name="shop_action" value="add_to_cart">' + BUTTON),
+        form(ID + "<button>Buy and download CAD</button>"),
         form(ID + "<button>Add CAD file to basket</button>"),
         form(ID + "<button>Download CAD</button>", "/newsletter/subscribe"),
         form('<input name="user"><input type="password" name="p"><button>Log in</button>', "/download"),
