@@ -16,7 +16,7 @@ with crawled_demo() as demo, Catalog(demo.catalog) as catalog, sync_playwright()
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     shots = {
         "search": ("/", 820),
-        "product": (f"/products/{catalog.search('Fenn Chair')[0].id}", 940),
+        "product": (f"/products/{catalog.search('Fenn Chair')[0].id}", 1030),
         "review": ("/review?kind=file", 620),
     }
     for name, (address, height) in shots.items():
