@@ -134,7 +134,9 @@ def _file_events(old: CadFile | None, new: CadFile | None) -> Iterator[str]:
     if old is None:
         yield "added" + (f" ({ACCESS.get(new.access, new.access)})" if new.access != "open" else "")
         return
-    if file_name(old) and file_name(new) and file_name(old) != file_name(new):
+    # The name of a file behind a form is only a guess.
+    is_named = all(file_name(file) and file.access != "form" for file in (old, new))
+    if is_named and file_name(old) != file_name(new):
         yield f"renamed from {file_name(old)}"
     if old.access != new.access:
         yield " → ".join(ACCESS.get(file.access, file.access) for file in (old, new))

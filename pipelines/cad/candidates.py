@@ -59,11 +59,11 @@ class Scan:
         self._blocks = (blocks - naming) | self.offering
         self._blocks |= {at for at in self.by_documents if at < len(texts) and page.layout.linked[at]}
         # A menu's link to "Downloads" is on every page, and is no reason to look closer.
-        self._offers_here = bool(self.cad_blocks) or any(not page.layout.linked[at] for at in self.offering)
+        self.offers_here = bool(self.cad_blocks) or any(not page.layout.linked[at] for at in self.offering)
 
     @property
     def may_have_forms(self) -> bool:
-        if self._offers_here or (self.offering and self.page.tree.css_first("form a[href^='javascript:']")):
+        if self.offers_here or (self.offering and self.page.tree.css_first("form a[href^='javascript:']")):
             return True
         # The label of an `input` is no text of the page.
         labels = (node.attrs.get("value") or "" for node in self.page.tree.css("input[type=submit]"))
@@ -80,7 +80,7 @@ class Scan:
         yield from self._in_controls()
         searches = [embedded.named_files] * bool(tags - {"a"}) + [
             embedded.labelled_downloads
-        ] * self._offers_here
+        ] * self.offers_here
         if searches and (script := page.tree.css_first("script")):
             yield from (Candidate(*found, script) for search in searches for found in search(self._scripts))
 
@@ -109,7 +109,7 @@ class Scan:
         """Any attribute of a button, a menu's entry, or an element around the words of an offer."""
         page, layout = self.page, self.page.layout
         nodes = [*self._anchors, *(option for menu in page.menus for option in menu.css(_MENU_ENTRIES))]
-        if self._offers_here:
+        if self.offers_here:
             nodes += [*page.tree.css(_ICONS), *page.tree.tags("button")]
             for box in sorted({layout.boxes[block] for block in self.offering} - {0}):
                 inner = islice(layout.nodes[box].traverse(), MAX_NODES_IN_A_LINE)
@@ -146,7 +146,7 @@ def _sieves() -> tuple[Sieve, Sieve]:
     documents = [*words("datasheet_words"), *(f"{word} " for word in words("photometry_words"))]
     return (
         Sieve([*in_address, *documents, *words("download_words"), *words("portals"), *share_marks()], " "),
-        Sieve([*whole, *words("download_words"), *documents], " "),
+        Sieve([*whole, *words("download_words"), *words("accept_words"), *documents], " "),
     )
 
 

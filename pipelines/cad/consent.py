@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.records import Demand
 from cadscout.pipelines.cad.surroundings import is_in_frame
-from cadscout.pipelines.cad.wording import says, says_download
+from cadscout.pipelines.cad.wording import MAX_LABEL, says, says_download
 from cadscout.pipelines.page.blocks import spaced_text
 from cadscout.pipelines.page.records import Page
 
@@ -20,15 +20,17 @@ class Terms:
     def __init__(self, page: Page) -> None:
         self._page = page
 
-    def bind(self, form: LexborNode) -> bool:
-        page, box = self._page, self._page.box_of(form)
+    def bind(self, control: LexborNode) -> bool:
+        """Whether sending a form or pressing a button would accept them."""
+        page, box = self._page, self._page.box_of(control)
         start, end = page.layout.starts[box], page.layout.ends[box]
+        heading = page.heading_above(start)
+        # Screens and booths are named for privacy, so that word makes no heading one of terms.
+        if heading and says("terms_words", heading[2].lower().replace("privacy", "")):
+            return True
         return any(
             start - NEAR_LINES <= line < end + NEAR_LINES
-            or (
-                says_download(page.layout.texts[line])
-                and page.heading_above(line) == page.heading_above(start)
-            )
+            or (says_download(page.layout.texts[line]) and page.heading_above(line) == heading)
             for line in self._lines
         )
 
@@ -38,6 +40,13 @@ class Terms:
         found = (at for at, text in enumerate(layout.texts) if _accepts_terms(text))
         nodes = ((at, layout.nodes[layout.boxes[at]]) for at in found)
         return [at for at, node in nodes if not (_form_around(node) or is_in_frame(node.first_child or node))]
+
+
+def is_consent(url: str, text: str) -> bool:
+    """A link such as "I accept", unless that answers a notice about cookies."""
+    if "?" not in url or len(text) > MAX_LABEL or not says("accept_words", text):
+        return False
+    return "cookie" not in f"{text} {url}".lower() and not says("decline_words", text)
 
 
 def demand_around(control: LexborNode) -> Demand | None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.candidates import Scan
-from cadscout.pipelines.cad.consent import demand_around
+from cadscout.pipelines.cad.consent import Terms, demand_around, is_consent
 from cadscout.pipelines.cad.documents import document_kind, may_be_document
 from cadscout.pipelines.cad.download_forms import FormOffer, form_offers
 from cadscout.pipelines.cad.formats import archive_of, format_of, is_file_address, is_file_name, name_in
@@ -30,7 +30,7 @@ from cadscout.pipelines.cad.wording import (
 )
 from cadscout.pipelines.controls import purpose_of
 from cadscout.pipelines.page.records import Page
-from cadscout.pipelines.urls import resolve
+from cadscout.pipelines.urls import resolve, site_of
 
 MAX_FILES_A_PAGE = 20_000
 OFFER_LINES = 6
@@ -79,6 +79,7 @@ class _Finder:
     def __init__(self, scan: Scan, for_linking: bool) -> None:
         self._scan, self._around, self._for_linking = scan, Surroundings(scan.page), for_linking
         self._seen: set[str] = set()
+        self._terms = Terms(scan.page)
         self.files: dict[tuple[str, str], FileLink] = {}
         """By address and row, since one file may stand in several products' rows."""
         self.documents: dict[tuple[str, str], FileLink] = {}
@@ -90,7 +91,14 @@ class _Finder:
         attributes, line = node.attributes, self._scan.page.layout.anchors.get(node.mem_id)
         is_button = node.tag != "script" and (attributes.get("href") or "#").startswith(("#", "javascript:"))
         is_named = line in self._scan.by_documents
-        roles = _roles(url, text, "download" in attributes, is_button, is_named)
+        is_unfollowed = is_button or (
+            offers_cad(text) and site_of(url) != site_of(self._scan.page.url) and not is_in_frame(node)
+        )
+        roles = _roles(url, text, "download" in attributes, is_unfollowed, is_named)
+        if self._scan.offers_here and is_consent(url, text) and not is_in_frame(node):
+            texts = self._scan.page.layout.texts
+            if not any("cookie" in texts[at].lower() for at in _lines_before(line) if 0 <= at < len(texts)):
+                roles |= {"file"}
         if "portal" in roles:
             self.portals.setdefault(url, self._around.describe(url, text, node))
         if "document" in roles and self._for_linking and not is_in_frame(node):
@@ -105,7 +113,9 @@ class _Finder:
         if "file" in roles or is_near_offer:
             is_plain = not self._for_linking and format_of(name_in(url))
             link = FileLink(url, text) if is_plain else self._around.describe(url, text, node)
-            if says("accept_words", text) and len(text) <= MAX_LABEL and not is_file_name(text):
+            if (says("accept_words", text) and len(text) <= MAX_LABEL and not is_file_name(text)) or (
+                "disabled" in attributes and self._terms.bind(node)
+            ):
                 link.url, link.demand = f"{url}#accept", "terms"
             elif is_button and (demand := demand_around(node)):
                 link.url, link.demand = f"{url}#accept", demand
@@ -130,14 +140,15 @@ def _lines_before(line: int | None) -> range:
 
 
 @lru_cache(maxsize=1 << 13)
-def _roles(url: str, text: str, says_file: bool, is_button: bool, is_named: bool) -> frozenset[str]:
+def _roles(url: str, text: str, says_file: bool, is_unfollowed: bool, is_named: bool) -> frozenset[str]:
     """What a link may be. Menus repeat theirs on every page, so the answer is kept.
 
     `says_file` is for a `download` attribute, and `is_named` for a row that names a document.
+    `is_unfollowed` is for a button or an offer on another site, which the crawl does not follow as a page.
     """
     if is_portal(url) and not is_file_address(url):
         return frozenset({"portal"})
-    is_file = _may_be_file(url, text, says_file, is_button)
+    is_file = _may_be_file(url, text, says_file, is_unfollowed)
     roles = {
         "file": is_file,
         "share": not is_file and not is_file_address(url) and is_share(url),
@@ -146,7 +157,7 @@ def _roles(url: str, text: str, says_file: bool, is_button: bool, is_named: bool
     return frozenset(role for role, holds in roles.items() if holds)
 
 
-def _may_be_file(url: str, text: str, says_file: bool, is_button: bool) -> bool:
+def _may_be_file(url: str, text: str, says_file: bool, is_unfollowed: bool) -> bool:
     name = name_in(url)
     if format_of(name) or archive_of(name):
         return True
@@ -161,5 +172,5 @@ def _may_be_file(url: str, text: str, says_file: bool, is_button: bool) -> bool:
     if not _NAMES_ONE_THING.search(address) or _PAGING.search(url):
         # The crawl follows any other link as a page, and so finds out if it is a file.
         is_offer = is_label and (offers_cad(text) or says_download(text))
-        return bool(address) and (names_format or (is_offer and (is_button or is_share(url))))
+        return bool(address) and (names_format or (is_offer and (is_unfollowed or is_share(url))))
     return says_download(address) or (is_label and (says_cad(text) or says_download(text)))

@@ -186,6 +186,9 @@ def _label_of(control: LexborNode, root: LexborNode) -> str:
 
 def _is_spam_trap(control: LexborNode, root: LexborNode) -> bool:
     """A text field that is hidden from people, and must stay empty."""
+    # A trap keeps the keyboard and autofill away. A hidden e-mail field that does not is a second step.
+    if _type_of(control) == "email" and not {"tabindex", "autocomplete"} & control.attributes.keys():
+        return False
     nodes = [control]
     if (parent := control.parent) and parent.mem_id != root.mem_id and len(parent.css(_CONTROLS)) == 1:
         nodes.append(parent)

@@ -8,6 +8,7 @@ from itertools import islice
 
 import msgspec
 
+from cadscout.pipelines.cad.consent import is_consent
 from cadscout.pipelines.cad.download_forms import form_offers
 from cadscout.pipelines.cad.embedded import addresses_in
 from cadscout.pipelines.cad.finding import find_downloads, form_link
@@ -17,10 +18,8 @@ from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.cad.share_hosts import is_share
 from cadscout.pipelines.cad.surroundings import Surroundings, is_in_frame
 from cadscout.pipelines.cad.wording import (
-    MAX_LABEL,
     offers_cad,
     promises_cad,
-    says,
     says_cad,
     says_download,
     says_other,
@@ -140,7 +139,7 @@ def read_landing(page: Page, is_data: bool = False) -> Landing:
                 landing.in_frame.add(url)
             elif _is_shared_folder(link, page):
                 links.append(link)
-            elif _is_consent(link) and not is_in_frame(node):
+            elif is_consent(link.url, link.text) and not is_in_frame(node):
                 links.append(FileLink(f"{url}#accept", link.text, demand="terms"))
                 landing.forms[f"{url}#accept"] = Submission(url)
     for href in _automatic(page):
@@ -162,13 +161,6 @@ def _is_shared_folder(link: FileLink, page: Page) -> bool:
         and not (is_file_name(link.text) or says_other(link.text))
         and (origin(link.url) == origin(page.url))
     )
-
-
-def _is_consent(link: FileLink) -> bool:
-    """Such as "I accept", unless that answers a notice about cookies."""
-    is_short = len(link.text) <= MAX_LABEL and says("accept_words", link.text)
-    is_other = "cookie" in f"{link.text} {link.url}".lower() or says("decline_words", link.text)
-    return is_short and not is_other and "?" in link.url
 
 
 def _automatic(page: Page) -> Iterator[str]:

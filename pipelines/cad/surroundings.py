@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
+from cadscout.pipelines.cad.documents import names_document
 from cadscout.pipelines.cad.formats import is_file_address
 from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import FileLink
@@ -138,7 +139,7 @@ class Surroundings:
         urls = {
             resolve_page(self.page.base, anchor.attrs.get("href") or "")
             for anchor in anchors
-            if not says_cad(label := anchor.text()) and not says_download(label)
+            if not (says_cad(label := anchor.text()) or says_download(label) or names_document(label))
         }
         pages = {url for url in urls if url and not is_file_address(url)} - {normalise(self.page.url)}
         return sorted(pages)

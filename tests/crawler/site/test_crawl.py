@@ -170,3 +170,11 @@ def test_an_empty_site_says_why(maker, crawl, routes, cause):
     crawled = crawl(maker.url)
     assert crawled.products == []
     assert cause in crawled.report.problem
+
+
+def test_a_link_that_accepts_terms_is_not_followed_as_a_page(maker, crawl):
+    path, link = maker.path(maker.names[0]), '<p><a href="/get?id=44">Accept and download DWG</a></p>'
+    maker.routes[path] = maker.routes[path].replace("</table>", f"</table>{link}")
+    products = crawl(maker.url).products
+    assert [file.access for one in products for file in one.cad_files if "/get" in file.url] == ["form"]
+    assert "/get?id=44" not in maker.server.paths

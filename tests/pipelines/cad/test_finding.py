@@ -240,3 +240,11 @@ def test_no_promise(body):
 def test_documents(body, kinds):
     found = downloads(body)
     assert ([document_of(link).kind for link in found.documents], found.files) == (kinds, [])
+
+
+def test_an_offer_on_another_site_is_looked_at_and_a_document_is_no_neighbour():
+    body = '<h1>Halo</h1><p><a href="https://store.example/halo">CAD files</a></p>'
+    body += '<p><a href="/get?id=44">LDT</a> <a href="/get?id=45">IES</a></p>'
+    downloads = find_downloads(read_page(body, "https://maker.example/halo"))
+    assert [link.url for link in downloads.files] == ["https://store.example/halo"]
+    assert [link.neighbours for link in downloads.documents] == [[], []]

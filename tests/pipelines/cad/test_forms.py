@@ -44,6 +44,7 @@ def found(body, path="/p/aero"):
         ('<p><a href="/terms">Terms of use</a></p>' + BUTTON, "nothing"),
         ("<button>Accept and download DWG</button>", "terms"),
         ('<input type="email" name="mail">' + BUTTON, "details"),
+        ('<div hidden><input type="email" name="mail"></div>' + BUTTON, "details"),
         ('<input name="company"><input type="checkbox" name="terms">' + BUTTON, "details"),
         ('<div class="g-recaptcha"></div>' + BUTTON, "details"),
         ("<button>Request CAD files</button>", "details"),
@@ -76,6 +77,19 @@ def test_the_address_on_a_button_does_not_get_around_its_form(field, demand):
     assert found(form(field + button)) == [("/a.dwg#accept", demand)]
 
 
+@pytest.mark.parametrize(
+    "control",
+    [
+        '<a href="/get?ok=1">I accept</a>',
+        form(ID + "<button>Continue to download</button>"),
+        '<button disabled data-url="/get?id=77">Download</button>',
+    ],
+)
+def test_no_control_under_terms_is_used(control):
+    body = f"<h2>Terms of use</h2><p>They govern our CAD data.</p>{control}"
+    assert [demand for _, demand in found(body)] == ["terms"]
+
+
 def test_accepting_terms_signs_nobody_up():
     boxes = '<input type="checkbox" name="a"> I accept <input type="checkbox" name="b"> I agree to marketing'
     assert [offer.submission.body for offer in form_offers(page(form(boxes + BUTTON)))] == [b"a=on"]
@@ -99,6 +113,7 @@ def test_a_get_form_with_terms_has_no_address_that_would_send_it():
         form('<input type="email" name="e"><button>Subscribe</button>'),
         form('<input name="n"><textarea name="m"></textarea><button>Send</button>'),
         form(ID + "<button>Download brochure</button>"),
+        '<p>We use cookies.</p><a href="?consent=all">Accept all</a>',
         form(ID + "<button>View in 3D</button>"),
         form(menu("type", "DWG", "STEP") + "<button>Go</button>", "/p/aero", "get"),
         form('<input type="search" name="q"><button>Find</button>', "/downloads", "get"),
