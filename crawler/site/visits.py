@@ -256,7 +256,9 @@ class Visitor:
         if is_read:
             self.instructions.apply(page, stored, is_followed)
         if is_followed:
-            offered = {normalise(link.url) for link in stored.downloads.files + stored.downloads.portals}
+            offers = stored.downloads.files + stored.downloads.portals
+            # Following a link that waits for terms or details would get around them.
+            offered = {normalise(link.url.removesuffix("#accept")) for link in offers}
             stored.links = [link for link in self.scope.links(page) if link[0] not in offered]
             if not stored.links and len(page.anchors) < interstitials.GATEWAY_LINKS:
                 ways = (self.scope.page_at(page.base, href) for href in interstitials.ways_on(page, reply))
