@@ -10,11 +10,10 @@ from cadscout.errors import CadscoutError, InputError
 from cadscout.formats.tables import read_rows
 from cadscout.pipelines.cad.finding import cad_links, find_downloads
 from cadscout.pipelines.extract import steps
-from cadscout.pipelines.extract.choice import choose, is_product
+from cadscout.pipelines.extract.choice import choose, context_of, is_product
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.explanation import explain
 from cadscout.pipelines.facets.labelling import label
-from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Product, Size, Variant
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES, read_page
 from cadscout.pipelines.page.records import Page, PageRefusedError
@@ -181,7 +180,7 @@ def _complete(started: list[_Started], detector: Detector, category_model: str) 
     full = [(product, one) for product, (_, one) in zip(products, read, strict=True) if not one.is_brief]
     label(
         [product for product, _ in full],
-        [Context(one.breadcrumb, one.credits) for _, one in full],
+        [context_of(one) for _, one in full],
         category_model,
     )
     for (extraction, reading), product in zip(read, products, strict=True):

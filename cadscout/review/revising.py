@@ -61,8 +61,8 @@ def _involved(
     ids = store.concerned(questions) | {product for ruling in touched for product in _named(ruling)}
     while True:
         standing = store.rulings_on(questions, ids)
-        merges = (ruling for ruling in standing if ruling.decision.field == "merge")
-        if not (partners := {product for ruling in merges for product in _named(ruling)} - ids):
+        # A decision can be replayed only with both the product that gives and the one that takes.
+        if not (partners := {product for ruling in standing for product in _named(ruling)} - ids):
             return ids, standing
         ids |= partners
 

@@ -12,10 +12,9 @@ from cadscout.catalog.changes import REJECTED
 from cadscout.catalog.identity import Moves, assign_ids
 from cadscout.database.records import Site, StoredProduct, pack
 from cadscout.pipelines.cad.records import File
-from cadscout.pipelines.extract.choice import best_name, choose, is_product
+from cadscout.pipelines.extract.choice import best_name, choose, context_of, is_product
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.facets.labelling import label
-from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.linking.records import Linked
 from cadscout.pipelines.rules import as_ruled
@@ -172,7 +171,7 @@ class SiteReview:
 
     def _own_product(self, place: Place, host: Found) -> Found:
         reading = self._views(place).decided
-        found = Found(choose(reading), [place], Context(reading.breadcrumb, reading.credits))
+        found = Found(choose(reading), [place], context_of(reading))
         label([found.product], [found.context], self._category_model, host.product.brand)
         found.product.brand = host.product.brand
         return found

@@ -2,6 +2,7 @@
 
 from cadscout.pipelines.extract.cues import words
 from cadscout.pipelines.extract.records import Candidate, Reading
+from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Product
 
 PRODUCT_THRESHOLD = 0.5
@@ -89,3 +90,10 @@ def description_confidence(reading: Reading) -> float:
     right = sum(snippet.probability * len(snippet.text) for snippet in accepted)
     present = sum(snippet.probability * len(snippet.text) for snippet in reading.snippets)
     return 2 * right / (sum(len(snippet.text) for snippet in accepted) + present)
+
+
+def context_of(reading: Reading) -> Context:
+    """A longer wording of the name may end in a credit, as "Borg Table by Studio Kivo" does."""
+    name = best.text if (best := best_name(reading)) else ""
+    longer = (other.text for other in reading.names if other.text.startswith(f"{name} "))
+    return Context(reading.breadcrumb, reading.credits + [text[len(name) :].strip() for text in longer])

@@ -5,10 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from cadscout.classifiers.names.style import Style
-from cadscout.pipelines.extract.choice import choose, is_product
+from cadscout.pipelines.extract.choice import choose, context_of, is_product
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.facets.labelling import label
-from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.settle.brands import usual_brand
 from cadscout.pipelines.settle.canonical import combine
 from cadscout.pipelines.settle.columns import plain
@@ -101,7 +100,7 @@ def _drafts(
         neutral, marks = address.delocalised()
         yield ProductDraft(
             product=product,
-            context=Context(reading.breadcrumb, reading.credits),
+            context=context_of(reading),
             place=place,
             page=number,
             part=(at, len(parts)) if parts else None,

@@ -97,11 +97,13 @@ def _agree(one: NameParts, other: NameParts) -> bool:
 
 def _things(reading: Reading, files: list[FileLink]) -> list[Entry]:
     listings = listings_from_headings(reading, files) if reading.listings is None else reading.listings
-    listed = (listing.entries for listing in listings if _lists_products(listing, reading))
+    numbers = {entry.sku for listing in listings for entry in listing.entries}
+    listed = (listing.entries for listing in listings if _lists_products(listing, reading, numbers))
     return [entry for entries in listed for entry in _grouped(entries) if _is_thing(entry)]
 
 
-def _lists_products(listing: Listing, reading: Reading) -> bool:
+def _lists_products(listing: Listing, reading: Reading, numbers: set[str | None]) -> bool:
+    """`numbers` are the article numbers in all of the page's listings."""
     entries, name = listing.entries, getattr(best_name(reading), "text", "")
     has_cad = any(entry.has_cad for entry in entries)
 
@@ -120,7 +122,6 @@ def _lists_products(listing: Listing, reading: Reading) -> bool:
     if own.is_range or any(entry.has_heading and entry.name == name for entry in entries):
         return has_cad or is_presented or types_differ
     # What the page of one product lists are its parts and accessories.
-    numbers = {entry.sku for other in reading.listings or () for entry in other.entries}
     is_single = bool(own.types) or bool(reading.skus and reading.skus[0] not in numbers)
     return not is_single and has_cad and (is_presented or types_differ)
 

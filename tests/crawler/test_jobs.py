@@ -3,6 +3,7 @@ import pytest
 from cadscout.crawler.frontier.scope import SiteScope
 from cadscout.crawler.jobs import SiteJob, job_for, merge_jobs, read_sites
 from cadscout.errors import InputError
+from cadscout.pipelines.rules import SiteRules
 
 
 def sites(tmp_path, text, encoding="utf-8"):
@@ -32,6 +33,7 @@ def test_a_spreadsheet(tmp_path):
             exclude=("/news",),
             budget=1000,
             headers={"Cookie": "a=1; b=2", "X-Key": "k"},
+            rules=SiteRules(),
         )
     ]
 
@@ -91,7 +93,7 @@ def test_two_brands_share_one_crawl():
 )
 def test_other_columns_are_ignored(tmp_path, text, brand):
     assert sites(tmp_path, text, "cp1251") == [
-        SiteJob(start_urls=("https://a.example/",), bare=True, brand=brand)
+        SiteJob(start_urls=("https://a.example/",), bare=True, brand=brand, rules=SiteRules())
     ]
 
 

@@ -60,7 +60,8 @@ def test_decisions_hold_when_it_is_settled_again_and_can_be_undone(catalog):
     cadscout.settle(catalog)
     products = {product.name: product for product in catalog.products()}
     old_ids = {product["name"]: product["id"] for product in EXPECTED["products"]}
-    assert all(products[name].id == old_ids[name] for name in ("Elin Garden Bench", "Tavi Lamp"))
+    del old_ids["Gift card"]
+    assert {name: product.id for name, product in products.items()} == old_ids
     assert "Gift card" not in products
     assert KEPT_CARE in products["Borg Table"].description
     assert CARE not in products["Borg Table"].description

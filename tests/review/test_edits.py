@@ -114,6 +114,14 @@ def test_the_instant_effect_is_what_settling_gives(doubtful, steps):
     assert len(doubtful.products) == 11
 
 
+def test_a_file_that_was_moved_on_stays_away_when_its_first_product_is_edited(doubtful):
+    gala, juno = (doubtful.products[name].id for name in ("Gala Table", "Juno Bench"))
+    apply_edit(doubtful.review, gala, Edit(add_files=[STRAY]))
+    apply_edit(doubtful.review, juno, Edit(move_files=[STRAY]))
+    apply_edit(doubtful.review, gala, Edit(remove_files=["library/Gala.dwg"]))
+    assert (doubtful.files("Gala Table"), doubtful.files("Juno Bench")) == ([], [STRAY])
+
+
 @pytest.mark.parametrize("case", ["name", "not a product", "merge", "move a file"])
 def test_an_edit_made_in_the_middle_of_settling_is_kept(doubtful, monkeypatch, case):
     (target, values, holds), finish = EDITS[case], SiteReview.finish

@@ -14,7 +14,7 @@ def sofas(catalog):
 def test_the_product_page_shows_alternatives_where_there_are_some(web):
     page = web.get("/products/alva").text
     assert all(part in page for part in ("Alternatives from other makers", "/products/ciro", "&lt;i&gt;Ciro"))
-    assert "Alternatives" not in web.get("/products/lamp").text
+    assert "No other maker in the catalogue has a product like this" in web.get("/products/lamp").text
 
 
 @pytest.mark.usefixtures("sofas")

@@ -103,10 +103,10 @@ def test_ctrl_c_keeps_the_old_output_and_the_crawl_goes_on(big, unbroken, tmp_pa
 
 
 def test_a_full_disk_is_named_and_the_crawl_goes_on(big, unbroken, tmp_path):
-    small = (300_000, 300_000)
-    code, errors = finish(
-        start(big, tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, small))
-    )
+    hits = big.server.hits
+    hits.left, hits.act = 8, lambda: resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1, 1))
+    process = start(big, tmp_path)
+    code, errors = finish(process)
     assert code == 1
     assert errors.startswith("cadscout: cannot write the catalogue")
     assert 3 < len(big.server.hits) < big.requests
