@@ -144,7 +144,8 @@ class Report:
         statuses = ", ".join(f"{self.statuses[name]:,} {name}" for name in NEWS if self.statuses.get(name))
         products = counted(self.products, "product") + (f" ({statuses})" if statuses else "")
         parts = [counted(self.pages, "page"), counted(self.files, "file"), products]
-        parts.append(f"{self.with_cad:,} with CAD files")
+        opened = self.cad_statuses.get("open", self.with_cad)
+        parts.append(f"{self.with_cad:,} with CAD files" + f" ({opened:,} open)" * (opened < self.with_cad))
         parts += [f"{self.needs_review:,} to review"] * bool(self.needs_review)
         parts += [
             f"{counted(self.outcomes[bad], 'page')} {bad}"
