@@ -36,7 +36,7 @@ def pack_lines(page: Page) -> bytes:
     ][:MOST_LINES]
     boxes = [box for _, box in kept]
     end = max(boxes, default=0) + 1
-    classes = [node.attrs.get("class") for node in layout.nodes[:end]]
+    classes = [node.attributes.get("class") for node in layout.nodes[:end]]
     texts = [text[:LONGEST_LINE] for text, _ in kept]
     return msgspec.msgpack.encode(Lines(texts, boxes, kinds[:end], layout.parents[:end], classes))
 

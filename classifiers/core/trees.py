@@ -6,6 +6,7 @@ each of the 256 bytes. A whole forest is then a handful of array operations, wha
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +20,7 @@ _ROWS_AT_ONCE = 256
 _BITS = (1 << np.arange(SPLITS)).astype(np.uint8)[:, None, None]
 
 
-@dataclass(slots=True, frozen=True)
+@dataclass(frozen=True)
 class Trees:
     """A binary classifier. Features must be finite."""
 
@@ -30,13 +31,22 @@ class Trees:
     leaves: Floats
     """(trees, 256)."""
 
+    @cached_property
+    def _tests(self) -> tuple[NDArray[np.intp], Floats, NDArray[np.intp]]:
+        """The column and threshold of each different test, and the test of each split. Half are repeats."""
+        pairs = self.columns << 32 | self.thresholds[..., 0].astype(np.float32).view(np.uint32)
+        _, firsts, tests = np.unique(pairs.ravel(), return_index=True, return_inverse=True)
+        return self.columns.take(firsts), self.thresholds.take(firsts)[:, None], tests.reshape(pairs.shape)
+
     def scores(self, rows: NDArray[Any]) -> Floats:
         """The log odds of each row."""
         if len(rows) > _ROWS_AT_ONCE:
             return np.concatenate([self.scores(half) for half in np.array_split(rows, 2)])
         features = np.ascontiguousarray(rows.T, np.float32)
-        outcomes = (features.take(self.columns, axis=0) > self.thresholds).view(np.uint8)
-        codes = np.add.reduce(outcomes * _BITS, dtype=np.uint8)
+        columns, thresholds, tests = self._tests
+        outcomes = (features.take(columns, axis=0) > thresholds).view(np.uint8).take(tests, axis=0)
+        outcomes *= _BITS
+        codes = np.add.reduce(outcomes, dtype=np.uint8)
         scores: Floats = np.add.reduce(self.leaves.take(codes + np.arange(0, self.leaves.size, 256)[:, None]))
         return scores
 

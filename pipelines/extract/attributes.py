@@ -24,6 +24,8 @@ MIN_ROWS = 3
 _LINE = re.compile(rf"([^\W\d][^:：.!?]{{0,{MAX_LABEL}}}\.?) ?(?:: |：)(.+)")
 _NO_LABELS = int(Cue.PURCHASE | Cue.REVIEW | Cue.LISTING | Cue.COMPANY | Cue.RELATED | Cue.DESCRIPTION)
 _CREDITS = int(Cue.BRAND | Cue.DESIGNER)
+# NumPy takes several times as long to compare with a member of an enumeration.
+_ROW, _CELL, _TERM = map(int, (Kind.ROW, Kind.CELL, Kind.TERM))
 _MONEY = re.compile("[$€£¥]")
 _TRIM = " :：\u200e\u200f"
 _NAME_LIKE = re.compile(r"(?=.*[^\W\d_])\w(?:[^.:!?]|\.(?! \w{4})){1,40}")
@@ -89,26 +91,28 @@ def _rows(outline: Outline) -> Iterator[tuple[int, str, str]]:
     is_pair = is_label & (spans == 2) & (spans[outline.parents] > 2)
     is_pair &= np.bincount(outline.parents, is_pair)[outline.parents] >= MIN_ROWS
     is_pair &= outline.boxes[starts] != outline.boxes[np.minimum(starts + 1, outline.count - 1)]
-    for box in np.flatnonzero(is_pair & (kinds != Kind.ROW)).tolist():
-        if not outline.is_link[starts[box] + 1]:
-            yield int(starts[box]), texts[starts[box]], texts[starts[box] + 1]
-    is_cell = (kinds == Kind.CELL) | (kinds == Kind.TERM)
+    firsts = starts[is_pair & (kinds != _ROW)]
+    for block in firsts[~outline.is_link[firsts + 1]].tolist():
+        yield block, texts[block], texts[block + 1]
+    is_cell = (kinds == _CELL) | (kinds == _TERM)
     cells = np.flatnonzero(is_cell & (spans > 0))
-    in_row = kinds[outline.parents[cells]] == Kind.ROW
+    if not len(cells):
+        return
+    in_row = kinds[outline.parents[cells]] == _ROW
     is_two = np.bincount(outline.parents[cells], minlength=1)[outline.parents[cells]] == 2
     left, right = cells[:-1], cells[1:]
-    fits = (outline.parents[left] == outline.parents[right]) & (kinds[right] == Kind.CELL) & is_label[left]
-    fits &= np.where(in_row[:-1], is_two[:-1], kinds[left] == Kind.TERM) & (spans[left] <= 2)
-    for label, value in zip(left[fits].tolist(), right[fits].tolist(), strict=True):
-        start, middle, end = starts[label], starts[value], outline.ends[value]
+    fits = (outline.parents[left] == outline.parents[right]) & (kinds[right] == _CELL) & is_label[left]
+    fits &= np.where(in_row[:-1], is_two[:-1], kinds[left] == _TERM) & (spans[left] <= 2)
+    bounds = starts[left[fits]], starts[right[fits]], outline.ends[right[fits]]
+    for start, middle, end in np.array(bounds).T.tolist():
         if not outline.is_link[middle] or cues(texts[start]) & _CREDITS:
-            yield int(start), " ".join(texts[start:middle]), ", ".join(texts[middle:end])
+            yield start, " ".join(texts[start:middle]), ", ".join(texts[middle:end])
 
 
 def _labelled_brand(outline: Outline, anchor: int) -> str | None:
     """After a label that says no more than that: "Brand", but not "Brand colour"."""
     texts = outline.texts
-    labels: list[int] = (np.flatnonzero(outline.cues[anchor:] & Cue.BRAND) + anchor).tolist()
+    labels: list[int] = (np.flatnonzero(outline.cues[anchor:] & int(Cue.BRAND)) + anchor).tolist()
     for block in labels[:MAX_BRAND_LABELS]:
         label, _, value = (part.strip(_TRIM) for part in texts[block].replace("：", ":").partition(":"))
         if not value and block + 1 < outline.count:

@@ -13,7 +13,7 @@ from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.extract import entries
 from cadscout.pipelines.extract.attributes import labelled_line
-from cadscout.pipelines.extract.cues import Cue, cues
+from cadscout.pipelines.extract.cues import NUMBER_LABELS, cues
 from cadscout.pipelines.extract.records import Entry, Listing
 from cadscout.pipelines.extract.skus import labelled_code
 from cadscout.pipelines.page.records import Kind, Page
@@ -129,11 +129,7 @@ class CardReader:
                 line, skipped = f"{line.rstrip(' :：')}: {following}", block + 1
             pair = labelled_line(line)
             is_sentence = entries.is_prose(line) and line[-1] in ".!。"
-            is_numbered = (
-                not is_sentence
-                and len(line) <= entries.MAX_NAME
-                and cues(line) & (Cue.SKU | Cue.MODEL_NUMBER)
-            )
+            is_numbered = not is_sentence and len(line) <= entries.MAX_NAME and cues(line) & NUMBER_LABELS
             if is_numbered and not entry.sku and (code := labelled_code([line], 0)):
                 entry.sku = code
                 lead = _SEPARATOR.split(line)[0]

@@ -20,6 +20,7 @@ _STANDARD = re.compile(
     r"|M\d\d?(?:x[\d.]+)?|[EG]\d\d|V\d[\d.]*"
 )
 """Standards, threads, sockets and versions, which many products have in their names."""
+_DIGIT = re.compile("[0-9]")
 _NUMBER_WORDS = ("NO", "NR")
 
 
@@ -36,7 +37,8 @@ def codes_in(text: str) -> Iterator[tuple[int, str]]:
 @lru_cache(maxsize=1 << 12)
 def model_codes(text: str) -> tuple[str, ...]:
     """The codes that need no label to be known as such: capitals and digits, and no measure or standard."""
-    return tuple(code for _, code in codes_in(text) if _is_model_code(code))
+    codes = codes_in(text) if _DIGIT.search(text) else ()
+    return tuple(code for _, code in codes if _is_model_code(code))
 
 
 def _is_model_code(code: str) -> bool:

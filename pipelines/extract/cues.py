@@ -11,6 +11,8 @@ UNSPACED = "\u2e80-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _LETTERS = re.compile(r"[23]d|[^\W\d_]+")
+# These two find the same in lower-case ASCII text, in half the time.
+_ASCII_WORD, _ASCII_LETTERS = re.compile("[a-z0-9]+"), re.compile("[23]d|[a-z]+")
 _CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SHORTEST_STEM = 3
 
@@ -34,6 +36,9 @@ class Cue(IntFlag):
     BRAND = auto()
     DESIGNER = auto()
     NAME = auto()
+
+
+NUMBER_LABELS = int(Cue.SKU | Cue.MODEL_NUMBER)
 
 
 class Role(IntFlag):
@@ -107,13 +112,13 @@ _ROLES = _Vocabulary("classes.toml", Role)
 
 def words(text: str) -> list[str]:
     """Lower-case words; each character of an unspaced script counts as one."""
-    return WORD.findall(text.lower())
+    return (_ASCII_WORD if text.isascii() else WORD).findall(text.lower())
 
 
 @lru_cache(maxsize=1 << 14)
 def cues(text: str) -> int:
     """The `Cue` flags of a short text."""
-    return _CUES.of_words(_LETTERS.findall(text.lower()))
+    return _CUES.of_words((_ASCII_LETTERS if text.isascii() else _LETTERS).findall(text.lower()))
 
 
 @lru_cache(maxsize=1 << 13)

@@ -1,6 +1,7 @@
 """A page on its way to a Reading: each step adds what its model found."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from urllib.parse import unquote
 
 import numpy as np
@@ -79,7 +80,7 @@ class Draft:
 
     @property
     def best_name(self) -> Name | None:
-        return max(self.names, key=lambda name: name.probability, default=None)
+        return max(self.names, key=attrgetter("probability"), default=None)
 
 
 def start_draft(page: Page) -> Draft:

@@ -106,7 +106,7 @@ def as_variant(entry: Entry) -> Variant:
 def _numbered_blocks(draft: Draft) -> list[int]:
     """Where a page without downloads labels an article number, or has one just below a heading."""
     outline, texts = draft.outline, draft.outline.texts
-    labelled = np.flatnonzero(outline.cues & Cue.SKU).tolist()
+    labelled = np.flatnonzero(outline.cues & int(Cue.SKU)).tolist()
     below = (np.flatnonzero(outline.is_heading[:-1] & ~outline.is_link[:-1]) + 1).tolist()
     codes = {block: texts[block] for block in below if entries.is_code(texts[block])}
     if len(codes) + len(labelled) > 1:

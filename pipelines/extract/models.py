@@ -38,14 +38,22 @@ class TreeModel:
 
     def scores(self, tables: Sequence[FeatureTable]) -> list[Floats]:
         """The log odds of each table's rows. Many tables at once cost little more than one."""
-        if not tables:
-            return []
-        check_features(self.features, tables[0].names, "pages")
-        scores = self.trees.scores(np.concatenate([table.rows for table in tables]))
-        return [scores[start:end] for start, end in pairwise(accumulate(map(len, tables), initial=0))]
+        scores = self._joint_scores(tables)
+        return [scores[start:end] for start, end in _bounds(tables)]
 
     def probabilities(self, tables: Sequence[FeatureTable]) -> list[list[float]]:
-        return [sigmoid(scores).tolist() for scores in self.scores(tables)]
+        probabilities = sigmoid(self._joint_scores(tables)).tolist()
+        return [probabilities[start:end] for start, end in _bounds(tables)]
+
+    def _joint_scores(self, tables: Sequence[FeatureTable]) -> Floats:
+        if not tables:
+            return np.zeros(0, np.float32)
+        check_features(self.features, tables[0].names, "pages")
+        return self.trees.scores(np.concatenate([table.rows for table in tables]))
+
+
+def _bounds(tables: Sequence[FeatureTable]) -> Iterable[tuple[int, int]]:
+    return pairwise(accumulate(map(len, tables), initial=0))
 
 
 class WordWeights:

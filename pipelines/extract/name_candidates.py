@@ -142,7 +142,7 @@ def _add_lines(draft: Draft, found: _Gatherer) -> None:
     title += "\n" + re.sub(r"[-_/+]", " ", draft.path.lower())
     lines = outline.text.lower().split("\n")
     echoes = [block for block, line in enumerate(lines) if line in title and len(line) > 2]
-    is_clear = any(outline.kinds[block] == Kind.H1 and not outline.cues[block] for block in echoes)
+    is_clear = any(outline.kinds.item(block) == Kind.H1 and not outline.cues[block] for block in echoes)
     echoes.sort(key=lambda block: (outline.is_link[block], -len(lines[block])))
     chosen = echoes[:6]
     if not is_clear:

@@ -46,14 +46,26 @@ class Look:
 
 
 @lru_cache(maxsize=1 << 14)
-def _look(kind: int, classes: str, name: str | None) -> Look:
-    names = classes.split()[:MAX_CLASSES]
+def _look(kind: int, classes: str | None, name: str | None) -> Look:
+    names = classes.split()[:MAX_CLASSES] if classes else []
     first = names[0].rstrip("0123456789") if names else ""
     found, roles = class_words(name) if name else ((), 0)
     for own, flags in map(class_words, names):
         found += own
         roles |= flags
     return Look(found, roles | _KIND_ROLES.get(kind, 0), crc32(first.encode(), kind))
+
+
+class _Looks(dict[int, Look]):
+    """By box, each worked out when it is first asked for."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+
+    def __missing__(self, box: int) -> Look:
+        get = self._layout.nodes[box].attributes.get
+        look = self[box] = _look(self._layout.kinds[box], get("class"), get("id"))
+        return look
 
 
 def bits(flags: Any, count: int) -> NDArray[np.uint8]:
@@ -103,7 +115,7 @@ class Outline:
         np.cumsum(np.array([measures[name] for name in MEASURES]).T, axis=0, out=self.sums[1:])
         self.before = dict(zip(MEASURES, self.sums.T, strict=True))
         """The columns of `sums` by name."""
-        self.looks: dict[int, Look] = {}
+        self.looks = _Looks(layout)
 
     def _read_boxes(self) -> None:
         layout = self.layout
@@ -124,16 +136,11 @@ class Outline:
         """How much each box says about a block in it: less the more it holds, nothing if it is the page."""
 
     def looks_of(self, boxes: list[int]) -> list[Look]:
-        known, nodes, kinds = self.looks, self.layout.nodes, self.layout.kinds
-        for box in boxes:
-            if box not in known:
-                node = nodes[box]
-                known[box] = _look(kinds[box], node.attrs.get("class") or "", node.id)
-        return list(map(known.__getitem__, boxes))
+        return list(map(self.looks.__getitem__, boxes))
 
-    def around(self, block: int) -> Indices:
+    def around(self, block: int) -> list[int]:
         """The boxes that hold a block, outermost first."""
-        return np.array(self.layout.outwards(int(self.boxes[block]))[::-1])
+        return self.layout.outwards(self.boxes.item(block))[::-1]
 
     def covers(self, blocks: Indices) -> tuple[Indices, Floats]:
         """The boxes that hold any of the ascending `blocks`, and a row for each block of which do."""
@@ -147,11 +154,11 @@ class Outline:
 
     def place(self, block: int) -> int:
         """A hash of where a block stands that is equal on pages of one template."""
-        boxes, place = [self.boxes.item(block)], int(self.strong_shares.item(block) > 0.8)
-        while len(boxes) < PLACE_DEPTH and (parent := self.layout.parents[boxes[-1]]) > 0:
-            boxes.append(parent)
-        for look in self.looks_of(boxes):
-            place = (place * 1_000_003 + look.hash) & 0xFFFFFFFF
+        box, place = self.boxes.item(block), int(self.strong_shares.item(block) > 0.8)
+        for _ in range(PLACE_DEPTH):
+            place = (place * 1_000_003 + self.looks[box].hash) & 0xFFFFFFFF
+            if (box := self.layout.parents[box]) <= 0:
+                break
         return place
 
     def cue_counts(self, start: int = 0, end: int | None = None) -> NDArray[Any]:

@@ -66,34 +66,39 @@ def _shown(draft: Draft, region: Region) -> Iterator[str]:
     seen: set[int] = set()
     count = 0
     # Outwards from the name, until a box has pictures and the text: further ones are of other things.
-    for box in reversed(outline.around(draft.anchor).tolist()):
+    for box in reversed(outline.around(draft.anchor)):
         for node in outline.layout.nodes[box].css("img"):
             if node.mem_id in seen:
                 continue
             seen.add(node.mem_id)
             if len(seen) > MAX_INSPECTED and count:
                 return
-            if len(seen) < 5 * MAX_INSPECTED and (address := _own_address(draft, region, node)):
-                block = page.block_of(node)
-                if first <= block <= last and not region.is_under_foreign_heading(block - 1):
-                    count += 1
-                    yield address
+            if len(seen) >= 5 * MAX_INSPECTED:
+                return
+            href = _link_around(node)
+            if not _is_own(draft, region, node, href) or not first <= (block := page.block_of(node)) <= last:
+                continue
+            address = href if _FILE.search(href) else picture_address(node)
+            if address and not region.is_under_foreign_heading(block - 1):
+                count += 1
+                yield address
         if count > 1 or (count and outline.ends[box] > max(own)):
             return
 
 
-def _own_address(draft: Draft, region: Region, node: LexborNode) -> str | None:
-    """None for a picture that leads to another page, or stands among other products."""
+def _link_around(node: LexborNode) -> str:
+    """The address to which a picture leads, as written; empty if it is no link."""
     link = node.parent
     for _ in range(3):
         link = link.parent if link is not None and link.tag != "a" else link
-    href = (link.attrs.get("href") or "") if link is not None and link.tag == "a" else ""
-    is_zoom = bool(_FILE.search(href))
-    if href and not is_zoom and resolve(draft.page.base, href) not in (None, draft.page.url):
-        return None
-    if not region.holds_box(draft.page.box_of(node)):
-        return None
-    return href if is_zoom else picture_address(node)
+    return (link.attrs.get("href") or "") if link is not None and link.tag == "a" else ""
+
+
+def _is_own(draft: Draft, region: Region, node: LexborNode, href: str) -> bool:
+    """False for a picture that leads to another page, or stands among other products."""
+    if href and not _FILE.search(href) and resolve(draft.page.base, href) not in (None, draft.page.url):
+        return False
+    return region.holds_box(draft.page.box_of(node))
 
 
 def picture_address(node: LexborNode) -> str | None:

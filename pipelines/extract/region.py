@@ -18,7 +18,7 @@ class Region:
         self.is_foreign = {0: False}
         # Whatever its classes say, a box that holds the name or the description is not foreign.
         for block in {own[0], own[-1]}:
-            self.is_foreign |= dict.fromkeys(draft.outline.around(block).tolist(), False)
+            self.is_foreign |= dict.fromkeys(draft.outline.around(block), False)
         self.heading_above = draft.page.heading_above
 
     def holds_box(self, box: int) -> bool:
@@ -28,7 +28,7 @@ class Region:
             box = self.outline.layout.parents[box]
         is_foreign = self.is_foreign[box]
         for box in reversed(chain):
-            is_foreign = is_foreign or bool(self.outline.looks_of([box])[0].roles & _FOREIGN)
+            is_foreign = is_foreign or bool(self.outline.looks[box].roles & _FOREIGN)
             self.is_foreign[box] = is_foreign
         return not is_foreign
 
@@ -36,7 +36,7 @@ class Region:
         heading = self.heading_above(block)
         if heading is None or not self.anchor < heading[0] < self.outline.count:
             return False
-        return bool(int(self.outline.cues[heading[0]]) & _FOREIGN_HEADINGS)
+        return bool(self.outline.cues.item(heading[0]) & _FOREIGN_HEADINGS)
 
     def holds(self, block: int) -> bool:
-        return self.holds_box(int(self.outline.boxes[block])) and not self.is_under_foreign_heading(block)
+        return self.holds_box(self.outline.boxes.item(block)) and not self.is_under_foreign_heading(block)

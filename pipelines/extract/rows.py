@@ -6,7 +6,7 @@ from statistics import fmean
 
 from cadscout.pipelines.cad.wording import says_cad
 from cadscout.pipelines.extract import entries
-from cadscout.pipelines.extract.cues import Cue, cues
+from cadscout.pipelines.extract.cues import NUMBER_LABELS, Cue, cues
 from cadscout.pipelines.extract.records import Entry, Listing
 from cadscout.pipelines.extract.tables import Cell, Grid, GridRow
 from cadscout.pipelines.page.records import Page
@@ -65,7 +65,7 @@ def _listing(found: list[Entry], columns: _Columns) -> Listing | None:
 
 
 def _is_number_head(text: str) -> bool:
-    return len(text) <= MAX_HEAD and bool(cues(text) & (Cue.SKU | Cue.MODEL_NUMBER))
+    return len(text) <= MAX_HEAD and bool(cues(text) & NUMBER_LABELS)
 
 
 def _are_heads(texts: list[str]) -> bool:
@@ -87,7 +87,7 @@ def _columns(heads: list[str], rows: Sequence[Sequence[Cell]]) -> _Columns | Non
         return next(fitting, None)
 
     def headed(cue: Cue) -> list[int]:
-        return [at for at in free if cues(labels[at]) & cue] if heads else list(free)
+        return [at for at in free if cues(labels[at]) & cue.value] if heads else list(free)
 
     sku = holding(entries.is_code, headed(Cue.SKU))
     free = [at for at in free if at != sku]

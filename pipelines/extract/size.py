@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
+from functools import lru_cache
 from itertools import islice
 
 from cadscout.pipelines.extract.draft import Draft
@@ -11,7 +12,7 @@ from cadscout.pipelines.extract.entries import is_size
 from cadscout.pipelines.extract.region import Region
 from cadscout.pipelines.items import Size, Variant
 from cadscout.pipelines.page.records import Kind
-from cadscout.pipelines.sizes.lengths import Sign, tokenise
+from cadscout.pipelines.sizes.lengths import Sign, iter_tokens
 from cadscout.pipelines.sizes.statements import (
     MAX_TEXT,
     is_size_label,
@@ -36,29 +37,29 @@ def find_size(
     """`pairs` are the page's (block, label, value). Markup counts where the page itself states nothing."""
     rows = {block for block, _, _ in pairs}
     # On the page of a desk, "Desk height" is the product's height.
-    name = set(draft.best_name.words) if draft.best_name else set()
-    labels = (
-        " ".join(w for w in label.split() if w.lower() not in name or is_size_label(w))
-        for _, label, _ in pairs
-    )
+    name = set(best.words) if (best := draft.best_name) else set()
     shown = [
-        (block, label, value)
-        for (block, _, value), label in zip(pairs, labels, strict=True)
-        if label and is_size_label(label)
+        (block, rest, value)
+        for block, label, value in pairs
+        if block > draft.anchor and (rest := _without_name(label, name)) and is_size_label(rest)
     ]
     values = {value for _, _, value in pairs}
     shown += [line for line in _lines(draft) if line[0] not in rows and line[2] not in values]
     own = [
         (label, value)
         for block, label, value in shown
-        if block > draft.anchor and region.holds(block) and not _is_of_something_else(draft, block)
+        if region.holds(block) and not _is_of_something_else(draft, block)
     ]
     return read_size(own, language) or size_of(draft.claim.attributes if draft.claim else {}, language)
 
 
 def with_variants(size: Size | None, variants: Sequence[Variant], language: str | None) -> Size | None:
     """Adds the lengths that all variants share."""
-    sizes = [astuple(size_of(variant.attributes, language) or Size()) for variant in variants]
+    sizes = []
+    for variant in variants:
+        if not (own_size := size_of(variant.attributes, language)):
+            return size
+        sizes.append(astuple(own_size))
     shared = [column[0] if len(set(column)) == 1 else None for column in zip(*sizes, strict=True)]
     if not any(shared):
         return size
@@ -69,17 +70,22 @@ def size_of(attributes: Mapping[str, str], language: str | None) -> Size | None:
     return read_size(attributes.items(), language)
 
 
+def _without_name(label: str, name: set[str]) -> str:
+    return " ".join([word for word in label.split() if word.lower() not in name or is_size_label(word)])
+
+
+@lru_cache(maxsize=1 << 12)
+def _has_length(text: str) -> bool:
+    return bool(_DIGIT.search(text) and _LENGTH.search(text))
+
+
 def _lines(draft: Draft) -> Iterator[tuple[int, str, str]]:
     """Lines that have a length, each with the line before it if that is its label."""
-    texts, count = draft.outline.texts, 0
-    for block in range(draft.anchor + 1, len(texts)):
-        text = texts[block]
-        if (
-            len(text) <= MAX_TEXT
-            and _DIGIT.search(text)
-            and _LENGTH.search(text)
-            and not draft.outline.is_link[block]
-        ):
+    outline, start = draft.outline, draft.anchor + 1
+    texts, count = outline.texts, 0
+    is_plain_line = (outline.lengths <= MAX_TEXT) & ~outline.is_link
+    for block in (is_plain_line[start:].nonzero()[0] + start).tolist():
+        if _has_length(text := texts[block]):
             before = texts[block - 1]
             is_label = len(before) <= MAX_LABEL and is_size_label(before)
             # A row with a length for each of several models states none of them as the product's.
@@ -93,7 +99,7 @@ def _lines(draft: Draft) -> Iterator[tuple[int, str, str]]:
 
 
 def _opens_with_axis(text: str) -> bool:
-    return any(token.sign == Sign.AXIS for token in tokenise(text)[:1])
+    return any(token.sign == Sign.AXIS for token in islice(iter_tokens(text), 1))
 
 
 def _is_of_something_else(draft: Draft, block: int) -> bool:

@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from cadscout.pipelines.extract.codes import CODE, MEASURE, PRICE, codes_in, model_codes
-from cadscout.pipelines.extract.cues import Cue, cues
+from cadscout.pipelines.extract.cues import NUMBER_LABELS, Cue, cues
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.features import FeatureTable, from_matrix, from_rows, side_by_side
 from cadscout.pipelines.extract.outline import SHORT, bits
@@ -17,7 +17,6 @@ MAX_CODES = 16
 MAX_SKU = 40
 NEAR_NAME = 20
 """Classes are searched in the smallest box around the name that has so many blocks."""
-_LABELS = int(Cue.SKU | Cue.MODEL_NUMBER)
 _GLUED = re.compile(r"^[A-Za-z][a-z]+\.(?=\w)")
 _WHOLE_VALUE = re.compile(
     r"([^:：]{2,24})[:：] ?(?=.*[\d-])([A-Z][A-Z\d.+/-]{0,20}(?: [A-Z\d][A-Z\d.+/-]{0,12}){0,2})"
@@ -55,10 +54,10 @@ def plain(code: str) -> str:
 def labelled_code(texts: list[str], block: int) -> str | None:
     """The code after the label in a block, or else the one that is the next block."""
     text = _GLUED.sub(r"\g<0> ", texts[block])
-    if (labelled := _WHOLE_VALUE.fullmatch(text)) and cues(labelled[1]) & _LABELS:
+    if (labelled := _WHOLE_VALUE.fullmatch(text)) and cues(labelled[1]) & NUMBER_LABELS:
         return labelled[2]
     for start, code in codes_in(text):
-        if cues(text[max(start - 24, 0) : start]) & _LABELS:
+        if cues(text[max(start - 24, 0) : start]) & NUMBER_LABELS:
             return code
     following = texts[block + 1].lstrip(":# ") if block + 1 < len(texts) and len(text) < 30 else ""
     is_code = CODE.fullmatch(following) or (following.isupper() and any(codes_in(following)))
@@ -68,7 +67,7 @@ def labelled_code(texts: list[str], block: int) -> str | None:
 def _shown(draft: Draft) -> list[tuple[str, SkuSource, int]]:
     outline, anchor = draft.outline, draft.anchor
     texts, found = outline.texts, []
-    labels = (outline.cues & _LABELS).nonzero()[0]
+    labels = (outline.cues & NUMBER_LABELS).nonzero()[0]
     for block in labels[np.abs(labels - anchor).argsort(kind="stable")[:MAX_CODES]].tolist():
         if code := labelled_code(texts, block):
             source = SkuSource.LABEL if int(outline.cues[block]) & Cue.SKU else SkuSource.MODEL_LABEL
@@ -86,8 +85,8 @@ def _shown(draft: Draft) -> list[tuple[str, SkuSource, int]]:
             found += [(code, SkuSource.NEAR_NAME, block) for code in beside[:2]]
     if best := draft.best_name:
         found += [(code, SkuSource.IN_NAME, best.block) for code in model_codes(best.text)[:3]]
-    around = outline.around(anchor)
-    area = around[outline.spans[around] >= min(NEAR_NAME, outline.count)][-1]
+    least = min(NEAR_NAME, outline.count)
+    area = next(box for box in reversed(outline.around(anchor)) if outline.spans[box] >= least)
     for node in outline.layout.nodes[area].css(_MARKED)[:3]:
         text = node.attrs.get("content") or node.text(separator=" ")
         if len(text) < 200 and (match := CODE.search(text)):

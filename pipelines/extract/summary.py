@@ -154,7 +154,7 @@ def _breadcrumb(draft: Draft) -> list[str]:
     outline = draft.outline
     early = np.flatnonzero(outline.link_shares[: draft.anchor + 3] > 0.2)[-4:].tolist()
     for block in reversed(early):
-        boxes = outline.around(block)[-4:].tolist()
+        boxes = outline.around(block)[-4:]
         for box, look in zip(boxes, outline.looks_of(boxes), strict=True):
             if look.roles & _BREADCRUMB and outline.spans[box] < 20:
                 text = outline.layout.nodes[box].text(separator=">", skip_empty=True)

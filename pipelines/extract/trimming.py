@@ -12,6 +12,7 @@ WORTH_A_LOOK = 0.1
 """Less likely snippets are not worth a closer look."""
 LABEL_WORDS = 4
 _HEADINGS = int(Cue.DESCRIPTION | Cue.FEATURES | Cue.SPECIFICATION | Cue.DOWNLOAD)
+_DESCRIPTION = int(Cue.DESCRIPTION)
 _LEADING_LABEL = re.compile(r"([^\W\d]+(?: [^\W\d]+)?)(?: ?[:：] ?| [-–] )|([^\W\d]+) (?=[A-Z][a-z])")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _HIDING_CLASSES = frozenset(
@@ -22,10 +23,10 @@ _SHOWN_LATER = re.compile(r"more|full|long|rest|expand|collaps|toggle|tab|pane|c
 
 def without_heading(text: str) -> str:
     """Less a label such as "Description:" at its start. Empty if the text is only such a label."""
-    if len(text) <= SHORT and _is_label(text, Cue.DESCRIPTION):
+    if len(text) <= SHORT and _is_label(text):
         return ""
     label = _LEADING_LABEL.match(text)
-    is_labelled = label and label.end() < len(text) and _is_label(label[1] or label[2], Cue.DESCRIPTION)
+    is_labelled = label and label.end() < len(text) and _is_label(label[1] or label[2])
     return text[label.end() :] if label and is_labelled else text
 
 
@@ -45,12 +46,14 @@ def trim_snippets(draft: Draft) -> None:
         snippet.text, snippet.probability = rest or snippet.text, snippet.probability * bool(rest)
 
 
-def _is_label(text: str, cue: Cue) -> bool:
-    """One cue word, or "Product" and one. In a script without spaces, up to four characters."""
+def _is_label(text: str) -> bool:
+    """A word such as "Description", alone or after "Product". In an unspaced script, a few characters."""
+    if not cues(text) & _DESCRIPTION:
+        return False
     own = words(text)
     if own and not text.isascii() and len("".join(own)) == len(own):
-        return len(own) <= LABEL_WORDS and bool(cues(text) & cue)
-    return bool(cues(text) & cue) and (len(own) == 1 or (len(own) == 2 and own[0].startswith("produ")))
+        return len(own) <= LABEL_WORDS
+    return len(own) == 1 or (len(own) == 2 and own[0].startswith("produ"))
 
 
 def _is_hidden(node: LexborNode) -> bool:

@@ -5,6 +5,7 @@ description and the article number say.
 """
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -60,6 +61,7 @@ def page_words(draft: Draft) -> set[str]:
     return found
 
 
+@lru_cache(maxsize=1 << 10)
 def _sections_of(prefix: str, text: str) -> dict[str, float]:
     return dict(zip(prefixed(prefix, _SECTIONS), map(sections(text).__contains__, _SECTIONS), strict=True))
 

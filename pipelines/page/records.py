@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from itertools import count
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -173,5 +173,5 @@ class Page:
 
     def heading_above(self, block: int) -> tuple[int, int, str] | None:
         """The last of `headings` that starts at or before a block."""
-        after = bisect_right(self.headings, block, key=lambda heading: heading[0])
+        after = bisect_right(self.headings, block, key=itemgetter(0))
         return self.headings[after - 1] if after else None

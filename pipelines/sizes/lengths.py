@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cadscout.pipelines.sizes.words import key, size_words
@@ -34,6 +35,10 @@ class Sign(Enum):
     STOP = auto()
     SIZE = auto()
     OTHER = auto()
+
+
+_SIGNS: dict[str | None, Sign] = {"number": Sign.NUMBER, "by": Sign.BY, "span": Sign.SPAN, "stop": Sign.STOP}
+"""By the group of `_TOKEN`. A word's sign depends on the word."""
 
 
 class Token(NamedTuple):
@@ -77,26 +82,38 @@ def find_lengths(text: str, unit: float | None = None) -> list[Length]:
 
 def tokenise(text: str) -> list[Token]:
     """Neutral words, such as "overall", and most punctuation are left out."""
-    tokens: list[Token] = []
+    return list(iter_tokens(text))
+
+
+def iter_tokens(text: str) -> Iterator[Token]:
+    """As `tokenise`, for a caller that may stop early."""
     for match in _TOKEN.finditer(text):
-        if match.lastgroup == "word":
-            tokens += [Token(sign, word, *match.span()) for sign, word in _read_word(match[0])]
+        start, end = match.span()
+        if sign := _SIGNS.get(match.lastgroup):
+            yield Token(sign, match[0], start, end)
         else:
-            tokens.append(Token(Sign[str(match.lastgroup).upper()], match[0], *match.span()))
-    return tokens
+            for sign, word in _read_word(match[0]):
+                yield Token(sign, word, start, end)
+
+
+@cache
+def _word_signs() -> dict[str, Sign]:
+    """A word that several lists have takes the sign of the last."""
+    words = size_words()
+    lists = {
+        Sign.SIZE: words.size,
+        Sign.AXIS: words.axes,
+        Sign.UNIT: words.units,
+        Sign.SPAN: _SPAN_WORDS,
+        Sign.BY: _BY_WORDS,
+    }
+    return {word: sign for sign, listed in lists.items() for word in listed}
 
 
 @lru_cache(maxsize=1 << 12)
 def _read_word(written: str) -> tuple[tuple[Sign, str], ...]:
     words, word = size_words(), key(_MARKS.get(written, written))
-    signs = {
-        Sign.BY: _BY_WORDS,
-        Sign.SPAN: _SPAN_WORDS,
-        Sign.UNIT: words.units,
-        Sign.AXIS: words.axes,
-        Sign.SIZE: words.size,
-    }
-    if sign := next((sign for sign, listed in signs.items() if word in listed), None):
+    if sign := _word_signs().get(word):
         return ((sign, word),)
     if word in words.neutral:
         return ()

@@ -7,7 +7,16 @@ from itertools import takewhile
 
 from cadscout.classifiers.core.folding import fold
 from cadscout.pipelines.items import Size
-from cadscout.pipelines.sizes.lengths import FOOT, INCH, Length, Sign, Token, read_lengths, tokenise
+from cadscout.pipelines.sizes.lengths import (
+    FOOT,
+    INCH,
+    Length,
+    Sign,
+    Token,
+    iter_tokens,
+    read_lengths,
+    tokenise,
+)
 from cadscout.pipelines.sizes.words import Axis, size_words
 
 AGREEMENT = 0.03
@@ -24,7 +33,9 @@ def read_size(pairs: Iterable[tuple[str, str]], language: str | None = None) -> 
     words = size_words()
     values: defaultdict[Axis, list[Length]] = defaultdict(list)
     sized = [(label, value) for label, value in pairs if is_size_label(label)]
-    stated = [list(_stated(label, value)) for label, value in sized]
+    stated = [_stated(label, value) for label, value in sized if len(value) <= MAX_TEXT]
+    if not any(stated):
+        return None
     if sum(map(len, stated)) == 1 and _is_of_a_part(max(stated, key=len)[0][1], sized):
         return None
     # Rows that are labelled "L", "P" and "A" explain each other, as the letters of one line do.
@@ -50,14 +61,16 @@ def read_size(pairs: Iterable[tuple[str, str]], language: str | None = None) -> 
 @lru_cache(maxsize=1 << 12)
 def is_size_label(label: str) -> bool:
     """True for "Overall width (cm)" and "Size, W x H", and false for "Seat height" and "Carton size"."""
-    return not any(token.sign in (Sign.OTHER, Sign.NUMBER) for token in tokenise(label))
+    return not any(token.sign in (Sign.OTHER, Sign.NUMBER) for token in iter_tokens(label))
 
 
+@lru_cache(maxsize=1 << 12)
 def names_size(label: str) -> bool:
     """As `is_size_label`, but false for a label that says nothing, such as "Product"."""
     return is_size_label(label) and any(token.sign in (Sign.AXIS, Sign.SIZE) for token in tokenise(label))
 
 
+@lru_cache(maxsize=1 << 12)
 def names_other_size(text: str) -> bool:
     """Whether a heading or a line speaks of the packaging, the inside or a cut-out."""
     other, text = size_words().other, fold(text)
@@ -81,15 +94,15 @@ def _agreed(lengths: list[Length]) -> float | None:
     return values[0] if is_clear and 0 < values[0] <= MAX_MM else None
 
 
-def _stated(label: str, value: str) -> Iterator[tuple[str, Length]]:
-    if len(value) > MAX_TEXT:
-        return
+@lru_cache(maxsize=1 << 10)
+def _stated(label: str, value: str) -> Stated:
+    """The products of a site share many statements, so the result is kept, and must not be changed."""
     heads, tokens = tokenise(label), tokenise(value)
     if not any(token.sign == Sign.AXIS for token in heads + tokens) or names_other_size(value):
-        return
+        return []
     first = next((at for at, token in enumerate(tokens) if token.sign == Sign.NUMBER), 0)
     if any(token.sign == Sign.OTHER or token.text in "±+<>≤≥" for token in tokens[:first]):
-        return
+        return []
     units = {size_words().units[token.text] for token in _loose_units(heads + tokens)}
     lengths = read_lengths(tokens, units.pop() if len(units) == 1 else None)
     order = _order(heads) or _order(tokens)
@@ -99,13 +112,13 @@ def _stated(label: str, value: str) -> Iterator[tuple[str, Length]]:
     plain = [one for one in lengths if one.start < min(remarks, default=MAX_TEXT) or len(one.axis or "") > 2]
     pairs = [(length.axis, length) for length in plain if length.axis]
     if not heads and len(remarks) >= len(pairs) and not order:
-        return
+        return []
     if len(named) == 1:
         pairs += [(named[0], length) for length in _alone(lengths, tokens)]
     elif order and len(pairs) < 2:
         chains = _chains(lengths)
         pairs = [pair for chain in chains if len(chain) == len(order) for pair in _paired(order, chain)]
-    yield from ((word, length) for word, length in pairs if length.unit)
+    return [(word, length) for word, length in pairs if length.unit]
 
 
 def _loose_units(tokens: list[Token]) -> Iterator[Token]:
