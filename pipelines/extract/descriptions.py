@@ -120,7 +120,10 @@ def _section_columns(outline: Outline, blocks: Indices) -> tuple[dict[str, Any],
 
 def _box_columns(outline: Outline, blocks: Indices) -> dict[str, Any]:
     box = outline.boxes[blocks]
-    columns = {"own_box_blocks": outline.spans[box], "parent_kind": outline.box_kinds[outline.parents[box]]}
+    columns: dict[str, Any] = {
+        "own_box_blocks": outline.spans[box],
+        "parent_kind": outline.box_kinds[outline.parents[box]],
+    }
     box = np.where(outline.spans[box] > 1, box, outline.wider[box])
     for level in ("box", "outer_box"):
         within, spans = outline.between(outline.starts[box], outline.ends[box]), outline.spans[box]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ class FeatureTable:
         return len(self.rows)
 
     def select(self, names: tuple[str, ...], prefix: str = "") -> "FeatureTable":
-        return FeatureTable(prefixed(prefix, names), self.rows[:, _positions(self.names, names)])
+        return FeatureTable(prefixed(prefix, names), self.rows.take(_positions(self.names, names), axis=1))
 
     def take(self, rows: Indices | slice) -> "FeatureTable":
         return FeatureTable(self.names, self.rows[rows])
@@ -37,7 +38,8 @@ def from_columns(columns: Mapping[str, Any]) -> FeatureTable:
 
 def from_rows(rows: Sequence[Mapping[str, Any]]) -> FeatureTable:
     """All rows must have the same names in the same order, and there must be at least one."""
-    return FeatureTable(tuple(rows[0]), np.array([list(row.values()) for row in rows], np.float32))
+    values = np.fromiter(chain.from_iterable(row.values() for row in rows), np.float32)
+    return FeatureTable(tuple(rows[0]), values.reshape(len(rows), -1))
 
 
 def from_matrix(prefix: str, names: Iterable[str], matrix: NDArray[Any]) -> FeatureTable:

@@ -34,7 +34,9 @@ def scripted_pictures(draft: Draft, known: list[str]) -> list[str]:
     beside: list[str] = []
     for text, node in _sources(draft.page):
         has_known = any(name in text for name in known)
-        if not has_known and (beside or len(text) > MAX_UNKNOWN_SCRIPT or not _is_beside_name(draft, node)):
+        if not has_known and (beside or len(text) > MAX_UNKNOWN_SCRIPT):
+            continue
+        if not any(ending in text for ending in _ENDINGS) or not (has_known or _is_beside_name(draft, node)):
             continue
         for pictures in _galleries(text.replace("\\/", "/")):
             if any(name in picture for name in known for picture in pictures):
@@ -45,12 +47,15 @@ def scripted_pictures(draft: Draft, known: list[str]) -> list[str]:
 
 
 def _sources(page: Page) -> Iterator[tuple[str, LexborNode]]:
-    """The scripts and data attributes that mention a picture."""
+    """The scripts and data attributes that may list pictures."""
     for node in page.tree.css(_SOURCES)[:MAX_SCRIPTS]:
-        stated = (f"{name}={value}" for name in _DATA_ATTRIBUTES if (value := node.attrs.get(name)))
-        text = node.text() if node.tag == "script" else " ".join(stated)
-        if len(text) <= MAX_SCRIPT and any(ending in text for ending in _ENDINGS):
+        text = node.text() if node.tag == "script" else _data_of(node)
+        if len(text) <= MAX_SCRIPT:
             yield text, node
+
+
+def _data_of(node: LexborNode) -> str:
+    return " ".join(f"{name}={value}" for name in _DATA_ATTRIBUTES if (value := node.attrs.get(name)))
 
 
 def _is_beside_name(draft: Draft, node: LexborNode) -> bool:

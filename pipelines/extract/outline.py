@@ -74,6 +74,11 @@ def bits(flags: Any, count: int) -> NDArray[np.uint8]:
     return np.unpackbits(packed, axis=1, count=count, bitorder="little")
 
 
+def _as_arrays(count: int, *columns: list[int]) -> list[Indices]:
+    """The first `count` values of each column. An empty page counts as one empty block."""
+    return [np.fromiter(column or [0], np.intp, count) for column in columns]
+
+
 class Outline:
     """Sizes are in characters, scaled so that a sentence weighs about the same in any script."""
 
@@ -82,9 +87,7 @@ class Outline:
         self.texts = texts = layout.texts[:MAX_BLOCKS] or [""]
         self.count = count = len(texts)
         self.text = "\n".join(texts)
-        self.boxes, linked, strong = np.array(
-            [column[:count] or [0] for column in (layout.boxes, layout.linked, layout.strong)], np.intp
-        )
+        self.boxes, linked, strong = _as_arrays(count, layout.boxes, layout.linked, layout.strong)
         self.lengths = np.fromiter(map(len, texts), np.intp, count)
         self.sizes = self.lengths.astype(np.float64)
         sample = "".join(texts[:: count // 40 + 1])
@@ -92,8 +95,7 @@ class Outline:
             # An ideograph takes three bytes, and says about as much as two letters.
             extra = np.fromiter((len(text.encode()) for text in texts), np.intp, count) - self.lengths
             self.sizes = np.maximum(self.sizes, 1.1 * extra)
-        self.link_shares = np.minimum(linked / np.maximum(self.lengths, 1), 1)
-        self.strong_shares = np.minimum(strong / np.maximum(self.lengths, 1), 1)
+        self.link_shares, self.strong_shares = np.minimum((linked, strong) / np.maximum(self.lengths, 1), 1)
         self._read_boxes()
         self.kinds = self.box_kinds[self.boxes]
         self.is_heading = self.kinds <= int(Kind.H6)
@@ -121,7 +123,7 @@ class Outline:
         layout = self.layout
         count = int(self.boxes.max()) + 1
         columns = (layout.kinds, layout.parents, layout.starts, layout.ends)
-        self.box_kinds, self.parents, self.starts, ends = np.array([c[:count] for c in columns], np.intp)
+        self.box_kinds, self.parents, self.starts, ends = _as_arrays(count, *columns)
         self.parents[0] = 0
         self.ends = np.minimum(ends, self.count)
         self.ends[0] = self.count
@@ -150,7 +152,8 @@ class Outline:
 
     def between(self, starts: Indices | int, ends: Indices | int) -> dict[str, Any]:
         """The `MEASURES` of the blocks from each start up to its end, by name."""
-        return dict(zip(MEASURES, (self.sums[ends] - self.sums[starts]).T, strict=True))
+        within = self.sums.take(ends, axis=0) - self.sums.take(starts, axis=0)
+        return dict(zip(MEASURES, within.T, strict=True))
 
     def place(self, block: int) -> int:
         """A hash of where a block stands that is equal on pages of one template."""
@@ -162,5 +165,6 @@ class Outline:
         return place
 
     def cue_counts(self, start: int = 0, end: int | None = None) -> NDArray[Any]:
-        counts: NDArray[Any] = bits(self.cues[start:end], len(Cue)).sum(axis=0)
+        flags = self.cues[start:end]
+        counts: NDArray[Any] = bits(flags[flags > 0], len(Cue)).sum(axis=0)
         return counts
