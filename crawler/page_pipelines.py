@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from cadscout.crawler.page_manager import PageManager
 
 BATCH_SECONDS = 0.005
-"""How long a page waits for others."""
+"""The waiting pages are judged once no other has joined them for so long."""
 BATCH_BLOCKS, BATCH_BYTES = 8_000, 4 << 20
 """With so many blocks of text or bytes together, pages wait no longer, since each holds its parsed tree."""
 
@@ -41,6 +41,7 @@ class PageChain:
         )
         self._downloads = DownloadsPipeline()
         self._waiting: dict[asyncio.Future[None], PageItem] = {}
+        self._timer: asyncio.TimerHandle | None = None
         self.models = fingerprint(config, manager.middlewares if manager else ())
         """Changes whenever a page would be read differently."""
         self.rereads = config.reread
@@ -69,8 +70,8 @@ class PageChain:
         if self._manager:
             return await self._manager.process(item)
         loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_later(BATCH_SECONDS, self._judge_waiting)
+        if self._timer:
+            self._timer.cancel()
         judged = loop.create_future()
         self._waiting[judged] = item
         pages = [other.page for other in self._waiting.values()]
@@ -82,6 +83,7 @@ class PageChain:
             self._judge_waiting()
             judged.result()
         else:
+            self._timer = loop.call_later(BATCH_SECONDS, self._judge_waiting)
             await judged
         return self._downloads.process_item(item)
 

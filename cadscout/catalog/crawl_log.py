@@ -184,7 +184,8 @@ class CrawlLog:
         """One transaction for what an address gave and the tasks that it ended or added."""
         with self.database.writing(self.site.id) as connection:
             self._upsert(connection, frontier, tasks)
-            note_departures(connection, self.site.id, (row.url for row in rows if row.state != "page"))
+            if leaving := [row.url for row in rows if row.state != "page"]:
+                note_departures(connection, self.site.id, leaving)
             self._upsert(connection, pages, rows)
             if file:
                 connection.execute(

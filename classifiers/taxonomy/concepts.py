@@ -75,4 +75,7 @@ class Mention:
 
     @property
     def type(self) -> Sense | None:
-        return next((sense for sense in self.senses if sense.concept.group == "type"), None)
+        for sense in self.senses:
+            if sense.concept.group == "type":
+                return sense
+        return None

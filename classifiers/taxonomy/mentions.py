@@ -47,8 +47,9 @@ def scan(words: Sequence[str]) -> list[Mention]:
         if longest:
             found.append(longest)
             resume = longest.end
-        elif parts:
-            found += [Mention(at, at + 1, senses, is_partial=is_partial) for senses, is_partial in parts]
+        else:
+            for senses, is_partial in parts:
+                found.append(Mention(at, at + 1, senses, False, is_partial))
     return found
 
 
@@ -77,8 +78,8 @@ def likeliest_languages(
     """The bits of the languages that the most speaks for. A query is meant to name something."""
     votes: dict[int, float] = defaultdict(float)
     for mention in mentions:
-        for bit, vote in _votes(mention.senses, is_query):
-            votes[bit] += vote / (1 + mention.is_partial)
+        for bit, vote in _votes(mention.senses, is_query, mention.is_partial):
+            votes[bit] += vote
     if language and (given := language_bit(language)):
         votes[given] += GIVEN_VOTE
     if not text.isascii():
@@ -115,7 +116,7 @@ def _in_languages(senses: tuple[Sense, ...], languages: int) -> tuple[Sense, ...
 
 
 @lru_cache(1 << 14)
-def _votes(senses: tuple[Sense, ...], is_query: bool) -> list[tuple[int, float]]:
+def _votes(senses: tuple[Sense, ...], is_query: bool, is_partial: bool) -> list[tuple[int, float]]:
     votes: dict[int, float] = {}
     for sense in senses:
         is_weighty = sense.concept.group == "type" or (sense.concept.id == ORDINARY and not is_query)
@@ -126,7 +127,7 @@ def _votes(senses: tuple[Sense, ...], is_query: bool) -> list[tuple[int, float]]
         for at in range(sense.languages.bit_length()):
             if sense.languages >> at & 1:
                 votes[1 << at] = max(vote, votes.get(1 << at, 0))
-    return list(votes.items())
+    return [(bit, vote / (1 + is_partial)) for bit, vote in votes.items()]
 
 
 @lru_cache(1 << 16)

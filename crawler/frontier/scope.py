@@ -29,12 +29,14 @@ class SiteScope:
 
     def __init__(self, job: SiteJob, hosts: Iterable[str]) -> None:
         self.hosts = {job.site, *hosts}
+        self._endings = tuple(f".{host}" for host in self.hosts)
         self._include, self._exclude = _compile(job.include), _compile(job.exclude)
         self._page_at = lru_cache(CACHED_LINKS)(self.page_at)
         self._from_root = lru_cache(CACHED_LINKS)(self._page_from_root)
 
     def add_host_of(self, url: str) -> None:
         self.hosts.add(site_of(url))
+        self._endings += (f".{site_of(url)}",)
         self._page_at.cache_clear()
         self._from_root.cache_clear()
 
@@ -42,7 +44,7 @@ class SiteScope:
         return self._owns_host(site_of(url))
 
     def _owns_host(self, host: str) -> bool:
-        return host in self.hosts or any(host.endswith(f".{own}") for own in self.hosts)
+        return f".{host}".endswith(self._endings)
 
     def excludes(self, url: str) -> bool:
         return self._exclude is not None and bool(self._exclude.match(unquote(url)))

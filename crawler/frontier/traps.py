@@ -92,7 +92,7 @@ class Traps:
     def __init__(self) -> None:
         self._yields: defaultdict[tuple[object, ...], _Yield] = defaultdict(_Yield)
         self._content: set[int] = set()
-        self._labels: set[int] = set()
+        self._texts: set[int] = set()
         self._linked: set[int] = set()
         self._listed: defaultdict[tuple[object, ...], set[int]] = defaultdict(set)
         self._unvouched: set[int] = set()
@@ -143,12 +143,12 @@ class Traps:
         """Words count, not texts: filters and calendars combine old words into endless headings."""
         reading, known = page.reading, self._content
         texts = [part.text for part in reading.names + reading.snippets]
-        # Menus repeat on every page, and their words are known from the first.
-        labels = {hash(text): text for _, text in page.links}
-        texts += [heading.text for heading in reading.headings]
-        texts += [labels[key] for key in labels.keys() - self._labels]
-        self._labels.update(labels)
-        things = _WORD.findall(" ".join(set(texts)).lower())
+        texts += [heading.text for heading in reading.headings] + [text for _, text in page.links]
+        # Menus and standing texts repeat on every page, and their words are known from the first.
+        by_hash = dict(zip(map(hash, texts), texts, strict=True))
+        unseen = by_hash.keys() - self._texts
+        self._texts |= unseen
+        things = _WORD.findall(" ".join(set(" ".join(map(by_hash.__getitem__, unseen)).lower().split())))
         things += [without_tokens(file.url) for file in page.downloads.files]
         things += [image.partition("?")[0] for image in reading.images[:1]]
         before = len(known)

@@ -34,6 +34,8 @@ class Run:
         self._catalog, self._web, self._chain = catalog, web, chain
         self._browser = Browser.find(web.config)
         self._running: set[asyncio.Task[Report]] = set()
+        self._settling = asyncio.Lock()
+        """Sites settle in turn. Side by side they would be no faster, and would take more memory."""
 
     async def finished(self) -> AsyncIterator[Report]:
         """Each site's report, as soon as its products are in the catalogue."""
@@ -95,7 +97,8 @@ class Run:
                 report.finished = now()
             settle = partial(settle_crawl, self._catalog, site, report, self._chain.models, self._web.config)
             if self._jobs or len(self._running) > 1:
-                await _in_thread(settle)
+                async with self._settling:
+                    await _in_thread(settle)
             else:
                 # No other site waits, and this thread can reuse the memory that the pages left free.
                 settle()

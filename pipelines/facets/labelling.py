@@ -1,7 +1,7 @@
 """Gives a batch of chosen products their type, category, designer and brand."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
@@ -13,6 +13,8 @@ from cadscout.pipelines.facets.records import Context
 from cadscout.pipelines.items import Product
 
 _PATH_WORD = re.compile(r"[^\W\d_]+")
+TYPED_TOGETHER = 256
+"""Typing looks at a text several times. Of so many products, it still remembers how it has read each."""
 
 
 def label(
@@ -45,7 +47,12 @@ def give_types(products: Sequence[Product]) -> None:
         product.type = typed.type
 
 
-def _typed(products: Sequence[Product], listings: Sequence[Listing]) -> list[Typed]:
+def _typed(products: Sequence[Product], listings: Sequence[Listing]) -> Iterator[Typed]:
+    for at in range(0, len(products), TYPED_TOGETHER):
+        yield from _typed_together(products[at : at + TYPED_TOGETHER], listings[at : at + TYPED_TOGETHER])
+
+
+def _typed_together(products: Sequence[Product], listings: Sequence[Listing]) -> list[Typed]:
     """Where the page leaves the type open, the folders of its address are tried as the breadcrumb."""
     found = type_listings(listings, load_category())
     unsure = [at for at, typed in enumerate(found) if typed.type is None and _folders(products[at].url)]

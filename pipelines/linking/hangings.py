@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from cadscout.classifiers.taxonomy.heads import type_of_name
 from cadscout.pipelines.cad.name_words import (
     listed,
     plain_label,
@@ -15,7 +17,6 @@ from cadscout.pipelines.cad.name_words import (
 )
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.extract.cues import Cue, cues
-from cadscout.pipelines.extract.name_parts import name_parts
 from cadscout.pipelines.linking.matching import LINKED_FROM, NameMatch, among_retired, match_names
 from cadscout.pipelines.linking.records import Names
 from cadscout.pipelines.sections import sections
@@ -72,7 +73,7 @@ class SiteMap:
                 else:
                     self._parts |= {(key, block): frozenset([number]) for block in range(*place.blocks)}
         self.words = [telling_words(each.product.name) for each in found]
-        self.types = [name_parts(each.product.name).types for each in found]
+        self.types = [types_in(each.product.name) for each in found]
         self.slugs = [
             frozenset() if each.places[0].blocks else slug_words(each.places[0].url) for each in found
         ]
@@ -135,6 +136,13 @@ def is_retired(link: FileLink) -> bool:
 
 def slug_words(url: str) -> frozenset[str]:
     return telling_words(unquote(_key(url).rpartition("/")[2]))
+
+
+@lru_cache(maxsize=1 << 14)
+def types_in(name: str) -> frozenset[str]:
+    """The type that a name states, with the broader ones."""
+    stated = type_of_name(name)
+    return frozenset(stated.lineage if stated else ())
 
 
 def _key(url: str) -> str:

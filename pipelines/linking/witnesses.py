@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cadscout.pipelines.cad.name_words import says_retired, telling_words, without_extension
 from cadscout.pipelines.extract.entries import roles_of
-from cadscout.pipelines.extract.name_parts import differ, name_parts
-from cadscout.pipelines.linking.hangings import Hanging, Label, SiteMap, is_retired
+from cadscout.pipelines.extract.name_parts import differ
+from cadscout.pipelines.linking.hangings import Hanging, Label, SiteMap, is_retired, types_in
 from cadscout.pipelines.linking.matching import LINKED_FROM, NameMatch, among_retired, match_names
 from cadscout.pipelines.linking.offers import Offer
 from cadscout.pipelines.linking.records import Names
@@ -168,9 +168,7 @@ class Witnesses:
             # Only against a page that offers the file is its name read so closely.
             path = case.offer.path_of(member) if any(map(case.hosting.__contains__, products)) else ""
             name = without_extension(path.rpartition("/")[2])
-            shared = _Shared(
-                telling_words(path), name_parts(name).types, "aids" in roles_of(name), are_kin, owners
-            )
+            shared = _Shared(telling_words(path), name, "aids" in roles_of(name), are_kin, owners)
             yield [self._candidate(case, product, matches, shared) for product in products]
 
     def _candidate(self, case: Case, product: int, matches: list[NameMatch], shared: "_Shared") -> Candidate:
@@ -222,7 +220,7 @@ class Witnesses:
             has_own_file=bool(hosting) and self._own_files[product] > (product in shared.owners),
             named_on_page=min(len(named_here) - (product in named_here), MAX_COUNTED - 1),
             has_plain_file=bool(hosting) and not is_plain and product in self._plain_files,
-            is_of_other_type=bool(hosting) and differ([types, shared.types]),
+            is_of_other_type=bool(hosting and types) and differ([types, types_in(shared.name)]),
             page_is_download_area=bool(hosting) and site.is_download_page[product],
             is_planning_aid=shared.is_planning_aid and not (path and path.is_whole and path.is_bare),
         )
@@ -237,7 +235,7 @@ class _Shared(NamedTuple):
     """What is the same for all the products of one member."""
 
     words: frozenset[str]
-    types: frozenset[str]
+    name: str
     is_planning_aid: bool
     hosts_are_kin: bool
     owners: set[int]

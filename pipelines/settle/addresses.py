@@ -1,7 +1,7 @@
 """What an address says about its page: its folder, its own part, its language."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cadscout.pipelines.wordlists import load_words
@@ -66,6 +66,7 @@ def marked_language(marks: str) -> str | None:
     return next(filter(None, named), None)
 
 
+@lru_cache(maxsize=1 << 10)
 def _is_locale(text: str) -> bool:
     match = _LOCALE.fullmatch(text)
     return match is not None and match[1] in _languages()
