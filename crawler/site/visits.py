@@ -156,6 +156,8 @@ class Visitor:
         known = last if last and last.url == final else self.known(final)
         visit = await self._read(reply, final, known)
         visit = judged(visit, url, last, known, self.log)
+        # The parsed tree is large, and a visit lives on until the site's next one ends.
+        visit.shown = None
         if visit.outcome in TROUBLE:
             return visit
         return visit if visit.url == url else self._with_row(visit, PageRow(url, "moved", visit.url))
