@@ -25,7 +25,8 @@ SHARED_SENTENCE = 0.25
 RARE_LANGUAGE = 0.05
 TELLING_TEXT = 60
 """Characters of description from which a page's language is believed, however rare on its site."""
-_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
+_SENTENCE = re.compile(r"\S(?:[^.!?。！？\n]++|[.!?](?!\s))*+[.!?。！？]?")
+"""It ends with its line, at a Western mark before a space, or at a Chinese one."""
 
 
 def sentences(text: str) -> list[str]:
