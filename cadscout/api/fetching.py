@@ -80,7 +80,7 @@ class Supplier:
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class FetchedFile:
     """One fetched file, or a texture or material that it needs."""
 
     url: str
@@ -90,7 +90,7 @@ class Piece:
 
 @dataclass(slots=True)
 class Bundle:
-    pieces: dict[str, Piece] = field(default_factory=dict)
+    pieces: dict[str, FetchedFile] = field(default_factory=dict)
     """By a relative path that is safe to write to. With several sources, each archive has a folder."""
     problems: list[str] = field(default_factory=list)
 
@@ -109,8 +109,8 @@ async def fetch_bundle(opener: Opener, files: Sequence[CadFile], scratch: Path) 
     return Bundle(_lay_out(sources), problems)
 
 
-def _lay_out(sources: list[tuple[str, bool, Fetched]]) -> dict[str, Piece]:
-    laid: dict[str, Piece] = {}
+def _lay_out(sources: list[tuple[str, bool, Fetched]]) -> dict[str, FetchedFile]:
+    laid: dict[str, FetchedFile] = {}
     taken: dict[str, Path] = {}
     for url, is_archive, fetched in sources:
         folder = f"{safe_path(without_extension(fetched.name))}/" if is_archive and len(sources) > 1 else ""
@@ -123,5 +123,5 @@ def _lay_out(sources: list[tuple[str, bool, Fetched]]) -> dict[str, Piece]:
                 for option in options
                 if filecmp.cmp(taken.setdefault(option.casefold(), content), content, shallow=False)
             )
-            laid.setdefault(path, Piece(url, member if is_archive else None, content))
+            laid.setdefault(path, FetchedFile(url, member if is_archive else None, content))
     return laid

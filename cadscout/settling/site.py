@@ -47,9 +47,8 @@ def settle_crawl(
     if state is None or state != site.settled_with:
         confirms_last = report.complete and any(last.held for last in earlier[:1])
         author = Author("crawl", crawl=report.number) if models else Author("settle")
-        report.held = _settle(catalog, site, author, not confirms_last, state, config or Config.load())[
-            0
-        ].held
+        changes, _ = _settle(catalog, site, author, not confirms_last, state, config or Config.load())
+        report.held = changes.held
     catalog.count_into(report, site)
     report.files_kept = log.products_of_failed_files()
     problems = (rule_problem(report, earlier), diagnose(report, earlier)) if report.finished else ()

@@ -30,7 +30,7 @@ from cadscout.pipelines.items import CadFile, Product
 from cadscout.web.context import KnownProduct
 from cadscout.web.faults import wants_json
 from cadscout.web.rendering import render
-from cadscout.web.transfers import Progress, Transfer, while_connected
+from cadscout.web.transfers import Transfer, TransferProgress, while_connected
 
 MAX_AT_ONCE = 16
 MAX_BUNDLE_BYTES = 2 << 30
@@ -147,10 +147,10 @@ async def download_all(request: Request, product: KnownProduct, ticket: Ticket =
 
 
 @router.get("/api/downloads/{ticket}")
-async def download_progress(request: Request, ticket: str) -> Progress:
+async def download_progress(request: Request, ticket: str) -> TransferProgress:
     """How much of a download that was given this ticket has come from the maker. Zero if none runs."""
     transfer: Transfer | None = request.app.state.transfers.get(ticket)
-    return transfer.progress() if transfer else Progress()
+    return transfer.progress() if transfer else TransferProgress()
 
 
 async def _send(request: Request, product: Product, work: Work, ticket: str) -> Response:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 @dataclass(slots=True)
-class Progress:
+class TransferProgress:
     """In bytes. `expected` covers the requests made so far, and is null if the maker states no length."""
 
     received: int = 0
@@ -45,9 +45,9 @@ class Transfer:
         finally:
             self._finished, self._body, self._length = self.progress().received, None, None
 
-    def progress(self) -> Progress:
+    def progress(self) -> TransferProgress:
         received = self._finished + (self._body.tell() if self._body else 0)
-        return Progress(received, self._length and self._finished + self._length)
+        return TransferProgress(received, self._length and self._finished + self._length)
 
 
 async def while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:

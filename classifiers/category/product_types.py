@@ -14,7 +14,7 @@ MIN_FOR_PLAIN_WORD, MIN_FOR_DOUBTFUL_WORD = 0.6, 0.75
 MIN_WITHOUT_TYPE = 0.85
 
 
-class Scorer(Protocol):
+class CategoryScorer(Protocol):
     @property
     def labels(self) -> list[str]: ...
 
@@ -27,7 +27,7 @@ class Typed:
     category: str | None
 
 
-def type_listings(listings: Sequence[Listing], model: Scorer) -> list[Typed]:
+def type_listings(listings: Sequence[Listing], model: CategoryScorer) -> list[Typed]:
     """`model` is the shipped category model. It is asked only where the name and breadcrumb leave doubt."""
     clues = list(map(Clues, listings))
     stated = [one.stated_type() for one in clues]

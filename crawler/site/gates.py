@@ -22,7 +22,7 @@ _TOKEN = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True, slots=True)
-class Gate:
+class CountryGate:
     name: str
     """The same wherever the site shows this gate."""
     answer: Submission
@@ -39,7 +39,7 @@ class Gates:
         self._landings: dict[str, str] = {}
         self._lock = asyncio.Lock()
 
-    def find(self, page: Page) -> Gate | None:
+    def find(self, page: Page) -> CountryGate | None:
         """A page that has something else to say, or has the choice only in its frame, is no gate."""
         layout = page.layout
         if page.text_size - sum(layout.linked) - sum(len(menu.text()) for menu in page.menus) > NOTICE_TEXT:
@@ -53,10 +53,10 @@ class Gates:
                     [*names, form.action.split("/", 3)[-1], *(text for *_, text in page.headings[:1])]
                 )
                 if _gate_words().search(words.lower()):
-                    return Gate(" ".join(names), self._answer(form), page.url)
+                    return CountryGate(" ".join(names), self._answer(form), page.url)
         return None
 
-    async def open(self, gate: Gate, sendings_before: int) -> str | None:
+    async def open(self, gate: CountryGate, sendings_before: int) -> str | None:
         """Answer the gate, unless another visit has done so meanwhile. Gives the address that this led to."""
         async with self._lock:
             is_answered = gate.name in self._landings and self.sendings > sendings_before

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from cadscout.crawler.frontier.sitemaps import Sitemap
-from cadscout.crawler.site.gates import Gate
+from cadscout.crawler.site.gates import CountryGate
 from cadscout.database.records import Outcome, PageRow
 from cadscout.pipelines.cad.records import File
 from cadscout.pipelines.page.records import Page
@@ -25,7 +25,7 @@ class Visit:
     """The page has links, and forbids following them."""
     shown: Page | None = None
     """The parsed page, where it differs from what the address sent before."""
-    gate: Gate | None = None
+    gate: CountryGate | None = None
     """The page shows only a choice of countries."""
     rows: list[PageRow] = field(default_factory=list)
     changed: bool = False

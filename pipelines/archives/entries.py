@@ -15,7 +15,7 @@ _HALF_WIDTH = re.compile("[\uff61-\uff9f]")
 
 
 @dataclass(slots=True)
-class Entry:
+class ArchiveEntry:
     path: str
     size: int
     encrypted: bool

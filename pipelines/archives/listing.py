@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from tempfile import SpooledTemporaryFile
 
-from cadscout.pipelines.archives.entries import Entry
+from cadscout.pipelines.archives.entries import ArchiveEntry
 from cadscout.pipelines.archives.limits import (
     IN_MEMORY_BYTES,
     MAX_NESTED_BYTES,
@@ -23,7 +23,7 @@ WINDOW_FROM_BYTES = 256 << 10
 _SOFTWARE = frozenset(["c", "cpp", "dll", "h", "sys"])
 
 
-def entries(file: SparseFile, kind: str) -> Iterator[Entry]:
+def entries(file: SparseFile, kind: str) -> Iterator[ArchiveEntry]:
     """The files of an archive, less the shadows and scraps that desktops leave."""
     found = zip_entries(file) if kind == "zip" else stream_entries(file, kind)
     return (entry for entry in found if not is_clutter(entry.path))
@@ -33,7 +33,7 @@ def is_clutter(path: str) -> bool:
     return "__MACOSX/" in path or path.rpartition("/")[2].startswith(("._", "~$", ".DS_Store"))
 
 
-def open_inner(entry: Entry, stack: ExitStack) -> SparseFile:
+def open_inner(entry: ArchiveEntry, stack: ExitStack) -> SparseFile:
     """An inner archive as a file, which lasts as long as `stack`."""
     if entry.size > WINDOW_FROM_BYTES and (window := entry.window()):
         return window
@@ -81,7 +81,7 @@ class _Listing:
                 holds_software |= extension_of(entry.path) in _SOFTWARE
         return [m for m in members if not (holds_software and m.format in SHARED_WITH_SOFTWARE)]
 
-    def _inner(self, entry: Entry, kind: str, path: str, depth: int) -> list[Member]:
+    def _inner(self, entry: ArchiveEntry, kind: str, path: str, depth: int) -> list[Member]:
         try:
             cost = 0 if entry.size > WINDOW_FROM_BYTES and kind == "zip" and entry.window() else entry.size
             if depth <= MAX_NESTING and self.unpacked + cost <= MAX_NESTED_BYTES:

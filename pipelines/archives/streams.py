@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any
 
-from cadscout.pipelines.archives.entries import Entry, clean_path, decode_name
+from cadscout.pipelines.archives.entries import ArchiveEntry, clean_path, decode_name
 from cadscout.pipelines.archives.limits import ArchiveError, UnreadableError, check_count, check_expansion
 from cadscout.pipelines.archives.sparse import MissingBytesError, SparseFile
 
@@ -58,7 +58,7 @@ class _Source:
             raise self.missing
 
 
-def stream_entries(file: SparseFile, kind: str) -> Iterator[Entry]:
+def stream_entries(file: SparseFile, kind: str) -> Iterator[ArchiveEntry]:
     """An entry can be read only until the next is asked for, and only once."""
     libarchive = _libarchive()
     with_checksums = kind != "7z" or file.size <= CHECKSUM_7Z_BYTES
@@ -76,7 +76,7 @@ def stream_entries(file: SparseFile, kind: str) -> Iterator[Entry]:
                 stamp = f"{zlib.crc32(repr((size, entry.mtime)).encode()):08x}"
                 version = partial(_checksum, chunks, stamp) if with_checksums else partial(str, stamp)
                 path = clean_path(decode_name(name) if isinstance(name, bytes) else name)
-                yield Entry(path, size, _is_encrypted(entry), version, chunks)
+                yield ArchiveEntry(path, size, _is_encrypted(entry), version, chunks)
 
 
 def _chunks(source: _Source, entry: Any) -> Iterator[bytes]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from cadscout.pipelines.archives.companions import Neighbours, references
-from cadscout.pipelines.archives.entries import Entry
+from cadscout.pipelines.archives.entries import ArchiveEntry
 from cadscout.pipelines.archives.limits import MAX_NESTING, ArchiveError, UnreadableError, check_expansion
 from cadscout.pipelines.archives.listing import entries, open_inner
 from cadscout.pipelines.archives.sparse import MissingBytesError, Span, SparseFile
@@ -67,7 +67,7 @@ class Unpacking:
                 self._missing += error.spans
         return paths
 
-    def _take(self, entry: Entry, path: str, packed: int) -> None:
+    def _take(self, entry: ArchiveEntry, path: str, packed: int) -> None:
         # Members may overlap in the archive, so their sum is checked as well as each alone.
         check_expansion(entry.size + sum(done.stat().st_size for done in self.done.values()), packed)
         try:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import cache, partial
 from itertools import islice
 
-from cadscout.pipelines.archives.entries import Entry, clean_path, decode_name
+from cadscout.pipelines.archives.entries import ArchiveEntry, clean_path, decode_name
 from cadscout.pipelines.archives.limits import (
     ArchiveError,
     UnreadableError,
@@ -29,7 +29,7 @@ _UNICODE_PATH = 0x7075
 _SIBLINGS = 20
 
 
-def zip_entries(file: SparseFile) -> Iterator[Entry]:
+def zip_entries(file: SparseFile) -> Iterator[ArchiveEntry]:
     directory = read_directory(file)
     unflagged = (
         record.name for record in directory if not record.name.isascii() and not record.flags & _UTF8
@@ -38,7 +38,7 @@ def zip_entries(file: SparseFile) -> Iterator[Entry]:
     for record in directory:
         path = clean_path(_name(record, siblings))
         if path and not path.endswith("/") and not stat.S_ISLNK(record.mode):
-            yield Entry(
+            yield ArchiveEntry(
                 path,
                 record.size,
                 bool(record.flags & _ENCRYPTED),

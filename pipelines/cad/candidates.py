@@ -37,7 +37,7 @@ _MAY_HOLD_ADDRESS = re.compile(r"[/?(]|^aHR0c|^L[23]")
 _TAG = re.compile(rb"<([a-zA-Z][\w-]*)")
 
 
-class Candidate(NamedTuple):
+class LinkCandidate(NamedTuple):
     href: str
     """As written."""
     label: str
@@ -69,7 +69,7 @@ class Scan:
         labels = (node.attrs.get("value") or "" for node in self.page.tree.css("input[type=submit]"))
         return any(says_download(label) or says_cad(label) for label in labels)
 
-    def candidates(self) -> Iterator[Candidate]:
+    def candidates(self) -> Iterator[LinkCandidate]:
         page, raw = self.page, self.page.tree.raw_html
         positions = embedded.extension_positions(raw)
         yield from self._in_anchors()
@@ -82,7 +82,9 @@ class Scan:
             embedded.labelled_downloads
         ] * self.offers_here
         if searches and (script := page.tree.css_first("script")):
-            yield from (Candidate(*found, script) for search in searches for found in search(self._scripts))
+            yield from (
+                LinkCandidate(*found, script) for search in searches for found in search(self._scripts)
+            )
 
     @cached_property
     def _anchors(self) -> list[LexborNode]:
@@ -99,13 +101,13 @@ class Scan:
             nodes += [node for node in anchors if not node.text(strip=True) and says_cad(link_text(node))]
         return list({node.mem_id: node for node in nodes}.values())
 
-    def _in_anchors(self) -> Iterator[Candidate]:
+    def _in_anchors(self) -> Iterator[LinkCandidate]:
         for node in self._anchors:
             href = node.attrs.get("href") or ""
             for address in self._handled(href) if href.startswith("javascript:") else [href]:
-                yield Candidate(address, link_text(node), node)
+                yield LinkCandidate(address, link_text(node), node)
 
-    def _in_controls(self) -> Iterator[Candidate]:
+    def _in_controls(self) -> Iterator[LinkCandidate]:
         """Any attribute of a button, a menu's entry, or an element around the words of an offer."""
         page, layout = self.page, self.page.layout
         nodes = [*self._anchors, *(option for menu in page.menus for option in menu.css(_MENU_ENTRIES))]
@@ -119,16 +121,18 @@ class Scan:
                 if value and _is_asked_for(name) and _MAY_HOLD_ADDRESS.search(value):
                     yield from self._in_attribute(node, name, value)
 
-    def _in_attribute(self, node: LexborNode, name: str, value: str) -> Iterator[Candidate]:
+    def _in_attribute(self, node: LexborNode, name: str, value: str) -> Iterator[LinkCandidate]:
         if value.startswith(("{", "[")) and "/" in value:
-            yield from (Candidate(*found, node) for found in embedded.labelled_downloads(value))
+            yield from (LinkCandidate(*found, node) for found in embedded.labelled_downloads(value))
         elif "click" in name or "change" in name:
             is_plain_link = node.tag == "a" and "/" in (node.attrs.get("href") or "")
             # The handler of an ordinary link mostly counts the click.
             if not is_plain_link or re.search(r"location|open\(", value):
-                yield from (Candidate(address, _label(node), node) for address in self._handled(value))
+                yield from (LinkCandidate(address, _label(node), node) for address in self._handled(value))
         elif node.tag != "input" or name != "value":
-            yield from (Candidate(address, _label(node), node) for address in embedded.addresses_in(value))
+            yield from (
+                LinkCandidate(address, _label(node), node) for address in embedded.addresses_in(value)
+            )
 
     def _handled(self, code: str) -> list[str]:
         return embedded.quoted_addresses(code) or embedded.built_addresses(code, lambda: self._scripts)
@@ -165,23 +169,23 @@ def _tag_at(raw: bytes, position: int) -> str:
     return match[1].decode().lower() if match else "script"
 
 
-def _named_in_attributes(nodes: list[LexborNode], endings: set[str]) -> Iterator[Candidate]:
+def _named_in_attributes(nodes: list[LexborNode], endings: set[str]) -> Iterator[LinkCandidate]:
     """`endings` are how the extensions of the files on the page start."""
     has_ending = re.compile("|".join(map(re.escape, sorted(endings)))).search
     for node in nodes:
         attributes = node.attributes
         if "download" in attributes and node.tag == "a":
             label = link_text(node) or attributes["download"] or ""
-            yield Candidate(attributes.get("href") or "", label, node)
+            yield LinkCandidate(attributes.get("href") or "", label, node)
         for name, value in attributes.items():
             if not value or name in _NO_ADDRESSES or not has_ending(value) or _is_sent_by_form(node, name):
                 continue
             is_code = '"' in value or ("'" in value and name not in ("href", "src"))
             if is_code or value.startswith("javascript:"):
                 for address, label in embedded.named_files(value):
-                    yield Candidate(address, label or _label(node), node)
+                    yield LinkCandidate(address, label or _label(node), node)
             elif _is_file_address(node, name, value):
-                yield Candidate(embedded.wrapped_address(node.tag, value), _label(node), node)
+                yield LinkCandidate(embedded.wrapped_address(node.tag, value), _label(node), node)
 
 
 def _is_sent_by_form(node: LexborNode, name: str) -> bool:

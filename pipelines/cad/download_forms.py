@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.consent import Terms
 from cadscout.pipelines.cad.formats import archive_of, format_of, name_in
-from cadscout.pipelines.cad.forms import Button, Field, Form, Menu, Option, Submission, read_form
+from cadscout.pipelines.cad.forms import Button, Field, Form, Menu, MenuOption, Submission, read_form
 from cadscout.pipelines.cad.records import Demand
 from cadscout.pipelines.cad.wording import (
     MAX_LABEL,
@@ -151,7 +151,7 @@ def _names_cad_file(value: str) -> bool:
     return bool(format_of(name := name_in(value)) or archive_of(name))
 
 
-def _is_cad_option(option: Option) -> bool:
+def _is_cad_option(option: MenuOption) -> bool:
     return says_cad(option.label) or bool(format_named(option.value)) or _names_cad_file(option.value)
 
 
@@ -174,9 +174,9 @@ def _offers(page: Page, form: Form, button: Button) -> Iterator[FormOffer]:
         yield FormOffer(address, label or button.label, next(boxes, button.node), demand, submission)
 
 
-def _menus(form: Form) -> tuple[dict[str, list[Option]], dict[str, str]]:
+def _menus(form: Form) -> tuple[dict[str, list[MenuOption]], dict[str, str]]:
     """The menus that choose the file, formats first, and a value for each of the others."""
-    varied: dict[str, list[Option]] = {}
+    varied: dict[str, list[MenuOption]] = {}
     fixed: dict[str, str] = {}
     for menu in sorted(form.menus, key=lambda menu: not any(map(_is_cad_option, menu.options))):
         options = [one for one in menu.options if one.value and not _is_prompt(one.label)]
@@ -190,7 +190,7 @@ def _menus(form: Form) -> tuple[dict[str, list[Option]], dict[str, str]]:
     return varied, fixed
 
 
-def _is_box(option: Option) -> bool:
+def _is_box(option: MenuOption) -> bool:
     return option.node.attrs.get("type") == "checkbox"
 
 
@@ -201,9 +201,9 @@ def _is_prompt(label: str) -> bool:
     )
 
 
-def _choices(menus: dict[str, list[Option]]) -> Iterator[dict[str, Option]]:
+def _choices(menus: dict[str, list[MenuOption]]) -> Iterator[dict[str, MenuOption]]:
     """Each way to take one option of every menu, and one of all the boxes."""
-    groups: dict[str | None, list[tuple[str, Option]]] = {}
+    groups: dict[str | None, list[tuple[str, MenuOption]]] = {}
     for name, options in menus.items():
         is_box = any(map(_is_box, options))
         groups.setdefault(None if is_box else name, []).extend((name, option) for option in options)

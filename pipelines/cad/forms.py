@@ -40,7 +40,7 @@ class Submission:
 
 
 @dataclass(frozen=True, slots=True)
-class Option:
+class MenuOption:
     value: str
     label: str
     node: LexborNode
@@ -51,7 +51,7 @@ class Menu:
     """A select, or a group of radio buttons or of boxes that choose files."""
 
     name: str
-    options: list[Option] = field(default_factory=list)
+    options: list[MenuOption] = field(default_factory=list)
     default: str | None = None
 
 
@@ -155,7 +155,7 @@ def _add(form: Form, control: LexborNode, root: LexborNode) -> None:
         if not form.menus or form.menus[-1].name != name:
             form.menus.append(Menu(name))
         menu = form.menus[-1]
-        menu.options.append(Option(value or "on", _label_of(control, root), control))
+        menu.options.append(MenuOption(value or "on", _label_of(control, root), control))
         menu.default = (value or "on") if "checked" in attributes else menu.default
     elif kind == "hidden" or (value and "readonly" in attributes) or _is_spam_trap(control, root):
         form.fields += [(name, value)] if name else []
@@ -170,7 +170,7 @@ def _select(name: str, node: LexborNode) -> Menu:
         attributes, label = option.attributes, spaced_text(option)
         if "disabled" not in attributes:
             value = (attributes["value"] or "") if "value" in attributes else label
-            menu.options.append(Option(value, label, option))
+            menu.options.append(MenuOption(value, label, option))
             menu.default = value if menu.default is None or "selected" in attributes else menu.default
     return menu
 
@@ -236,7 +236,7 @@ def _words_of(menu: Menu) -> list[str]:
     return [menu.name, *(option.label for option in menu.options)]
 
 
-def _declines(option: Option) -> bool:
+def _declines(option: MenuOption) -> bool:
     return says("decline_words", option.label)
 
 

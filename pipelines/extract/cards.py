@@ -14,7 +14,7 @@ from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.extract import entries
 from cadscout.pipelines.extract.attributes import labelled_line
 from cadscout.pipelines.extract.cues import NUMBER_LABELS, cues
-from cadscout.pipelines.extract.records import Entry, Listing
+from cadscout.pipelines.extract.records import Entry, EntryList
 from cadscout.pipelines.extract.skus import labelled_code
 from cadscout.pipelines.page.records import Kind, Page
 
@@ -42,7 +42,7 @@ class CardReader:
             if link.text and not says_something(link.text):
                 self._buttons[link.block].append(link.text)
 
-    def listings(self, seeds: Sequence[int]) -> Iterator[Listing]:
+    def listings(self, seeds: Sequence[int]) -> Iterator[EntryList]:
         """Each way to cut the page into like parts around the ascending blocks `seeds`. They overlap."""
         seen = set()
         for cards in (*self._like_boxes(seeds), *self._like_sections(seeds)):
@@ -51,7 +51,7 @@ class CardReader:
                 seen.add(spans)
                 found = [entry for card in cards if (entry := self._entry(card))]
                 if len({entry.name for entry in found}) > max(1, len(cards) / 2):
-                    yield Listing(found)
+                    yield EntryList(found)
 
     def _like_boxes(self, seeds: Sequence[int]) -> Iterator[list[_Card]]:
         """Boxes of one tag and class at one depth, the outermost first, with their seedless siblings."""

@@ -14,7 +14,7 @@ from cadscout.pipelines.extract.cards import CardReader
 from cadscout.pipelines.extract.cues import Cue
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.name_parts import differ, name_parts
-from cadscout.pipelines.extract.records import Entry, Listing
+from cadscout.pipelines.extract.records import Entry, EntryList
 from cadscout.pipelines.extract.region import Region
 from cadscout.pipelines.extract.rows import read_rows
 from cadscout.pipelines.extract.skus import labelled_code
@@ -30,7 +30,7 @@ MAX_SHARED = 3
 
 def find_listings(
     draft: Draft, region: Region, grids: Sequence[Grid], links: Sequence[FileLink] = ()
-) -> list[Listing]:
+) -> list[EntryList]:
     """In page order, and none within another. Entries that lead to pages of their own are left out."""
     page, files = draft.page, {link.url for link in links}
     offers = sorted(
@@ -41,7 +41,7 @@ def find_listings(
     ]
     seeds = offers if len(offers) > 1 else _numbered_blocks(draft)
     cards = list(CardReader(page, links).listings(seeds)) if len(seeds) > 1 else []
-    found: list[Listing] = []
+    found: list[EntryList] = []
     for listing in [*filter(None, tables), *sorted(cards, key=_span)]:
         _drop_shared(listing.entries)
         for entry in listing.entries:
@@ -77,7 +77,7 @@ def is_described(entry: Entry) -> bool:
     return bool(entry.description or entry.image) and bool((entry.description and entry.image) or any(signs))
 
 
-def are_variants(listing: Listing, name: str) -> bool:
+def are_variants(listing: EntryList, name: str) -> bool:
     """Whether the entries are versions of the product with that name."""
     own, parts = name_parts(name), [name_parts(entry.name or "") for entry in listing.entries]
     is_among_them = any(entry.has_heading and entry.name == name for entry in listing.entries)
@@ -117,7 +117,7 @@ def _numbered_blocks(draft: Draft) -> list[int]:
     return blocks
 
 
-def _are_sized(listing: Listing) -> bool:
+def _are_sized(listing: EntryList) -> bool:
     return _most(listing.entries, lambda entry: any(map(names_size, entry.attributes)))
 
 
@@ -125,7 +125,7 @@ def _holds(blocks: Sequence[int], start: int, end: int) -> bool:
     return bisect_left(blocks, start) < bisect_left(blocks, end)
 
 
-def _span(listing: Listing) -> float:
+def _span(listing: EntryList) -> float:
     return sum(end - start for start, end in (entry.blocks for entry in listing.entries)) / len(
         listing.entries
     )
@@ -144,10 +144,10 @@ def _drop_shared(listed: list[Entry]) -> None:
         entry.pages = [url for url in entry.pages if counts[url] <= most]
 
 
-def _nest(outer: Listing, found: list[Listing]) -> list[Listing]:
+def _nest(outer: EntryList, found: list[EntryList]) -> list[EntryList]:
     """Adds a listing to those of smaller entries. Of two that overlap, one gives way."""
     starts = [entry.blocks[0] for entry in outer.entries]
-    within: dict[int, list[tuple[Listing, Entry]]] = {}
+    within: dict[int, list[tuple[EntryList, Entry]]] = {}
     for listing in found:
         for entry in listing.entries:
             at = bisect_left(starts, entry.blocks[0] + 1) - 1

@@ -51,7 +51,7 @@ class Entry:
 
 
 @dataclass(slots=True)
-class Listing:
+class EntryList:
     """The like entries of one table, grid or run of sections."""
 
     entries: list[Entry]
@@ -91,7 +91,7 @@ class Reading:
     """Lines near the name that may credit a designer or a maker."""
     size: Size | None = None
     variants: list[Variant] = field(default_factory=list)
-    listings: list[Listing] | None = None
+    listings: list[EntryList] | None = None
     """None if they were not looked for."""
     images: list[str] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from statistics import fmean
 from cadscout.pipelines.cad.wording import says_cad
 from cadscout.pipelines.extract import entries
 from cadscout.pipelines.extract.cues import NUMBER_LABELS, Cue, cues
-from cadscout.pipelines.extract.records import Entry, Listing
+from cadscout.pipelines.extract.records import Entry, EntryList
 from cadscout.pipelines.extract.tables import Cell, Grid, GridRow
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.sizes.statements import names_size
@@ -29,7 +29,7 @@ class _Columns:
     values: list[int]
 
 
-def read_rows(page: Page, grid: Grid, files: Set[str], has_files: bool) -> Listing | None:
+def read_rows(page: Page, grid: Grid, files: Set[str], has_files: bool) -> EntryList | None:
     """A table without a head is read only if it `has_files`."""
     heads, rows = grid.heads, grid.rows
     if not heads and _are_heads(rows[0].texts):
@@ -41,7 +41,7 @@ def read_rows(page: Page, grid: Grid, files: Set[str], has_files: bool) -> Listi
     return _read_across(grid)
 
 
-def _read_across(grid: Grid) -> Listing | None:
+def _read_across(grid: Grid) -> EntryList | None:
     """The labels are in the first column, and each further column is a variant."""
     rows = [row for row in grid.rows if len(row.cells) == len(grid.rows[0].cells) > 2]
     if not rows or not any(_is_number_head(row.texts[0]) for row in rows[:SAMPLE]):
@@ -55,13 +55,13 @@ def _read_across(grid: Grid) -> Listing | None:
     return _listing([_entry(cells, columns, blocks) for cells in things], columns) if columns else None
 
 
-def _listing(found: list[Entry], columns: _Columns) -> Listing | None:
+def _listing(found: list[Entry], columns: _Columns) -> EntryList | None:
     # Short numbers without a name only count the rows.
     found = [one for one in found if one.name or (one.sku and (len(one.sku) > 3 or not one.sku.isdigit()))]
     if len({(entry.name, entry.sku) for entry in found}) < 2:
         return None
     says_variants = columns.name is None or "variant" in entries.roles_of(columns.heads[columns.name])
-    return Listing(found, are_variants=says_variants)
+    return EntryList(found, are_variants=says_variants)
 
 
 def _is_number_head(text: str) -> bool:

@@ -10,7 +10,7 @@ import msgspec
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.entries import MAX_SKU, without_price
 from cadscout.pipelines.extract.listings import as_variant
-from cadscout.pipelines.extract.records import Listing
+from cadscout.pipelines.extract.records import EntryList
 from cadscout.pipelines.items import Variant
 from cadscout.pipelines.page.properties import stated_properties
 from cadscout.pipelines.page.records import Page
@@ -19,7 +19,7 @@ MAX_VARIANTS = 2000
 MAX_TEXT = 200
 
 
-def find_variants(draft: Draft, listings: Iterable[Listing]) -> list[Variant]:
+def find_variants(draft: Draft, listings: Iterable[EntryList]) -> list[Variant]:
     """None, or two and more. Where several sources have an article number, the first one leads."""
     shown = [as_variant(e) for one in listings if one.are_variants and not one.is_aside for e in one.entries]
     stated = list(_in_markup(draft.claim.variants)) if draft.claim else []

@@ -10,7 +10,7 @@ from cadscout.pipelines.extract.choice import best_name, is_product
 from cadscout.pipelines.extract.entries import roles_of
 from cadscout.pipelines.extract.listings import MOST, as_variant, is_described
 from cadscout.pipelines.extract.name_parts import NameParts, differ, name_parts
-from cadscout.pipelines.extract.records import Candidate, Entry, Listing, Reading
+from cadscout.pipelines.extract.records import Candidate, Entry, EntryList, Reading
 from cadscout.pipelines.extract.size import size_of, with_variants
 from cadscout.pipelines.extract.skus import plain as plain_code
 from cadscout.pipelines.sections import sections
@@ -102,7 +102,7 @@ def _things(reading: Reading, files: list[FileLink]) -> list[Entry]:
     return [entry for entries in listed for entry in _grouped(entries) if _is_thing(entry)]
 
 
-def _lists_products(listing: Listing, reading: Reading, numbers: set[str | None]) -> bool:
+def _lists_products(listing: EntryList, reading: Reading, numbers: set[str | None]) -> bool:
     """`numbers` are the article numbers in all of the page's listings."""
     entries, name = listing.entries, getattr(best_name(reading), "text", "")
     has_cad = any(entry.has_cad for entry in entries)

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.extract.entries import is_prose
-from cadscout.pipelines.extract.records import Entry, Listing, Reading
+from cadscout.pipelines.extract.records import Entry, EntryList, Reading
 
 PLAUSIBLE_TEXT = 0.05
 
 
-def listings_from_headings(reading: Reading, links: list[FileLink]) -> list[Listing]:
+def listings_from_headings(reading: Reading, links: list[FileLink]) -> list[EntryList]:
     """The longest run of like headings that each have a text and a download of their own."""
     files = {link.url: link.block for link in links if link.block >= 0 and not link.neighbour}
     runs: defaultdict[tuple[int, int], list[Entry]] = defaultdict(list)
@@ -24,4 +24,4 @@ def listings_from_headings(reading: Reading, links: list[FileLink]) -> list[List
             entry.description, entry.has_heading, entry.has_cad = "\n".join(lines), True, True
             runs[heading.level, heading.place].append(entry)
     longest = max(runs.values(), key=len, default=[])
-    return [Listing(longest)] if len(longest) > 1 else []
+    return [EntryList(longest)] if len(longest) > 1 else []

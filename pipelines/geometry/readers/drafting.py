@@ -39,14 +39,14 @@ STEP_RADIANS = math.tau / 48
 STEPS_A_CONTROL_POINT = 3
 
 
-class Draft:
+class BlockBuilder:
     """Gathers one block's entities. `normal` is the axis of an entity's own coordinate system."""
 
     def __init__(self) -> None:
         self.inserts: list[tuple[str, Points]] = []
         self.texts: list[str] = []
         self.solids = 0
-        self._notes: Draft | None = None
+        self._notes: BlockBuilder | None = None
         self._straight: list[tuple[Vector, Vector]] = []
         self._lines: list[Points] = []
         self._faces: list[Points] = []
@@ -56,10 +56,10 @@ class Draft:
         notes = self._notes.scene() if self._notes else Scene()
         return Scene(joined(self._faces, 3), lines, notes.lines, self.texts, self.solids)
 
-    def part_for(self, kind: str, layer: str, line_type: str) -> "Draft":
+    def part_for(self, kind: str, layer: str, line_type: str) -> "BlockBuilder":
         """Where an entity goes: among the notes, if its kind, its layer or its line type says so."""
         if kind == "LEADER" or (kind in _CURVES and (_is_annotation(layer) or _is_annotation(line_type))):
-            self._notes = self._notes or Draft()
+            self._notes = self._notes or BlockBuilder()
             return self._notes
         return self
 
@@ -158,7 +158,7 @@ class Draft:
             self.inserts.append((name, matrix))
 
 
-def drawn(spaces: Sequence[str], draft_of: Callable[[str], Draft], header: Mapping[str, Any]) -> Scene:
+def drawn(spaces: Sequence[str], draft_of: Callable[[str], BlockBuilder], header: Mapping[str, Any]) -> Scene:
     """The first of the blocks `spaces` that holds anything. `header` has the `HEADER_NAMES`."""
 
     def block(name: str) -> tuple[Scene, list[tuple[str, Points]]]:

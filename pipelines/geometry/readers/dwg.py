@@ -7,7 +7,7 @@ from typing import Any
 import ezdwg
 from ezdwg import raw
 
-from cadscout.pipelines.geometry.readers.drafting import SOLIDS, UP, Draft, drawn
+from cadscout.pipelines.geometry.readers.drafting import SOLIDS, UP, BlockBuilder, drawn
 from cadscout.pipelines.geometry.records import Order
 from cadscout.pipelines.geometry.scene import Scene
 
@@ -34,9 +34,9 @@ def _scene(path: str) -> Scene:
     layers = dict(raw.decode_layer_names(path))
     line_types = {handle: name for handle, name, *_ in raw.decode_linetypes(path)}
     layer_types = {layer: line_types.get(handle, "") for layer, handle in raw.decode_layer_linetypes(path)}
-    drafts: dict[str, Draft] = defaultdict(Draft)
+    drafts: dict[str, BlockBuilder] = defaultdict(BlockBuilder)
 
-    def draft_for(handle: int) -> Draft:
+    def draft_for(handle: int) -> BlockBuilder:
         mode, owner = document.entity_placement(handle) or (2, None)
         return drafts[_SPACES.get(mode) or names.get(owner, "")]
 
@@ -57,7 +57,7 @@ def _scene(path: str) -> Scene:
     return drawn([MODEL, PAPER], lambda name: drafts[name.upper()], document.header_variables())
 
 
-def _add(draft: Draft, kind: str, values: dict[str, Any], bases: dict[str, Any]) -> None:
+def _add(draft: BlockBuilder, kind: str, values: dict[str, Any], bases: dict[str, Any]) -> None:
     normal, thickness = values.get("extrusion") or UP, values.get("thickness") or 0
     points = values.get("points") or []
     match kind:

@@ -8,7 +8,7 @@ from ezdxf import recover
 from ezdxf.filemanagement import readfile
 from ezdxf.lldxf.const import DXFError
 
-from cadscout.pipelines.geometry.readers.drafting import HEADER_NAMES, SOLIDS, UP, Draft, drawn
+from cadscout.pipelines.geometry.readers.drafting import HEADER_NAMES, SOLIDS, UP, BlockBuilder, drawn
 from cadscout.pipelines.geometry.records import Order
 from cadscout.pipelines.geometry.scene import Scene
 
@@ -30,8 +30,8 @@ def read(order: Order, path: Path) -> Scene:
     hidden = {layer.dxf.name.upper() for layer in document.layers if layer.is_off() or layer.is_frozen()}
     layer_types = {layer.dxf.name.upper(): layer.dxf.linetype for layer in document.layers}
 
-    def draft_of(name: str) -> Draft:
-        draft = Draft()
+    def draft_of(name: str) -> BlockBuilder:
+        draft = BlockBuilder()
         for entity in document.blocks.get(name) or ():
             values = entity.dxf.all_existing_dxf_attribs()
             layer, own_type = values.get("layer", "").upper(), values.get("linetype", "BYLAYER").upper()
@@ -48,7 +48,7 @@ def read(order: Order, path: Path) -> Scene:
     return drawn(spaces, draft_of, header)
 
 
-def _add(draft: Draft, entity: Any, values: dict[str, Any]) -> None:
+def _add(draft: BlockBuilder, entity: Any, values: dict[str, Any]) -> None:
     dxf, normal, thickness = entity.dxf, tuple(values.get("extrusion", UP)), values.get("thickness", 0)
     match entity.dxftype():
         case "LINE":
@@ -85,7 +85,7 @@ def _add(draft: Draft, entity: Any, values: dict[str, Any]) -> None:
             draft.solids += kind in SOLIDS
 
 
-def _add_polyline(draft: Draft, entity: Any, normal: tuple[float, ...], thickness: float) -> None:
+def _add_polyline(draft: BlockBuilder, entity: Any, normal: tuple[float, ...], thickness: float) -> None:
     vertices = [vertex for vertex in entity.vertices if not vertex.dxf.flags & _SPLINE_FRAME]
     if entity.is_poly_face_mesh:
         points = [vertex.dxf.location.xyz for vertex in vertices if not vertex.is_face_record]
