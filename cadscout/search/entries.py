@@ -27,7 +27,7 @@ class _Mentioned:
     mere_names: frozenset[str]
 
 
-class Entry:
+class IndexEntry:
     def __init__(self, product: Product) -> None:
         self._product = product
         self.type = load_taxonomy().types.get(product.type or "")

@@ -11,7 +11,7 @@ from cadscout.database.connection import upsert
 from cadscout.database.schema import search_entries, search_state, search_terms, search_words
 from cadscout.pipelines.cad.availability import has_cad
 from cadscout.pipelines.items import Product
-from cadscout.search.entries import Entry
+from cadscout.search.entries import IndexEntry
 from cadscout.search.sizes import packed_sizes
 
 BATCH = 2000
@@ -49,7 +49,7 @@ def _write(connection: Connection, products: Mapping[str, Product | None]) -> No
     entries, revision = search_entries.c, last_revision(connection) + 1
     if connection.scalar(select(search_state.c.signature)) is None:
         note_signature(connection)
-    read = {key: Entry(product) for key, product in products.items() if product}
+    read = {key: IndexEntry(product) for key, product in products.items() if product}
     known = connection.execute(
         select(entries.product_id, entries.number).where(entries.product_id.in_(products))
     )
@@ -69,7 +69,7 @@ def _write(connection: Connection, products: Mapping[str, Product | None]) -> No
     _add_words(connection, sorted(set().union(*terms.values())), revision)
 
 
-def _row(product: Product | None, entry: Entry | None) -> dict[str, Any]:
+def _row(product: Product | None, entry: IndexEntry | None) -> dict[str, Any]:
     if product is None or entry is None:
         return {"facets": None, "appeal": 0, "length": 0, "type": 0, "sizes": None}
     return {

@@ -10,7 +10,7 @@ import numpy as np
 from cadscout.classifiers.core.trees import Trees
 from cadscout.pipelines.cad.records import Member
 from cadscout.pipelines.linking.matching import LINKED_FROM, MAX_CONFIDENCE, WORTH_SHOWING
-from cadscout.pipelines.linking.witnesses import Candidate, Case, Grounds, Witnesses
+from cadscout.pipelines.linking.witnesses import Case, Grounds, PossibleOwner, Witnesses
 
 PLACEMENT_WEIGHTS = "placement.npz"
 MAX_QUOTE = 80
@@ -19,7 +19,7 @@ MAX_QUOTE = 80
 class Judged(NamedTuple):
     case: Case
     member: Member
-    ranked: list[tuple[float, Candidate]]
+    ranked: list[tuple[float, PossibleOwner]]
     """The candidates that are worth showing, each with its probability, the likeliest first."""
 
 
@@ -46,7 +46,7 @@ def probabilities(model: Trees, grounds: Sequence[Grounds]) -> list[float]:
     return [round(min(score, MAX_CONFIDENCE), 3) for score in scores.tolist()]
 
 
-def evidence(candidate: Candidate) -> str:
+def evidence(candidate: PossibleOwner) -> str:
     """One sentence: the strongest witness of the place, and what the file's path says to it."""
     grounds, label, path, rival = candidate.grounds, candidate.label, candidate.path, candidate.rival
     if grounds.hosts > 1:

@@ -17,7 +17,7 @@ from cadscout.pipelines.linking.offers import Offer, gather_links, gather_offers
 from cadscout.pipelines.linking.placement import Judged, evidence, judge
 from cadscout.pipelines.linking.records import Linked, Names, OpenFile, Rival
 from cadscout.pipelines.linking.variant_files import VariantIndex
-from cadscout.pipelines.linking.witnesses import Candidate, Witnesses
+from cadscout.pipelines.linking.witnesses import PossibleOwner, Witnesses
 from cadscout.pipelines.settle.records import Found
 from cadscout.pipelines.urls import without_tokens
 
@@ -78,7 +78,7 @@ def _names_of(product: Product) -> Names:
     return Names(names, [sku for sku in (product.sku, *product.variant_skus) if sku])
 
 
-def _winners(judged: Judged) -> Iterator[tuple[float, Candidate]]:
+def _winners(judged: Judged) -> Iterator[tuple[float, PossibleOwner]]:
     return (pair for pair in judged.ranked if pair[0] >= LINKED_FROM)
 
 
@@ -86,7 +86,7 @@ def _access(judged: Judged) -> Access:
     return "login" if judged.member.encrypted else judged.case.offer.file.access
 
 
-def _cad_file(judged: Judged, confidence: float, candidate: Candidate, variants: VariantIndex) -> CadFile:
+def _cad_file(judged: Judged, confidence: float, candidate: PossibleOwner, variants: VariantIndex) -> CadFile:
     offer, member, link = judged.case.offer, judged.member, candidate.hanging.link
     path = offer.path_of(member)
     on_page = (one.link for one in judged.case.hangings if one.page == candidate.hanging.page)

@@ -76,7 +76,7 @@ class Grounds(NamedTuple):
 DIRECTIONS = [1 if at <= Grounds._fields.index("address_echo") else -1 for at in range(len(Grounds._fields))]
 
 
-class Candidate(NamedTuple):
+class PossibleOwner(NamedTuple):
     product: int
     grounds: Grounds
     hanging: Hanging
@@ -158,7 +158,7 @@ class Witnesses:
         by_label = {p for p, hanging in case.hosting.items() if _label_confidence(hanging, p) >= LINKED_FROM}
         return (case.named_within | by_label) & case.plain_hosts
 
-    def candidates(self, case: Case) -> Iterator[list[Candidate]]:
+    def candidates(self, case: Case) -> Iterator[list[PossibleOwner]]:
         """For each member."""
         placed = case.hosting.keys() | case.beside.keys() | case.labelled.keys()
         placed = placed if len(placed) * len(case.matches) <= MAX_PAIRS else set()
@@ -171,7 +171,9 @@ class Witnesses:
             shared = _Shared(telling_words(path), name, "aids" in roles_of(name), are_kin, owners)
             yield [self._candidate(case, product, matches, shared) for product in products]
 
-    def _candidate(self, case: Case, product: int, matches: list[NameMatch], shared: "_Shared") -> Candidate:
+    def _candidate(
+        self, case: Case, product: int, matches: list[NameMatch], shared: "_Shared"
+    ) -> PossibleOwner:
         site, hosting, labelled = self._site, case.hosting.get(product), case.labelled.get(product)
         hanging = hosting or case.beside.get(product) or labelled or case.hangings[0]
         label = labelled.named[product] if labelled else None
@@ -224,7 +226,7 @@ class Witnesses:
             page_is_download_area=bool(hosting) and site.is_download_page[product],
             is_planning_aid=shared.is_planning_aid and not (path and path.is_whole and path.is_bare),
         )
-        return Candidate(product, grounds, hanging, label, path, rival)
+        return PossibleOwner(product, grounds, hanging, label, path, rival)
 
     @staticmethod
     def _most_telling(case: Case) -> Hanging:

@@ -168,7 +168,7 @@ def test_a_product_keeps_its_id_when_it_moves(maker, crawl, first):
 
 @pytest.mark.parametrize(
     ("now", "access"),
-    [(Resource(status=403), "login"), (Resource(status=404), "dead"), (NOTICE, "dead")],
+    [(Resource(status=403), "login"), (Resource(status=404), "dead"), (NOTICE, "open")],
     ids=["403", "404", "notice"],
 )
 def test_a_closed_archive_keeps_its_members(maker, crawl, first, now, access):
