@@ -57,6 +57,7 @@ def test_the_manuals_commands(maker, crawl, postgresql_url, tmp_path):
     done = run_block("postgresql.md", 0, tmp_path, stand_ins)
     assert done.stderr.startswith("Copied 1 site, 6 products, 0 decisions to postgresql://scout@127.0.0.1:")
     assert "s3cret" not in done.stderr + done.stdout
+    run_block("postgresql.md", 1, tmp_path, {"$CADSCOUT_CATALOG": postgresql_url})
     with Catalog(tmp_path / "backup.db") as catalog:
         assert {product.name: product.status for product in catalog.products()} == dict.fromkeys(
             maker.names, "unchanged"
