@@ -11,7 +11,7 @@ from cadscout.classifiers.core.english_words import is_english
 from cadscout.search.facets import Mask
 from cadscout.search.lookup import WEIGHTS, Scores, WordLookup
 from cadscout.search.query import Query, WantedConcept, WantedFormat
-from cadscout.search.query_words import KINDS
+from cadscout.search.query_words import KINDS, digits
 from cadscout.search.records import Field, QueryPart
 from cadscout.search.size_queries import WantedSize
 from cadscout.search.sizes import SizeTable
@@ -50,6 +50,8 @@ def word_criteria(words: list[str], corrections: dict[str, str], lookup: WordLoo
         else lookup.as_typed(word)
         for word in words
     }
+    for word in found.keys() & digits():
+        found[word] = np.maximum(found[word], lookup.exactly(Field.NAME, [digits()[word]], DESCRIBED))
     # For "Nord Lys", the name Nordlys has both words.
     for pair in pairwise(words):
         if (joined := "".join(pair)).isalpha() and lookup.has(Field.NAME, joined):

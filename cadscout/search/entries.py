@@ -1,5 +1,6 @@
 """What the index holds of one product: its terms, its facets and what ranks it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,6 +20,7 @@ DESCRIBED_CHARACTERS = 2 * DESCRIPTION_CHARACTERS
 """Further on, a description speaks of care and of other products."""
 MAX_VALUE = 80
 """Longer attributes are sentences, and are not read for materials."""
+_DIAMETER = re.compile(r"(?<![^\W\d])[Øø⌀∅] ?\d")
 
 
 @dataclass(slots=True, frozen=True)
@@ -138,6 +140,8 @@ class IndexEntry:
             Field.NAMED.of(one.group) for one in _concepts(self._names) if one.group in ("material", "colour")
         )
         terms.update(Field.DESCRIBED.of(one) for concept in _concepts(self._texts) for one in concept.lineage)
+        if _DIAMETER.search(product.name):
+            terms.add(Field.DESCRIBED.of("round"))
         terms.update(Field.MERE_NAME.of(word) for one in self._names for word in one.mere_names)
         return terms.union(*map(_party_terms, filter(None, (product.brand, product.designer))))
 

@@ -15,7 +15,7 @@ from cadscout.search.entries import IndexEntry
 from cadscout.search.sizes import packed_sizes
 
 BATCH = 2000
-VERSION = 2
+VERSION = 3
 """Raise it whenever a product would be indexed differently, so that catalogues are indexed again."""
 
 

@@ -1,6 +1,6 @@
 """Scores every product for one word, in the ways that the word may be meant."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
 import numpy as np
@@ -8,9 +8,19 @@ from numpy.typing import NDArray
 
 from cadscout.classifiers.core.english_words import is_english
 from cadscout.classifiers.core.words import is_unspaced
+from cadscout.classifiers.taxonomy.table import load_taxonomy
 from cadscout.search.records import Field
 from cadscout.search.snapshot import Snapshot
-from cadscout.search.spelling import is_compound_with, is_english_name, is_real, near_names, typos_allowed
+from cadscout.search.spelling import (
+    Beside,
+    is_compound_with,
+    is_english_name,
+    is_real,
+    is_slip,
+    near_names,
+    spelling_in_phrase,
+    typos_allowed,
+)
 
 Scores = NDArray[np.float32]
 Holders = Callable[[Collection[str]], NDArray[np.intp]]
@@ -66,34 +76,42 @@ class WordLookup:
         either: Scores = np.maximum(typed, scores * (SECOND_GUESS if typed.any() else 1))
         return either
 
-    def spelling(self, word: str, is_lost: bool = False) -> str | None:
-        """What the word is a typo of, if anything. With `is_lost`, even a common one may be a typo."""
-        if not typos_allowed(word) or is_english(word) or (self._is_name(word) and not is_lost):
+    def spelling(self, word: str, beside: Sequence[Beside] = (), is_lost: bool = False) -> str | None:
+        """What the word is a typo of, if anything. With `is_lost`, even a product's name may be a typo."""
+        if word.isdigit() or is_english(word) or (self._is_name(word) and not is_lost):
             return None
+        beside = () if self.has(Field.LABEL, word) and not is_lost else beside
+        in_phrase = (spelling_in_phrase(before, word, after) for before, after in beside)
+        return next(filter(None, in_phrase), None) or self._spelling_alone(word, is_lost)
+
+    def _spelling_alone(self, word: str, is_lost: bool) -> str | None:
+        if len(word) < MIN_PART or load_taxonomy().look_up(word)[0]:
+            return None
+        names = near_names(word)
+        offered = [one for one in names if names[one] == 1 and self._is_offered(one)]
+        best = min(offered, key=lambda one: _unlikelihood(word, one), default=None)
         if is_real(word):
             # "Tabel" is Dutch, but far more often two letters of an English word that changed places.
-            swapped = (
-                name for name in near_names(word) if sorted(name) == sorted(word) and is_english_name(name)
-            )
+            swapped = (one for one in names if sorted(one) == sorted(word) and is_english_name(one))
             return None if self.as_typed(word).any() else next(swapped, None)
         count = np.count_nonzero(self.as_typed(word))
         is_whole_word = any(self.has(place, word) for place in WEIGHTS)
         is_rare = is_lost or count < (RARE if is_whole_word else RARE_AS_PART)
-        names = near_names(word) if is_rare or not is_whole_word else {}
-        name = min(
-            names,
-            key=lambda one: (names[one], not self._is_name(one), not is_english_name(one)),
-            default=None,
-        )
-        if name and names[name] == 1 and is_english_name(name) and self._is_name(name):
-            return name
-        if not is_rare:
+        if best and (is_rare or not is_whole_word):
+            return best
+        if not is_rare or not typos_allowed(word):
             return None
+        alike = (one for one in names if one[0] == word[0] or names[one] == 1)
+        name = min(alike, key=lambda one: (names[one], _unlikelihood(word, one)), default=None)
         scores, spelling = self._misspelt(word)
         if spelling and (is_lost or np.count_nonzero(scores) >= LIKELIER * count):
             is_nearer = name and names[name] < self._vocabulary_distance(word)
             return name if is_nearer else spelling
         return None if count else name
+
+    def _is_offered(self, name: str) -> bool:
+        """Whether some product's name has what this name of the taxonomy means, in any language."""
+        return any(self.has(Field.NAMED, sense.concept.id) for sense in load_taxonomy().look_up(name)[0])
 
     def _vocabulary_distance(self, word: str) -> int:
         near = (self._vocabularies[place].near(word, typos_allowed(word)) for place in WEIGHTS)
@@ -159,3 +177,14 @@ class WordLookup:
         numbers = self._holders(list(map(place.of, found)))
         scores[numbers] = np.maximum(scores[numbers], worth)
         return len(numbers)
+
+
+def _unlikelihood(word: str, name: str) -> tuple[bool, ...]:
+    """Orders the names that are equally near a typo."""
+    sense = load_taxonomy().look_up(name)[0][0]
+    return (
+        not is_english_name(name),
+        sense.concept.group != "type",
+        not is_slip(word, name),
+        sense.is_doubtful,
+    )

@@ -58,23 +58,18 @@ class Matcher:
         return found
 
     def _understood(self, text: str, is_known: bool) -> QueryMatch:
-        lookup = self._lookup
-        query = read_query(text, (lambda word: None) if is_known else lookup.spelling)
+        if is_known:
+            return self._answer(read_query(text, lambda word, beside: None))
+        spelling = self._lookup.spelling
+        query = read_query(text, spelling)
         found = self._answer(query)
-        if (
-            not is_known
-            and len(found.reading) > 1
-            and (lost := [one for one in found.reading if not one.is_met])
-        ):
+        lost = {one.label for one in found.reading if one.role == "word" and not one.is_met}
+        if lost and len(found.reading) > 1:
             # A name that does not go with the other words may be a typo of one that does.
-            spellings = {
-                one.label: lookup.spelling(one.label, is_lost=True) for one in lost if one.role == "word"
-            }
-            if any(spellings.values()):
-                again = self._answer(
-                    read_query(text, lambda word: spellings.get(word) or lookup.spelling(word))
-                )
-                found = again if again.chosen.any() and all(one.is_met for one in again.reading) else found
+            other = read_query(text, lambda word, beside: spelling(word, beside, word in lost))
+            again = self._answer(other) if other.corrections != query.corrections else found
+            if again.chosen.any() and all(one.is_met for one in again.reading):
+                return again
         return found
 
     def _answer(self, query: Query) -> QueryMatch:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from cadscout.classifiers.core.english_words import is_english
 from cadscout.classifiers.core.words import MAX_WORD_LENGTH, is_unspaced, pieces, runs
@@ -12,8 +12,16 @@ from cadscout.classifiers.taxonomy.mentions import likeliest_languages, scan, se
 from cadscout.classifiers.taxonomy.table import ENGLISH
 from cadscout.search.query_words import Phrase, format_phrases, phrases
 from cadscout.search.size_queries import WantedSize, take_sizes
+from cadscout.search.spelling import Beside
+
+Respell = Callable[[str, list[Beside]], str | None]
+"""Gives what a word is a typo of, if it is one, from the word and the phrases that it may be part of."""
 
 LONGEST_PHRASE = 7
+BESIDE = ((2, 0), (1, 1), (0, 2), (1, 0), (0, 1))
+"""How many words before and after a typo may belong to its phrase."""
+MAX_WORDS_RESPELT_IN_PHRASES = 12
+"""Each attempt takes a millisecond, and a longer query is a pasted text."""
 
 
 @dataclass(slots=True)
@@ -42,8 +50,7 @@ class Query:
     corrections: dict[str, str] = field(default_factory=dict)
 
 
-def read_query(text: str, respell: Callable[[str], str | None]) -> Query:
-    """`respell` gives the word that an unknown one is a typo of, if it is one."""
+def read_query(text: str, respell: Respell) -> Query:
     rest, sizes = take_sizes(text)
     reader = _Reader(rest, Query(sizes=sizes))
     reader.correct(respell)
@@ -57,15 +64,27 @@ class _Reader:
         self._taken: set[int] = set()
         self._mentions = scan(self._words)
 
-    def correct(self, respell: Callable[[str], str | None]) -> None:
-        known = {at for one in self._mentions if not one.is_partial for at in range(one.start, one.end)}
+    def correct(self, respell: Respell) -> None:
+        """A word that means something alone is tried too, since "wal" in "wal lamp" is no Polish shaft."""
+        mentions = self._mentions
+        known = {at for one in mentions if one.end - one.start > 1 for at in range(one.start, one.end)}
+        # A compound is trusted if it ends in a type, as "Gartenstuhl" does and "mattess" does not.
+        known.update(end.start for start, end in pairwise(mentions) if start.start == end.start and end.type)
         for listed in (phrases("filler"), format_phrases()):
             known.update(at for places in self._listed(listed) for at in places)
         for at, word in enumerate(self._words):
-            if at not in known and (spelling := respell(word)):
+            if at not in known and word.isalpha() and (spelling := respell(word, self._beside(at))):
                 self._query.corrections[word] = self._words[at] = spelling
         if self._query.corrections:
             self._mentions = scan(self._words)
+
+    def _beside(self, at: int) -> list[Beside]:
+        words = self._words
+        return [
+            ("".join(words[at - before : at]), "".join(words[at + 1 : at + 1 + after]))
+            for before, after in BESIDE
+            if before <= at < len(words) - after and len(words) <= MAX_WORDS_RESPELT_IN_PHRASES
+        ]
 
     def read(self) -> Query:
         query = self._query
@@ -77,9 +96,9 @@ class _Reader:
             words = [word for head in heads for word in self._words_of(head.mention)]
             is_doubtful = all(head.mention.type and head.mention.type.is_doubtful for head in heads)
             query.type = WantedConcept(list(meanings), words, not is_doubtful)
-        marks = {mark for head in heads for mark in head.type.marks}
+        said = {one for head in heads for one in (head.type.id, *head.type.marks)}
         for mention in mentions:
-            self._take(mention, any(mention is head.mention for head in heads), marks)
+            self._take(mention, any(mention is head.mention for head in heads), said)
         query.words = list(dict.fromkeys(self._left_over()))
         if not (query.type or query.concepts or query.sizes or query.formats or query.words):
             # A query of nothing but filler may still be a name, such as "The Block".
@@ -127,21 +146,25 @@ class _Reader:
         """One, or those of "sofa or armchair". With no type before "for", the one after it counts."""
         head = head_of(mentions, self._words)
         if head is None:
-            head = head_of([one for one in mentions if one.concept.id != QUALIFIES], self._words)
+            head = head_of([one for one in mentions if QUALIFIES not in one.concept.lineage], self._words)
         if head is None:
             return []
         links = {one.concept.id for one in mentions if one.concept.group == "grammar"}
         return heads_of(mentions, self._words) if links == {LISTS} else [head]
 
-    def _take(self, mention: Mention, is_head: bool, marks: Collection[str]) -> None:
-        """A compound whose start is unknown also stays a word, so that products with that word come first."""
+    def _take(self, mention: Mention, is_head: bool, said: Collection[str]) -> None:
+        """`said` has the concepts that the type stands for already.
+
+        A compound whose start is unknown also stays a word, so that products with that word come first.
+        """
         concept = mention.concept
-        if not mention.is_partial and not (concept.group == "grammar" and self._is_code(mention.start)):
+        is_name = concept.group == "grammar" and (mention.is_foreign or self._is_code(mention.start))
+        if not (mention.is_partial or is_name):
             self._taken.update(range(mention.start, mention.end))
         meanings = [sense.concept for sense in mention.senses if sense.concept.group != "grammar"]
         if is_head:
             meanings = [one for one in meanings if one.group != "type" and concept.group == "type"]
-        if meanings and concept.group != "grammar" and concept.id not in marks:
+        if meanings and concept.group != "grammar" and (is_head or concept.id not in said):
             self._query.concepts.append(WantedConcept(meanings, self._words_of(mention)))
 
     def _is_code(self, at: int) -> bool:

@@ -4,7 +4,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-from cadscout.classifiers.core.words import pieces
+from cadscout.classifiers.core.words import pieces, runs
 from cadscout.pipelines.cad.formats import formats
 
 Phrase = tuple[str, ...]
@@ -25,6 +25,12 @@ def written(name: str) -> list[str]:
 @cache
 def phrases(name: str) -> frozenset[Phrase]:
     return frozenset(tuple(pieces(phrase)) for phrase in written(name))
+
+
+@cache
+def digits() -> dict[str, str]:
+    """For each count that is written out."""
+    return {word: digit for digit, line in lists()["counts"].items() for word in runs(line)}
 
 
 @cache

@@ -11,11 +11,14 @@ from cadscout.classifiers.core.listings import trait
 from cadscout.classifiers.core.tokens import Tokens
 from cadscout.classifiers.taxonomy.table import ENGLISH, load_taxonomy
 
+Beside = tuple[str, str]
+"""The words before and after a word, each side joined."""
+
 ONE_TYPO_FROM, TWO_TYPOS_FROM = 4, 8
 FOREIGN_FROM = 6
 """A shorter typo is near some word in one of the languages, whatever was meant."""
 LINKING_LETTERS = ("", "s", "n", "en")
-MIN_PART = 4
+MIN_PART, MIN_MEANT = 4, 3
 IN_LOWER_CASE = 0.6
 """The lexicon's `count` of a word that was seen in lower case, as names are not."""
 
@@ -32,6 +35,9 @@ def is_real(word: str) -> bool:
         return False
     if is_english(word) or load_taxonomy().look_up(word)[0]:
         return True
+    if len(word) < MIN_PART:
+        # The lexicon has most groups of three letters, as abbreviations or pieces of words.
+        return False
     lexicon = load_lexicon()
     rows = lexicon.describe(lexicon.locate(Tokens([word])))
     return bool(((trait(rows, "count") > IN_LOWER_CASE) | (trait(rows, "product_type") > 0)).all())
@@ -49,12 +55,37 @@ def is_compound_with(word: str, part: str) -> bool:
 
 def near_names(word: str) -> dict[str, int]:
     """The taxonomy's names that the word may be a typo of, each with its distance."""
-    found = extract(word, _names(), scorer=OSA.distance, score_cutoff=typos_allowed(word), limit=None)
     return {
-        name: int(distance)
-        for name, distance, _ in found
-        if is_english_name(name) or (len(word) >= FOREIGN_FROM and distance == 1 and name[0] == word[0])
+        name: distance
+        for name, distance in _within(word, max(1, typos_allowed(word))).items()
+        if (is_english_name(name) and (typos_allowed(word) or is_slip(word, name)))
+        or (len(word) >= FOREIGN_FROM and distance == 1 and name[0] == word[0])
     }
+
+
+def spelling_in_phrase(before: str, word: str, after: str) -> str | None:
+    """What makes the name of a type between these words, as "flor lamp" wants "floor".
+
+    A word of another language is taken for a typo only if that name is English.
+    """
+    near = _within(before + word + after, max(1, typos_allowed(word)))
+    for name in sorted(near, key=lambda name: (near[name], not is_slip(before + word + after, name))):
+        meant = name[len(before) : len(name) - len(after)]
+        is_type = any(sense.concept.group == "type" for sense in load_taxonomy().look_up(name)[0])
+        is_likely = is_english(meant) if is_english_name(name) else not is_real(word)
+        if is_type and is_likely and len(meant) >= MIN_MEANT and before + meant + after == name:
+            return meant
+    return None
+
+
+def is_slip(word: str, meant: str) -> bool:
+    """Whether letters were only dropped, doubled or swapped, which is likelier than a wrong one."""
+    return set(word) <= set(meant)
+
+
+def _within(text: str, typos: int) -> dict[str, int]:
+    found = extract(text, _names(), scorer=OSA.distance, score_cutoff=typos, limit=None)
+    return {name: int(distance) for name, distance, _ in found if distance}
 
 
 def is_english_name(word: str) -> bool:
@@ -65,4 +96,4 @@ def is_english_name(word: str) -> bool:
 
 @cache
 def _names() -> list[str]:
-    return [name for name in load_taxonomy().written_phrases() if len(name) >= ONE_TYPO_FROM - 1]
+    return [name for name in load_taxonomy().certain_phrases() if len(name) >= MIN_MEANT]

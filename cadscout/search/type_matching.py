@@ -17,6 +17,8 @@ MENTIONS, MAY_BE, RELATED, IS = range(1, 5)
 """The levels: it only mentions the type, its own type is a wider one, it is a near thing, or it is one."""
 OWN_TYPE, NARROWER, OTHER_CATEGORY, AS_TYPED = 10.0, 9.0, 6.0, 2.0
 """Points within a level. Of the kinds of chair, an office chair is less what "chair" asks for."""
+LESS_LIKELY = 1.5
+"""Taken off a word's further meanings: "lampada" asks for lamps of every kind before Portuguese bulbs."""
 
 
 @dataclass(slots=True)
@@ -40,7 +42,7 @@ def match_type(wanted: WantedConcept, types: NDArray[np.int16], lookup: WordLook
         for one in taxonomy.below(concept.id):
             is_apart = concept.category and one.category != concept.category
             worth = OWN_TYPE if one is concept else OTHER_CATEGORY if is_apart or one.related else NARROWER
-            points[numbers[one.id]] = worth - min(rank, 1) / 2
+            points[numbers[one.id]] = worth - LESS_LIKELY * bool(rank)
     found = TypeMatch(levels.take(types), points.take(types), types == 0)
     for concept in wanted.meanings:
         _add_parent(found, concept, types, lookup)

@@ -62,13 +62,20 @@ class Clues:
         """The type that the name or the breadcrumb leaves no doubt of."""
         head, filed = self.name.head, self._filed_type()
         if head and head.is_sure:
-            is_narrower = filed and head.type.id in filed.lineage and _is_broad(head.type)
-            return filed if is_narrower else head.type
+            return filed if filed and _is_closer(filed, head.type) else head.type
         if head and not head.mention.is_foreign:
             others = [*(one for crumb in self.crumbs for one in crumb), self.description.head]
             if any(one and one.is_sure and one.type.category == head.type.category for one in others):
                 return head.type
         return filed if filed and filed.category else None
+
+    def category_of(self, stated: Concept) -> str | None:
+        """A part has the category of what the maker files it with: a door under "Wardrobes" is storage."""
+        for crumb in self.crumbs if stated.is_part else ():
+            filed = [head.type.category for head in crumb if head.is_sure and not head.type.is_part]
+            if any(filed):
+                return stated.category if stated.category in filed else next(filter(None, filed))
+        return stated.category
 
     def possible_types(self) -> list[Head]:
         """Those that the listing may be of, the likeliest first."""
@@ -84,6 +91,12 @@ class Clues:
                 shared = (one for one in sure[0].lineage if all(one in other.lineage for other in sure))
                 return load_taxonomy().concepts.get(next(shared, ""))
         return None
+
+
+def _is_closer(filed: Concept, named: Concept) -> bool:
+    """A "chair" under "Armchairs" is an armchair, and a "Tavolo" under "Table lamps" is a lamp."""
+    is_narrower = named.id in (*filed.lineage, *filed.related) and _is_broad(named)
+    return is_narrower or (named.id in filed.marks and named.category != filed.category and _is_broad(named))
 
 
 def _is_broad(concept: Concept) -> bool:

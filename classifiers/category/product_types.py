@@ -31,7 +31,10 @@ def type_listings(listings: Sequence[Listing], model: CategoryScorer) -> list[Ty
     """`model` is the shipped category model. It is asked only where the name and breadcrumb leave doubt."""
     clues = list(map(Clues, listings))
     stated = [one.stated_type() for one in clues]
-    found = [Typed(one.id, one.category) if one else Typed(None, None) for one in stated]
+    found = [
+        Typed(one.id, own.category_of(one)) if one else Typed(None, None)
+        for one, own in zip(stated, clues, strict=True)
+    ]
     open_ones = [at for at, one in enumerate(stated) if one is None or _says_little(one.id, one.category)]
     for at, chances in zip(open_ones, model.probabilities([listings[at] for at in open_ones]), strict=True):
         category, chance = model.labels[int(chances.argmax())], float(chances.max())

@@ -13,7 +13,7 @@ import msgspec
 
 from cadscout.classifiers.core.english_words import is_english
 from cadscout.classifiers.core.words import is_unspaced, runs
-from cadscout.classifiers.taxonomy.concepts import JOINS, QUALIFIES, Language
+from cadscout.classifiers.taxonomy.concepts import JOINS, QUALIFIES, SERVES, Language
 from cadscout.classifiers.taxonomy.sources import DOUBTFUL, concept_of, written_concepts, written_languages
 from cadscout.classifiers.taxonomy.table import (
     IS_DISTINCT,
@@ -111,7 +111,8 @@ def _inflected(word: str, endings: str) -> list[str]:
 @cache
 def _prepositions(code: str) -> set[str]:
     written = written_concepts()
-    return {"".join(runs(name)) for mark in (JOINS, QUALIFIES) for name in written[mark].names.get(code, ())}
+    names = (name for mark in (JOINS, QUALIFIES, SERVES) for name in written[mark].names.get(code, ()))
+    return {"".join(runs(name)) for name in names}
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Group = Literal["type", "material", "colour", "trait", "grammar"]
-LISTS, JOINS, QUALIFIES, ORDINARY = "(lists)", "(joins)", "(qualifies)", "(ordinary)"
+LISTS, JOINS, QUALIFIES, SERVES, ORDINARY = "(lists)", "(joins)", "(qualifies)", "(serves)", "(ordinary)"
 """The ids of the concepts in the group `grammar`."""
 
 

@@ -9,7 +9,16 @@ from functools import cache
 from typing import NamedTuple
 
 from cadscout.classifiers.core.words import pieces
-from cadscout.classifiers.taxonomy.concepts import JOINS, LISTS, ORDINARY, QUALIFIES, Concept, Mention, Sense
+from cadscout.classifiers.taxonomy.concepts import (
+    JOINS,
+    LISTS,
+    ORDINARY,
+    QUALIFIES,
+    SERVES,
+    Concept,
+    Mention,
+    Sense,
+)
 from cadscout.classifiers.taxonomy.mentions import find_mentions
 from cadscout.classifiers.taxonomy.table import load_taxonomy
 
@@ -54,7 +63,7 @@ def _governs(noun: Mention, ending: Mention) -> bool:
     if noun.is_foreign or ending.start != noun.end:
         return False
     is_head_first = not ending.senses[0].languages & load_taxonomy().head_last
-    return ending.concept.id == QUALIFIES or (ending.concept.id == JOINS and is_head_first)
+    return QUALIFIES in ending.concept.lineage or (ending.concept.id == JOINS and is_head_first)
 
 
 def _phrases(mentions: Sequence[Mention]) -> Iterator[tuple[list[Mention], Mention | None]]:
@@ -69,7 +78,7 @@ def _phrases(mentions: Sequence[Mention]) -> Iterator[tuple[list[Mention], Menti
             if phrase and not is_qualifying:
                 yield phrase, mention
             is_punctuation = concept.id == LISTS and not mention.senses[0].languages
-            phrase, is_qualifying = [], concept.id == QUALIFIES or (is_qualifying and not is_punctuation)
+            phrase, is_qualifying = [], QUALIFIES in concept.lineage or (is_qualifying and not is_punctuation)
     if phrase and not is_qualifying:
         yield phrase, None
 
@@ -123,11 +132,20 @@ def _is_head_last(one: Sense, other: Sense) -> bool:
 
 
 def _refined(concept: Concept, others: Sequence[Mention], phrase: list[Mention]) -> Concept:
-    """The child that the other words make of it: a "wall-mounted LED lamp" is a wall lamp."""
-    children = _marked_children(concept)
+    """The child that the other words make of it: a "wall-mounted LED lamp" is a wall lamp.
+
+    Another type counts in the same phrase or after "for", so a "lamp with table" is no table lamp.
+    """
+    children, is_purpose = _marked_children(concept), False
     for mention in others if children else ():
-        for sense in () if mention.is_foreign else mention.senses:
-            if sense.concept.id in children and (sense.concept.group != "type" or mention in phrase):
+        if mention.is_foreign:
+            continue
+        if QUALIFIES in mention.concept.lineage:
+            is_purpose = mention.concept.id == SERVES
+        for sense in mention.senses:
+            if sense.concept.id in children and (
+                sense.concept.group != "type" or is_purpose or mention in phrase
+            ):
                 return children[sense.concept.id]
     return concept
 

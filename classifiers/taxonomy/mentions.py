@@ -57,8 +57,13 @@ def _longest_phrase(words: Sequence[str], at: int, limit: int) -> Mention | None
     """Of two words or more, ending at `limit` at the latest."""
     look_up, phrase, longest = load_taxonomy().look_up, words[at], None
     for end in range(at + 2, limit + 1):
+        if words[end - 1] == "/":
+            continue
         phrase += words[end - 1]
         senses, may_go_on = look_up(phrase)
+        if senses and "/" in words[at:end]:
+            # "Sit/stand" is one trait, but "sofas / beds" are two types.
+            senses = tuple(sense for sense in senses if sense.concept.group == "trait")
         if senses and min(map(len, words[at:end])) < MIN_PART:
             senses = tuple(sense for sense in senses if not sense.is_one_word)
         if senses:

@@ -53,11 +53,12 @@ class Taxonomy:
                 found[ancestor].append(concept)
         return found
 
-    def written_phrases(self) -> Iterator[str]:
-        """Those that were not made by rule, without their spaces."""
+    def certain_phrases(self) -> Iterator[str]:
+        """The written ones and the English plurals, without their spaces. Other forms may be no words."""
         for line in self._lines:
             phrase, _, senses = line.partition(b"\t")
-            if not int(senses.split(b" ", 3)[2], 16) & IS_INFLECTED:
+            _, languages, flags, *_ = senses.split(b" ", 3)
+            if not int(flags, 16) & IS_INFLECTED or int(languages, 16) & ENGLISH:
                 yield phrase.decode()
 
     def _look_up(self, phrase: str) -> tuple[tuple[Sense, ...], bool]:

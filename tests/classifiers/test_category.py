@@ -80,6 +80,10 @@ def test_a_word_of_another_language_is_no_type_in_prose():
     [
         (Listing("Alva lamp", ["Lighting", "Wall lamps"]), ("wall-lamp", "lighting")),
         (Listing("Alva", ["Sofas and sofa beds"]), ("sofa", "sofas")),
+        (Listing("Alva chair", ["Armchairs"]), ("armchair", "armchairs")),
+        (Listing("Alva Tavolo", ["Lampade da tavolo"]), ("table-lamp", "lighting")),
+        (Listing("Alva glass door", ["Wardrobes"]), ("door", "storage")),
+        (Listing("Alva glass door", ["Wardrobes", "Doors and windows"]), ("door", "doors-windows")),
         (Listing("Alva plate", ["Tableware"]), ("plate", "tableware")),
         (
             Listing("Mesa", [], "A modular sofa with a frame of oak."),

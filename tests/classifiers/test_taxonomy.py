@@ -19,8 +19,11 @@ def test_the_shipped_table_is_that_of_the_written_lists():
 
 def test_every_concept_is_named_in_many_languages_and_refers_to_what_exists():
     taxonomy = load_taxonomy()
+    complete = {language.code for language in taxonomy.languages[:18]}
     for concept in taxonomy.concepts.values():
-        assert len(written_concepts()[concept.id].names) >= (8 if concept.group == "grammar" else 18)
+        named_in = written_concepts()[concept.id].names.keys()
+        assert concept.group == "grammar" or named_in >= complete, concept.id
+        assert named_in <= taxonomy.bits.keys(), concept.id
         assert {*concept.related, *concept.marks} <= taxonomy.concepts.keys(), concept.id
     assert {concept.category for concept in taxonomy.types.values()} == {None, *load_category().categories}
 
@@ -53,6 +56,19 @@ def test_every_concept_is_named_in_many_languages_and_refers_to_what_exists():
         ("木製アームチェア", None, "armchair"),
         ("实木餐桌", None, "dining-table"),
         ("원목 식탁 의자", None, "dining-chair"),
+        ("Schränke", "de", "cabinet"),
+        ("Kookplaten", "nl", "hob"),
+        ("Stole", "da", "chair"),
+        ("Desk sit/stand", "en", "standing-desk"),
+        ("Miscelatore per lavabo", "it", "basin-tap"),
+        ("Lamp with table", "en", "lamp"),
+        ("Curtain rod", "en", "curtain-rail"),
+        ("Офісні крісла", None, "office-chair"),
+        ("Πολυθρόνες", None, "armchair"),
+        ("Bőrkanapé", None, "sofa"),
+        ("Scaune de birou", None, "office-chair"),
+        ("طاولة قهوة خشب", None, "coffee-table"),
+        ("Made in USA", None, None),
         ("Polarising plate", "en", None),
         ("Soporte de lámpara", "es", None),
         ("Mesa", "en", None),

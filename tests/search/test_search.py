@@ -48,8 +48,8 @@ def counts(results, facet):
     [
         ("alva", "alva"),
         ("ARMCHAIR alva", "alva"),
-        ("chair", "borg stul alva kyo dreh"),
-        ("chairs", "borg stul alva kyo dreh"),
+        ("chair", "borg stul thai alva kyo dreh"),
+        ("chairs", "borg stul thai alva kyo dreh"),
         ("borg chair", "borg"),
         ("table", "ciro"),
         ("hotel lobbies", "alva"),
@@ -91,13 +91,13 @@ def counts(results, facet):
         ("armchiar", "alva kyo dreh"),
         ("amrchiar", "alva kyo dreh"),
         ("alva chiar", "alva"),
-        ("chiar", "borg stul alva kyo dreh"),
+        ("chiar", "borg stul thai alva kyo dreh"),
         ("alav", "alva"),
         ("ciro tabel", "ciro"),
         ("upholsterd woll", "sovn"),
         # Scripts without spaces
-        ("チェア", "borg stul kyo alva dreh"),
-        ("木製ﾁｪｱ", "borg stul kyo alva dreh"),
+        ("チェア", "borg stul thai kyo alva dreh"),
+        ("木製ﾁｪｱ", "borg stul thai kyo alva dreh"),
         ("あーむ", "kyo"),
         ("会", "kyo"),
         ("会議室 木製", "kyo"),
@@ -161,7 +161,7 @@ def test_any_name_finds_itself(tmp_path_factory, name):
 def test_filters_and_facets(catalog):
     assert found(catalog, format="DWG") == "alva borg"
     assert found(catalog, format=["step", "rfa"]) == "alva ciro"
-    assert found(catalog, "chair", cad=False) == "stul kyo dreh"
+    assert found(catalog, "chair", cad=False) == "stul thai kyo dreh"
     assert found(catalog, maker="sud mobel", language="de") == "dreh"
     assert found(catalog, language="fr", designer="Ines Varga", site="nord.example") == "alva"
     results = catalog.search("chair", format="dwg", facets=True)
@@ -259,7 +259,7 @@ def test_the_command(catalog, cli, tmp_path):
         "Read as: chair, “borg”. Included “chair” for “chiar”.",
     )
     assert {"facet": "maker", "value": "Nord", "count": 2} in cli("search", "chair", "--facets").rows
-    assert "1 of 5 matches" in cli("search", "chair", "-n", 1, "-o", "best.csv").err
+    assert "1 of 6 matches" in cli("search", "chair", "-n", 1, "-o", "best.csv").err
     assert "Borg Chair" in (tmp_path / "best.csv").read_text().splitlines()[1]
     assert [row["id"] for row in cli("search", "Sessel", "--as-typed").rows] == ["dreh"]
     assert [row["id"] for row in cli("search", "--kind", "bim", "--material", "steel").rows] == ["ciro"]

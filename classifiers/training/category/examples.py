@@ -13,7 +13,7 @@ from typing import Any
 from cadscout.classifiers.category.clues import NO_CATEGORY
 from cadscout.classifiers.category.model import NOTHING
 from cadscout.classifiers.core.listings import Listing
-from cadscout.classifiers.taxonomy.concepts import QUALIFIES
+from cadscout.classifiers.taxonomy.concepts import SERVES
 from cadscout.classifiers.taxonomy.heads import type_of_name
 from cadscout.classifiers.taxonomy.mentions import find_mentions
 from cadscout.classifiers.taxonomy.sources import written_concepts
@@ -152,7 +152,7 @@ class _Composer:
         draw, name = self.draw, self.draw.choice(self.names)
         # A language is drawn as often as it has names.
         self.language = draw.choice(type_names()).language
-        qualifiers = written_concepts()[QUALIFIES].names.get(self.language, [""])
+        qualifiers = written_concepts()[SERVES].names.get(self.language, [""])
         in_name, in_crumbs, in_description = draw.choice(
             [(1, 0, 0), (1, 0, 1)] * 3 + [(0, 1, 0), (0, 0, 1), (1, 1, 0), (0, 1, 1), (1, 1, 1)]
         )
