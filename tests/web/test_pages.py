@@ -5,7 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from cadscout.database.records import Change
-from cadscout.pipelines.items import Alternate
+from cadscout.pipelines.items import Alternate, Variant
 from cadscout.web.rendering import picture
 from tests.catalogs import cad_file, product, showroom, store
 
@@ -52,7 +52,15 @@ def test_empty_states_say_what_to_do(web, catalog):
         assert "cadscout crawl" in soup(web, address).select_one(".empty").text
     store(catalog, *showroom())
     assert "Try fewer words" in soup(web, "/?q=xylophone").text
+    assert "None of the makers" in soup(web, "/?q=Badewanne").text
     assert soup(web, "/?q=alva&format=rfa").select_one(".empty a")["href"] == "/?q=alva"
+
+
+def test_variants_are_listed_by_name_and_number(web, catalog):
+    variants = [Variant("Tarn 120", "TA-120", {"Width": "120 cm", "Top": "Oak"}), Variant(None, "TA-200")]
+    store(catalog, product("tarn", "Tarn desk", variants=variants))
+    listed = texts(soup(web, "/products/tarn"), ".variants li")
+    assert listed == ["Tarn 120 · TA-120 Width: 120 cm · Top: Oak", "TA-200"]
 
 
 def test_a_product_page_joins_everything(web, catalog):

@@ -56,7 +56,7 @@ def test_the_address_holds_the_filters(page, catalog):
     expect(page.get_by_label("DWG")).not_to_be_checked()
     page.reload()
     page.get_by_role("link", name="STEP ×").click()
-    expect(names).to_have_count(5)
+    expect(names).to_have_count(6)
 
 
 def test_a_phone_shows_every_page_without_scrolling_sideways(page, catalog):
@@ -105,6 +105,7 @@ def test_the_reading_is_shown_and_can_be_set_aside(page, catalog):
     page.get_by_label("Width").fill("1.5m..")
     page.keyboard.press("Tab")
     expect(page.locator(".card h3")).to_have_text(["Alva sofa"])
+    expect(page.locator(".card .size")).to_have_text(["W 2,000 mm"])
     expect(page.get_by_label("Depth")).to_be_focused()
     page.get_by_role("link", name="Width from 150 cm ×").click()
     page.get_by_role("link", name="Search as typed").click()
