@@ -1,6 +1,7 @@
 """The sizes of products in the index, and which of them lie in a range."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from cadscout.pipelines.cad.availability import live_files
 from cadscout.pipelines.items import Product, Size
-from cadscout.pipelines.sizes.statements import read_size
+from cadscout.pipelines.sizes.lengths import find_lengths
+from cadscout.pipelines.sizes.statements import names_size, read_size
 from cadscout.search.facets import Mask
 from cadscout.search.records import AXES
 
@@ -17,6 +19,7 @@ MAX_SIZES = 200
 """Of one product's variants."""
 LONGER, SHORTER = "length", "shorter side"
 _ROWS = (*AXES, LONGER, SHORTER)
+_TIMES = re.compile(r"\d\D{0,4}[xX×] ?\d")
 
 
 @dataclass(slots=True, frozen=True)
@@ -30,12 +33,31 @@ class SizeRange:
 
 
 def sizes_of(product: Product) -> list[Size]:
-    """Those that the page states for the product and its variants, or else those of its inspected models."""
+    """Those that the page states for the product and its variants.
+
+    Failing that, those of its inspected models count, and then lengths whose directions are not stated.
+    """
     found = [product.size_mm, *_variant_sizes(product)]
     if not any(found):
         measured = (file.geometry and file.geometry.size_mm for file in live_files(product))
-        found = [size for size in measured if size and size.height]
+        found = [size for size in measured if size and size.height] or [_undirected_size(product)]
     return list({(size.width, size.depth, size.height): size for size in found if size}.values())[:MAX_SIZES]
+
+
+def _undirected_size(product: Product) -> Size | None:
+    """Such as "160 x 80 x 74 cm", in an attribute or the name, taken in the usual order."""
+    values = (
+        value for label, value in product.attributes.items() if _TIMES.search(value) and names_size(label)
+    )
+    for text in filter(_TIMES.search, (*values, product.name)):
+        lengths = find_lengths(text)
+        joined = [at for at, length in enumerate(lengths) if length.is_joined]
+        chain = lengths[joined[0] - 1 : joined[-1] + 1] if joined else []
+        if len(chain) == len(joined) + 1 <= len(AXES) and all(
+            one.mm and one.is_exact and not one.axis for one in chain
+        ):
+            return Size(*(one.mm for one in chain))
+    return None
 
 
 def _variant_sizes(product: Product) -> Iterator[Size]:

@@ -11,6 +11,7 @@ from cadscout.errors import InputError
 from cadscout.pipelines.facets.labelling import give_types
 from cadscout.pipelines.items import Geometry, Size, Variant
 from cadscout.search.size_queries import parse_range, take_sizes
+from cadscout.search.sizes import sizes_of
 from tests.catalogs import cad_file, product, store
 from tests.services import on_both_databases
 
@@ -120,6 +121,20 @@ def test_what_comes_first(shop, query, first):
 )
 def test_all_that_is_found(shop, query, expected):
     assert found(shop, query) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "attributes", "expected"),
+    [
+        ("Pell desk, 120x60 cm", {}, [Size(1200, 600)]),
+        ("Pell 2", {"Dimensions": "160 x 80 x 74 cm"}, [Size(1600, 800, 740)]),
+        ("Pell", {"Package dimensions": "160 x 80 x 14 cm"}, []),
+        ("Pell 2x4", {}, []),
+        ("Pell 120x60 cm or 140x70 cm", {}, []),
+    ],
+)
+def test_lengths_without_directions_are_taken_in_the_usual_order(name, attributes, expected):
+    assert sizes_of(product("pell", name, attributes=attributes)) == expected
 
 
 def test_the_answer_says_how_the_query_was_read(shop):
