@@ -39,8 +39,9 @@ _DIALECTS = {
             " WITH (gin_pending_list_limit = 256)",
         ),
         lock=("LOCK TABLE search_entries IN SHARE ROW EXCLUSIVE MODE",),
-        holders="SELECT string_agg(number::text, ',') FROM search_terms"
-        " WHERE string_to_array(terms, ' ') && ARRAY(SELECT json_array_elements_text(%s::json))",
+        # A scan for each term, since one scan for them all tests every term against every row that it finds.
+        holders="SELECT string_agg(number::text, ',') FROM json_array_elements_text(%s::json) AS wanted"
+        " JOIN search_terms ON string_to_array(terms, ' ') @> ARRAY[wanted]",
     ),
 }
 

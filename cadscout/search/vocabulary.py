@@ -1,7 +1,7 @@
 """The indexed words of one field, and those among them that a typed word may mean."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -29,7 +29,8 @@ class FieldVocabulary:
         """Take those of this field from new, sorted terms."""
         if own := terms[_starting(terms, self._letter)]:
             self._terms = sorted([*self._terms, *own]) if self._terms else list(own)
-            self.__dict__.pop("_shapes", None)
+            for derived in ("_by_length", "_shapes"):
+                self.__dict__.pop(derived, None)
 
     def __contains__(self, word: str) -> bool:
         at = bisect_left(self._terms, self._letter + word)
@@ -42,10 +43,7 @@ class FieldVocabulary:
 
     def containing(self, word: str) -> list[str]:
         """Words that have it after their start."""
-        (letters, lengths), wanted = self._shapes, self._letters_of(word)
-        likely = np.flatnonzero(letters & wanted == wanted)
-        terms = map(self._terms.__getitem__, likely[np.argsort(lengths[likely], kind="stable")].tolist())
-        return _first(term[1:] for term in terms if term.find(word, 1) > 1)
+        return _first(term[1:] for term in self._having(word) if term.find(word, 1) > 1)
 
     def near(self, word: str, typos: int) -> dict[str, int]:
         """Words within so many wrong, missing, added or swapped letters, each with its distance."""
@@ -57,6 +55,18 @@ class FieldVocabulary:
         others = [self._terms[at][1:] for at in np.flatnonzero(likely).tolist()]
         found = extract(word, others, scorer=OSA.distance, score_cutoff=typos, limit=MAX_SPELLINGS)
         return {other: int(distance) for other, distance, _ in found if distance}
+
+    def _having(self, letters: str) -> Iterator[str]:
+        """The shortest first."""
+        text, end = self._by_length, 0
+        while (at := text.find(letters, end)) >= 0:
+            end = text.find(" ", at) + 1
+            yield text[text.rfind(" ", 0, at) + 1 : end - 1]
+
+    @cached_property
+    def _by_length(self) -> str:
+        """One string is searched many times faster than a list of them."""
+        return " ".join([*sorted(self._terms, key=len), ""])
 
     @cached_property
     def _shapes(self) -> tuple[NDArray[np.uint64], NDArray[np.int8]]:
