@@ -21,8 +21,8 @@ def stands_for(first: str, second: str) -> bool:
     short, long = sorted((first, second), key=len)
     if len(short) >= MIN_TYPO_LENGTH and OSA.distance(short, long, score_cutoff=1) <= 1:
         return True
-    if long.startswith(short):
-        return len(short) > 2 and len(long) - len(short) > 1 and long[len(short) :] not in NEGATIONS
+    if long.startswith(short) and len(short) > 2:
+        return len(long) - len(short) > 1 and long[len(short) :] not in NEGATIONS
     return not set(short[1:]) & set("aeiou") and LCSseq.similarity(short, long) == len(short)
 
 

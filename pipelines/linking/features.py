@@ -25,7 +25,7 @@ DIMENSION_WEIGHT = 0.4
 HABIT = 0.4
 MANY_FILES = 12
 """With fewer, it says little that no file has a word."""
-INITIALS = (2, 3)
+INITIALS = (2, 3, 4)
 
 
 class PairFeatures:
@@ -80,8 +80,10 @@ class PairFeatures:
 
     def _weigh(self, product_count: int) -> None:
         size = len(self.words)
-        in_products = _holders(self.names.words, self.products, size)
-        in_files = _holders(self.files.words, np.arange(len(self.files.words)), size)
+        self._series_words = _WordSets(self.names.words[:, 0], self.names.words, size)
+        self._product_words = _WordSets(self.products, self.names.words, size)
+        in_products = self._product_words.holders()
+        in_files = _WordSets(np.arange(len(self.files.words)), self.files.words, size).holders()
         filler = np.fromiter(map(is_filler, self.words), bool, size)
         rarity = np.log1p((product_count + 1) / np.maximum(in_products, 1)) / np.log(product_count + 2)
         self.known, self.in_files = in_products > 0, in_files > 0
@@ -97,8 +99,6 @@ class PairFeatures:
         self.habitual = (in_files > 3) & (
             in_files / len(self.files.words) > HABIT + in_products / product_count
         )
-        firsts = self.names.words[:, :1].astype(np.int64)
-        self.kin_words = np.unique(firsts * size + self.names.words)
         # A word that most files have, such as the maker's initials, tells nothing when left over.
         self.telling = ~filler & (in_files < HABIT * len(self.files.words) + 3) & (self.weights > 0)
         views = {singular(word) for word in load_words(__package__, "views.txt")}
@@ -188,7 +188,10 @@ class PairFeatures:
         missing, telling = ~found & (name > 0), self.telling[file]
         # The size in "window85x123" is no other model, unless the name has a number that the file lacks.
         is_size = self.is_dimension[file] & ~(missing & self.is_number[name]).any(axis=0)
-        extra = ~used & telling & in_stem & ~is_size
+        # Nor is the product's name beside its article number.
+        extra = (
+            ~used & telling & in_stem & ~is_size & ~self._product_words.hold(self.products[name_rows], file)
+        )
         weight, file_weight = self.weights[name], self.weights[file]
         total, shared, count = weight.sum(axis=0), (weight * found).sum(axis=0), (name > 0).sum(axis=0)
         left_over = (file_weight * extra).sum(axis=0)
@@ -198,8 +201,7 @@ class PairFeatures:
         extra_known = extra & self.known[file] & ~file_number
         after_match = np.logical_or.accumulate(used & in_stem, axis=0)
         pair = np.arange(len(file_rows))
-        kin = name[:1].astype(np.int64) * len(self.words) + file
-        of_kin = self.kin_words.take(np.searchsorted(self.kin_words, kin), mode="clip") == kin
+        of_kin = self._series_words.hold(name[0], file)
         file_glued, name_glued = files.glued.T[1:], names.glued.T[1:]
         cut = file_glued & (used[1:] != used[:-1])
         solid = equal.any(axis=1) & ~self.habitual[file] & (self.weights[file] > FILLER_WEIGHT)
@@ -259,7 +261,19 @@ class PairFeatures:
         }
 
 
-def _holders(words: Ints, owners: Indices, size: int) -> Column:
-    """For each word, how many owners have it."""
-    held = np.sort((owners[:, None] * size + words)[words > 0])
-    return np.bincount(held[np.diff(held, prepend=-1) > 0] % size, minlength=size)
+class _WordSets:
+    """Which of `size` words each owner has. A row of `words` belongs to the owner at its place."""
+
+    def __init__(self, owners: Column, words: Ints, size: int) -> None:
+        self._size = size
+        keys = np.sort((owners[:, None].astype(np.int64) * size + words)[words > 0])
+        self._keys = keys[np.diff(keys, prepend=-1) > 0]
+
+    def holders(self) -> Column:
+        """For each word, how many owners have it."""
+        return np.bincount(self._keys % self._size, minlength=self._size)
+
+    def hold(self, owners: Column, words: Ints) -> Column:
+        keys = owners.astype(np.int64) * self._size + words
+        found: Column = self._keys.take(np.searchsorted(self._keys, keys), mode="clip") == keys
+        return found

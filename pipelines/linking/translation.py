@@ -1,65 +1,102 @@
 """Respells the words of file names that mean what other words of the products' names mean."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache, lru_cache
+from typing import NamedTuple
 
-from cadscout.classifiers.taxonomy.concepts import Mention, Sense
+from cadscout.classifiers.taxonomy.concepts import Concept, Mention, Sense
 from cadscout.classifiers.taxonomy.english import concepts_of, english
-from cadscout.classifiers.taxonomy.mentions import scan
+from cadscout.classifiers.taxonomy.mentions import likeliest_languages, scan
 from cadscout.classifiers.taxonomy.table import ENGLISH, load_taxonomy
 from cadscout.pipelines.cad.name_words import singular, without_umlaut_spelling
 from cadscout.pipelines.wordlists import load_words
 
 
+class _Phrase(NamedTuple):
+    """How the products' names spell a concept."""
+
+    concept: Concept
+    words: tuple[str, ...]
+    is_english: bool
+
+
 class Translator:
     """Makes "table basse" a "coffee table", and "couch" a "sofa", if the products' names say so."""
 
-    def __init__(self, names: Iterable[Sequence[str]], known: Set[str]) -> None:
+    def __init__(self, names: Iterable[Sequence[str]], known: Set[str], file_words: Set[str]) -> None:
         self._known = known
-        self._may_differ = cache(self._opens_new_phrase)
-        spellings: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
-        self._in_english: set[str] = set()
-        for words in set(map(tuple, names)):
+        self._may_differ, self._phrases_for = cache(self._opens_new_phrase), cache(self._find_phrases)
+        self._neighbours: defaultdict[_Phrase, set[str]] = defaultdict(set)
+        for words in sorted(set(map(tuple, names))):
             for mention in _mentions(words):
-                if not mention.senses[0].is_doubtful:
-                    spellings[mention.concept.id].add(
-                        tuple(map(singular, words[mention.start : mention.end]))
-                    )
-                    self._in_english.update([mention.concept.id] * (mention.senses[0].languages & ENGLISH))
-        # Where the names have two words for one concept, they tell things apart that the taxonomy does not.
-        self._spoken = {concept: min(own) for concept, own in spellings.items() if len(own) == 1}
+                if not (sense := mention.senses[0]).is_doubtful:
+                    own = tuple(map(singular, words[mention.start : mention.end]))
+                    phrase = _Phrase(sense.concept, own, bool(sense.languages & ENGLISH))
+                    self._neighbours[phrase].update(words[: mention.start], words[mention.end :])
+        mentions = {word: _mentions((word,)) for word in file_words}
+        self._in_files = {sense.concept for own in mentions.values() for one in own for sense in one.senses}
+        # The files' language tells whether "stol" is a chair or a table, and whether "applique" is English.
+        new = [one for word in sorted(filter(self._is_new, mentions)) for one in mentions[word]]
+        self._languages = likeliest_languages(new) if new else ENGLISH
 
     def respell(self, words: list[str]) -> list[str]:
-        if not self._spoken or not any(map(self._may_differ, words, [*words[1:], ""])):
+        if not self._neighbours or not any(map(self._may_differ, words, [*words[1:], ""])):
             return words
         respelt, done = [], 0
         for mention in _mentions(tuple(words)):
             own = words[mention.start : mention.end]
             if any(map(self._is_new, own)):
-                spoken = (self._spelling(sense, own) for sense in mention.senses if not sense.is_doubtful)
-                respelt += [*words[done : mention.start], *next(filter(None, spoken), own)]
+                ranked = sorted(self._spellings(mention.senses, own, set(words)), reverse=True)
+                # Where two spellings fit as well, the names tell things apart that the taxonomy does not.
+                best = {spelling for rank, spelling in ranked if rank == ranked[0][0]}
+                respelt += [*words[done : mention.start], *(best.pop() if len(best) == 1 else own)]
                 done = mention.end
         return respelt + words[done:]
+
+    def _spellings(
+        self, senses: Sequence[Sense], own: list[str], beside: Set[str]
+    ) -> Iterator[tuple[tuple[int, ...], tuple[str, ...]]]:
+        """What the names may call it, each with a rank. Names that have the file's other words come first."""
+        for at, sense in enumerate(senses):
+            is_spoken = bool(sense.languages & self._languages)
+            is_english = bool(sense.languages & ENGLISH) and (self._languages == ENGLISH or not is_spoken)
+            for phrase in self._phrases_for(sense.concept):
+                shared, is_same = len(beside & self._neighbours[phrase]), phrase.concept is sense.concept
+                if is_english and phrase.is_english and not (is_same and _are_synonyms(own, phrase)):
+                    continue
+                if shared or (is_same and not sense.is_doubtful):
+                    yield (shared, is_spoken, is_same, -at), phrase.words
+
+    def _find_phrases(self, concept: Concept) -> list[_Phrase]:
+        """Its own, and those of near concepts that no file names: languages draw their borders apart."""
+        return [
+            phrase
+            for phrase in self._neighbours
+            if phrase.concept is concept
+            or (phrase.concept not in self._in_files and _are_near(concept, phrase.concept))
+        ]
 
     def _opens_new_phrase(self, word: str, following: str) -> bool:
         """A quick test that spares most file names the search for phrases."""
         senses, may_go_on = load_taxonomy().look_up(word) if word.isalpha() else ((), False)
-        if any(sense.concept.id in self._spoken for sense in senses) and self._is_new(word):
+        if self._is_new(word) and any(self._phrases_for(sense.concept) for sense in senses):
             return True
         is_new = may_go_on and following and (self._is_new(word) or self._is_new(following))
         return bool(is_new) and any(load_taxonomy().look_up(word + following))
 
-    def _spelling(self, sense: Sense, words: list[str]) -> tuple[str, ...]:
-        spoken = self._spoken.get(sense.concept.id, ())
-        if not (sense.languages & ENGLISH and sense.concept.id in self._in_english):
-            return spoken
-        # A concept gathers near things, such as keyboards and servers. Only its label stands for them all.
-        is_label = sense.concept.label in (" ".join(spoken), " ".join(map(singular, words)))
-        return spoken if is_label and (len(words) == 1 or not set(words) & set(spoken)) else ()
-
     def _is_new(self, word: str) -> bool:
         return word.isalpha() and singular(word) not in self._known and word not in _numbers()
+
+
+def _are_near(one: Concept, other: Concept) -> bool:
+    return one.id in (other.parent, *other.related, *other.marks) or other.id in (one.parent, *one.related)
+
+
+def _are_synonyms(words: list[str], phrase: _Phrase) -> bool:
+    """A concept gathers near things, such as keyboards and servers. Only its label stands for them all."""
+    is_label = phrase.concept.label in (" ".join(phrase.words), " ".join(map(singular, words)))
+    return is_label and (len(words) == 1 or set(words).isdisjoint(phrase.words))
 
 
 def _mentions(words: tuple[str, ...]) -> list[Mention]:

@@ -1,7 +1,7 @@
 """Turns the names of products and the paths of files into rows of word numbers."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
@@ -22,6 +22,8 @@ MAX_WORDS = 24
 MAX_COMPOUND = 60
 MIN_PIECE = 3
 MIN_GROUPED = 6
+MIN_MODEL_DIGITS = 5
+FINISH_DIGITS = (2, 4)
 _GROUPED = re.compile(r"(?<![0-9])[0-9]++(?:[ ./-][0-9]++(?![dD]))+")
 _DOTTED = re.compile(r"(?<![0-9.])[0-9]+(?:\.[0-9]+)+")
 _LETTERS = re.compile(r"(?<![A-Za-z])[A-Za-z](?:[ _-][A-Za-z])+(?![A-Za-z])")
@@ -66,10 +68,12 @@ class NameVocabulary:
         self._folders: dict[str, list[int]] = {}
         cut = [words_of(name) for name in names]
         self._known = {singular(word) for words in cut for word in words if word.isalpha()}
-        self._translator = Translator(cut, self._known)
+        in_files = {pair for stem in stems for pair in pairwise(["", *words_of(stem)])}
+        file_words = {word for _, word in in_files}
+        self._translator = Translator(cut, self._known, set(filter(str.isalpha, file_words)))
         self._respelt = {without_umlaut_spelling(word): word for word in sorted(self._known)}
         # "Toolboard" is two words if anyone writes "Tool Board".
-        pairs = {pair for words in chain(cut, map(words_of, stems)) for pair in pairwise(words)}
+        pairs = in_files.union(*map(pairwise, cut))
         joined = (
             (singular(first + second), (first, second))
             for first, second in sorted(p for p in pairs if p[0].isalpha() and p[1].isalpha())
@@ -77,19 +81,8 @@ class NameVocabulary:
         self._halves = {
             whole: halves for whole, halves in joined if len(whole) > max(MIN_PIECE, *map(len, halves))
         }
-        # And "30214567" is three numbers if anyone writes "302.145.67".
-        runs = [*sorted(_GROUPED.findall("\n".join(stems))), *sorted(_GROUPED.findall("\n".join(names)))]
-        groups = (re.split(r"\D", run) for run in runs)
-        self._groups = {
-            whole: tuple(map(plain_word, parts))
-            for parts in groups
-            if len(whole := plain_word("".join(parts))) >= MIN_GROUPED
-        }
-        # A file's name cannot well have the dot of "Sofa 2.5".
         numbers = {word for words in cut for word in words if word.isdigit()}
-        for parts in (run.split(".") for run in sorted(_DOTTED.findall("\n".join(names)))):
-            if (whole := plain_word("".join(parts))) not in numbers:
-                self._groups.setdefault(whole, tuple(map(plain_word, parts)))
+        self._groups = _grouped_numbers(names, stems, numbers, set(filter(str.isdigit, file_words)) - numbers)
 
     def name(self, text: str) -> tuple[int, ...]:
         """Word numbers, shifted to make room for flags."""
@@ -165,6 +158,34 @@ class NameVocabulary:
                 if is_known and (end not in best or len(best[start]) + 1 < len(best[end])):
                     best[end] = [*best[start], piece]
         return best.get(len(word))
+
+
+def _grouped_numbers(
+    names: Collection[str], stems: Collection[str], known: Set[str], new: Set[str]
+) -> dict[str, tuple[str, ...]]:
+    """The numbers that are several. `known` are those of the names, and `new` those that only files have."""
+    groups = {}
+    # Files leave out the last digits of an article number, which stand for a finish.
+    for number in known:
+        for cut in range(
+            max(MIN_MODEL_DIGITS, len(number) - FINISH_DIGITS[1]), len(number) - FINISH_DIGITS[0] + 1
+        ):
+            if number[:cut] in new:
+                groups[number] = (number[:cut], plain_word(number[cut:]))
+    # "30214567" is three numbers if anyone writes "302.145.67", and "302145" is two of them.
+    for run in (run for texts in (stems, names) for run in sorted(set(_GROUPED.findall("\n".join(texts))))):
+        parts = re.split(r"\D", run)
+        for some in (parts, parts[:-1], parts[1:]):
+            whole = plain_word("".join(some))
+            if (some is parts and len(whole) >= MIN_GROUPED) or (
+                whole in new and len(whole) >= MIN_MODEL_DIGITS
+            ):
+                groups[whole] = tuple(map(plain_word, some))
+    # A file's name cannot well have the dot of "Sofa 2.5".
+    for parts in (run.split(".") for run in sorted(_DOTTED.findall("\n".join(names)))):
+        if (whole := plain_word("".join(parts))) not in known:
+            groups.setdefault(whole, tuple(map(plain_word, parts)))
+    return groups
 
 
 def split_path(path: str) -> tuple[str, str]:

@@ -29,7 +29,7 @@ _SHORTENINGS: list[Callable[[list[str]], list[str]]] = [
     lambda words: [words[0], *(word[0] + re.sub("[aeiou]", "", word[1:]) for word in words[1:])],
     lambda words: [word for word in words if not is_type(word.lower())] or words,
     lambda words: words[:2],
-    lambda words: ["".join(word[0] for word in words[:-1]), words[-1]] if len(words) in (3, 4) else words,
+    lambda words: ["".join(word[0] for word in words[:-1]), words[-1]] if len(words) in (3, 4, 5) else words,
 ]
 _VARIANTS = (
     "Lounge",

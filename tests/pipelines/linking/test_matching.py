@@ -136,6 +136,14 @@ def test_siblings_without_a_page_stay_unlinked():
         },
         {"coffee_table.obj": "Table basse", "bathtub.obj": "Baignoire", "wardrobe.obj": "Kleiderschrank"},
         {"Aero_Eiche.dwg": "Aero oak", "Aero_Nussbaum.dwg": "Aero walnut", "沙发.dwg": "Sofa"},
+        {"253009.dwg": "2530090000", "700342.dwg": "700.342.00", "84238.rfa": "84 238 K3"},
+        {"aero_applique.3ds": "Aero wall light", "aero_fauteuil.3ds": "Aero Armchair", "lit.3ds": "Bed"},
+        {"stol_wena.dwg": "Wena table", "krzeslo_wena.dwg": "Wena chair", "fotel_wena.dwg": "Wena armchair"},
+        {
+            "Aero_Regal.dwg": "Aero shelf",
+            "Aero_Sessel.dwg": "Aero easy chair",
+            "Aero_Tisch.dwg": "Aero table",
+        },
     ],
     ids=[
         "dotted",
@@ -145,7 +153,26 @@ def test_siblings_without_a_page_stay_unlinked():
         "translated",
         "into English",
         "materials",
+        "finish dropped",
+        "also an English word",
+        "the files' language",
+        "near types",
     ],
 )
 def test_names_that_files_spell_otherwise(cases):
     assert linked(list(cases), dict.fromkeys(cases.values())) == [{name} for name in cases.values()]
+
+
+def test_a_near_type_does_not_stand_in_for_one_that_has_a_file():
+    paths = ["Aero_Stuhl.dwg", "Aero_Sessel.dwg", "Aero_Tisch.dwg"]
+    assert linked(paths, dict.fromkeys(["Aero Chair", "Aero Table"])) == [
+        {"Aero Chair"},
+        set(),
+        {"Aero Table"},
+    ]
+
+
+def test_a_name_beside_the_article_number_is_no_other_model():
+    [[match]] = match_names([Names(["Aero Chair"], ["4101"])], ["4101_Aero_Chair.dwg"])
+    assert match.is_whole
+    assert match.is_bare
