@@ -1,6 +1,6 @@
 """Lines up the words of files with those of products' names, and measures each pair."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from cadscout.pipelines.linking.abbreviations import Expander, stands_for
 from cadscout.pipelines.linking.records import Names
 from cadscout.pipelines.linking.shortlist import Indices, shortlist
 from cadscout.pipelines.linking.translation import is_type
-from cadscout.pipelines.linking.vocabulary import Ints, NameVocabulary, Rows, split_path
+from cadscout.pipelines.linking.vocabulary import Ints, NameVocabulary, Rows
 from cadscout.pipelines.wordlists import load_words
 
 Column = NDArray[Any]
@@ -26,6 +26,7 @@ HABIT = 0.4
 MANY_FILES = 12
 """With fewer, it says little that no file has a word."""
 INITIALS = (2, 3, 4)
+LONGEST_WORD = 100
 
 
 class PairFeatures:
@@ -33,29 +34,11 @@ class PairFeatures:
 
     def __init__(self, products: Sequence[Names], paths: Sequence[str], generic: Set[str]) -> None:
         """`generic` words, such as "lamp", name a kind of product however few products have them."""
-        aliases = [
-            (number, text, is_sku)
-            for number, product in enumerate(products)
-            for is_sku, texts in ((False, product.names), (True, product.skus))
-            for text in texts
-        ]
-        split = list(map(split_path, paths))
-        vocabulary = NameVocabulary([text for _, text, _ in aliases], {stem for _, stem in split})
-        names: dict[tuple[int, tuple[int, ...]], tuple[str, bool]] = {}
-        for number, text, is_sku in aliases:
-            if codes := vocabulary.name(text):
-                names.setdefault((number, codes), (text, is_sku))
-        files: dict[tuple[int, ...], int] = {}
-        self.row_of_path = [files.setdefault(vocabulary.path(*path), len(files)) for path in split]
-        self.words = vocabulary.words
-        self.names, self.files = Rows.of([codes for _, codes in names]), Rows.of(list(files))
-        self.products = np.array([number for number, _ in names], np.intp)
-        self.texts = [text for text, _ in names.values()]
-        self.is_sku = np.array([is_sku for _, is_sku in names.values()], bool)
+        numbers = self._read(products, paths)
         self.generic = np.fromiter(map(generic.__contains__, self.words), bool, len(self.words))
-        self.expansions = self._expand(vocabulary.numbers)
+        self.expansions = self._expand(numbers)
         self._weigh(len(products))
-        self._initials = [self._initials_of(count, vocabulary.numbers) for count in INITIALS]
+        self._initials = [self._initials_of(count, numbers) for count in INITIALS]
         # Words that files give by their initials are words that files use.
         for count, initials in zip(INITIALS, self._initials, strict=True):
             row, at = np.nonzero((initials > 0) & self.in_files[initials] & ~self.known[initials])
@@ -64,9 +47,32 @@ class PairFeatures:
         none = np.zeros(0, np.intp)
         self.file, self.name = (
             shortlist(self.names.words, self.expansions[self.files.words], self.weights)
-            if names
+            if self.texts
             else (none, none)
         )
+
+    def _read(self, products: Sequence[Names], paths: Sequence[str]) -> dict[str, int]:
+        """Fill in the rows. Gives each word's number."""
+        aliases = [
+            (number, text, is_sku)
+            for number, product in enumerate(products)
+            for is_sku, texts in ((False, product.names), (True, product.skus))
+            for text in texts
+        ]
+        vocabulary = NameVocabulary([text for _, text, _ in aliases], paths)
+        names: dict[tuple[int, bytes], tuple[str, bool]] = {}
+        for number, text, is_sku in aliases:
+            if codes := vocabulary.name(text):
+                names.setdefault((number, codes), (text, is_sku))
+        files: dict[bytes, int] = {}
+        rows = (files.setdefault(vocabulary.path(path), len(files)) for path in paths)
+        self.row_of_path = np.fromiter(rows, np.intp, len(paths))
+        self.words = vocabulary.words
+        self.names, self.files = Rows.of([codes for _, codes in names]), Rows.of(files)
+        self.products = np.array([number for number, _ in names], np.intp)
+        self.texts = [text for text, _ in names.values()]
+        self.is_sku = np.array([is_sku for _, is_sku in names.values()], bool)
+        return vocabulary.numbers
 
     def _expand(self, numbers: dict[str, int]) -> Ints:
         """For each word, itself or, if no name has it, the word of a name that it stands for."""
@@ -107,7 +113,7 @@ class PairFeatures:
         self.is_type = np.fromiter(map(is_type, self.words), bool, size)
         self.is_kind = self.is_type | np.fromiter(map(listed("kinds").__contains__, self.words), bool, size)
         self.is_number = np.fromiter(map(str.isdigit, self.words), bool, size)
-        self.lengths = np.fromiter(map(len, self.words), np.int16, size)
+        self.lengths = np.fromiter(map(len, self.words), int, size).clip(max=LONGEST_WORD).astype(np.int16)
         self.letters = np.array(
             [ord(word[0]) if word.isalpha() and len(word) > 1 else 0 for word in self.words], np.int32
         )
@@ -136,23 +142,15 @@ class PairFeatures:
                     found[row, at] = number
         return found
 
-    def measure(self) -> dict[str, Column]:
-        """A column for each measure, with a row for each pair."""
-        columns: dict[str, Column] = {}
-        widths = (self.files.words > 0).sum(axis=1)[self.file] // 3 * 100 + (self.names.words > 0).sum(
-            axis=1
-        )[self.name]
-        order = np.argsort(widths, kind="stable")
+    def measure(self, columns: Mapping[str, Column]) -> None:
+        """Fill in a column for each measure, with a row for each pair."""
+        file_widths, name_widths = ((rows.words > 0).sum(axis=1) for rows in (self.files, self.names))
+        # Pairs of like widths are measured together, which spares padding.
+        order = np.lexsort((name_widths[self.name], file_widths[self.file] // 3))
         for start in range(0, len(order), PAIRS_AT_ONCE):
             pairs = order[start : start + PAIRS_AT_ONCE]
             for measure, values in self._measure(self.file[pairs], self.name[pairs]).items():
-                if measure not in columns:
-                    # Most columns are truths and small counts, which half the bytes hold exactly.
-                    columns[measure] = np.zeros(
-                        len(order), np.float32 if values.dtype.kind == "f" else np.float16
-                    )
                 columns[measure][pairs] = values
-        return columns
 
     def _align(self, file: Ints, name: Ints, rows: Indices) -> tuple[Column, Column]:
         """(file word, name word, pair): equal; and equal, abbreviated or misspelt."""

@@ -1,5 +1,7 @@
 """Measures each pair against its rivals: the file's other products, and the product's other files."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from cadscout.pipelines.linking.features import Column
@@ -9,44 +11,43 @@ _CONTESTED = ("likeness", "usable_likeness", "shared", "coverage")
 FILE_HABITS = ("behind_usual_exactness", "behind_own_file", "behind_exact_file")
 USUAL_PRIOR = 3
 """So many files with whole names are assumed beside the real ones."""
-_TOLERANCE = 1e-4
+_LEAST_SHARED = 0.01
 
 
-def rivalry(measures: dict[str, Column], file: Indices, product: Indices) -> dict[str, Column]:
-    columns = {
-        f"{name}_lead": measures[name] - best_rival(measures[name], file, product) for name in _CONTESTED
-    }
-    shared, likeness = measures["shared"], measures["likeness"]
-    shares_most = shared >= group_maximum(shared, file) - _TOLERANCE
-    is_first = likeness >= group_maximum(likeness, file) - _TOLERANCE
-    is_whole = measures["coverage"] > 1 - _TOLERANCE
+def rivalry(measures: dict[str, Column], file: Indices, product: Indices) -> Iterator[tuple[str, Column]]:
+    """Further measures by their names, one at a time."""
+    for name in _CONTESTED:
+        values = measures[name].astype(np.float32)
+        yield f"{name}_lead", values - best_rival(values, file, product)
+    shared, likeness = (measures[name].astype(np.float32) for name in ("shared", "likeness"))
+    is_first = likeness == group_maximum(likeness, file)
     # Where files mostly carry whole names, a part of one is suspect; where they are terse, it is not.
     weight = is_first / np.bincount(file, is_first)[file]
-    usual = {
-        name: (weight @ measures[name] + USUAL_PRIOR) / (weight.sum() + USUAL_PRIOR)
-        for name in ("coverage", "file_coverage")
-    }
-    columns |= {f"{name}_over_usual": measures[name] / np.float32(value) for name, value in usual.items()}
+
+    def usual(values: Column, assumed: float) -> np.float32:
+        return np.float32((weight @ values + USUAL_PRIOR * assumed) / (weight.sum() + USUAL_PRIOR))
+
+    for name in ("coverage", "file_coverage"):
+        yield f"{name}_over_usual", measures[name] / usual(measures[name], 1)
     is_exact = (measures["missing_beside_types"] == 0) & (measures["extra_words"] == 0)
-    led = np.bincount(product, is_first).astype(np.float32)
-    exact_share = (weight @ is_exact + USUAL_PRIOR / 2) / (weight.sum() + USUAL_PRIOR)
-    usual_files = np.median(led[led > 0])
-    return columns | {
-        "behind_usual_exactness": np.float32(exact_share) * ~is_exact,
-        "usual_files_led": np.broadcast_to(np.float32(usual_files), len(file)),
-        # Where a product has one file, a second one that fits less well is a sibling's.
-        "behind_own_file": ~is_exact
-        * (group_maximum(likeness, product) > likeness + _TOLERANCE)
-        / usual_files,
-        "behind_exact_file": (np.bincount(product, is_exact)[product] > 0) & ~is_exact,
-        "usual_share": np.broadcast_to(np.float32(usual["coverage"]), len(file)),
-        "sharing_as_much": np.bincount(file, shares_most).astype(np.float32)[file],
-        "rival_in_full": best_rival(shared * is_whole, file, product) / np.maximum(shared, _TOLERANCE),
-        "behind_best_file": group_maximum(likeness, product) - likeness,
-        "behind_fullest_file": group_maximum(shared, product) - shared,
-        "best_file_coverage": group_maximum(measures["file_coverage"] * is_first, product),
-        "files_led": led[product],
-    }
+    led = np.bincount(product, is_first)
+    usual_files, behind_best = np.median(led[led > 0]), group_maximum(likeness, product) - likeness
+    yield "behind_usual_exactness", usual(is_exact, 0.5) * ~is_exact
+    yield "usual_files_led", np.full(len(file), usual_files)
+    # Where a product has one file, a second one that fits less well is a sibling's.
+    yield "behind_own_file", (~is_exact & (behind_best > 0)) / usual_files
+    yield "behind_exact_file", (np.bincount(product, is_exact)[product] > 0) & ~is_exact
+    yield "usual_share", np.full(len(file), usual(measures["coverage"], 1))
+    yield "sharing_as_much", np.bincount(file, shared == group_maximum(shared, file))[file]
+    in_full = shared * (measures["coverage"] == 1)
+    yield "rival_in_full", best_rival(in_full, file, product) / np.maximum(shared, _LEAST_SHARED)
+    yield "behind_best_file", behind_best
+    yield "behind_fullest_file", group_maximum(shared, product) - shared
+    yield (
+        "best_file_coverage",
+        group_maximum(measures["file_coverage"].astype(np.float32) * is_first, product),
+    )
+    yield "files_led", led[product]
 
 
 def group_maximum(values: Column, group: Indices) -> Column:

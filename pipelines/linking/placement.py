@@ -35,7 +35,7 @@ def judge(witnesses: Witnesses) -> Iterator[Judged]:
     known: dict[Grounds, float] = {}
     for case in witnesses.cases:
         for member, candidates in zip(case.offer.members, witnesses.candidates(case), strict=True):
-            if new := list({one.grounds for one in candidates} - known.keys()):
+            if new := [one.grounds for one in candidates if one.grounds not in known]:
                 known.update(zip(new, probabilities(load_placement(), new), strict=True))
             scored = [(known[one.grounds], one) for one in candidates if known[one.grounds] >= WORTH_SHOWING]
             yield Judged(case, member, sorted(scored, key=lambda pair: -pair[0]))

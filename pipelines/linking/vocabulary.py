@@ -1,9 +1,10 @@
 """Turns the names of products and the paths of files into rows of word numbers."""
 
 import re
-from collections.abc import Collection, Sequence, Set
+from array import array
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,12 +44,11 @@ class Rows:
     in_folder: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, texts: Sequence[Sequence[int]]) -> "Rows":
-        lengths = np.fromiter(map(len, texts), np.int32, len(texts))
+    def of(cls, texts: Collection[bytes]) -> "Rows":
+        """From what `NameVocabulary` gives."""
+        lengths = np.fromiter(map(len, texts), np.int32, len(texts)) // np.int32().itemsize
         codes = np.zeros((len(texts), max(2, lengths.max(initial=0))), np.int32)
-        codes[np.arange(codes.shape[1]) < lengths[:, None]] = np.fromiter(
-            chain.from_iterable(texts), np.int32
-        )
+        codes[np.arange(codes.shape[1]) < lengths[:, None]] = np.frombuffer(b"".join(texts), np.int32)
         return cls(codes >> _FLAG_BITS, codes & GLUED > 0, codes & IN_FOLDER > 0)
 
     def take(self, rows: NDArray[np.intp]) -> "Rows":
@@ -61,19 +61,23 @@ class Rows:
 class NameVocabulary:
     """The products' own spelling leads: a file's words are split, and respelt, to meet it."""
 
-    def __init__(self, names: Collection[str], stems: Collection[str]) -> None:
+    def __init__(self, names: Collection[str], paths: Iterable[str]) -> None:
         self.words = [""]
         self.numbers = {"": 0}
         self._readings: dict[str, tuple[int, ...]] = {}
         self._folders: dict[str, list[int]] = {}
         cut = [words_of(name) for name in names]
         self._known = {singular(word) for words in cut for word in words if word.isalpha()}
-        in_files = {pair for stem in stems for pair in pairwise(["", *words_of(stem)])}
-        file_words = {word for _, word in in_files}
+        pairs = {pair for words in cut for pair in pairwise(words)}
+        file_words: set[str] = set()
+        file_runs: set[str] = set()
+        for _, stem in map(_split, paths):
+            file_words.update(words := words_of(stem))
+            file_runs.update(_GROUPED.findall(stem))
+            pairs.update(pairwise(words))
         self._translator = Translator(cut, self._known, set(filter(str.isalpha, file_words)))
         self._respelt = {without_umlaut_spelling(word): word for word in sorted(self._known)}
         # "Toolboard" is two words if anyone writes "Tool Board".
-        pairs = in_files.union(*map(pairwise, cut))
         joined = (
             (singular(first + second), (first, second))
             for first, second in sorted(p for p in pairs if p[0].isalpha() and p[1].isalpha())
@@ -82,24 +86,24 @@ class NameVocabulary:
             whole: halves for whole, halves in joined if len(whole) > max(MIN_PIECE, *map(len, halves))
         }
         numbers = {word for words in cut for word in words if word.isdigit()}
-        self._groups = _grouped_numbers(names, stems, numbers, set(filter(str.isdigit, file_words)) - numbers)
+        self._groups = _grouped_numbers(
+            names, file_runs, numbers, set(filter(str.isdigit, file_words)) - numbers
+        )
 
-    def name(self, text: str) -> tuple[int, ...]:
-        """Word numbers, shifted to make room for flags."""
-        return tuple(self._codes(words_of(text))[:MAX_WORDS])
+    def name(self, text: str) -> bytes:
+        """Word numbers, shifted to make room for flags. Bytes take a third of the memory of a tuple."""
+        return array("i", self._codes(words_of(text))[:MAX_WORDS]).tobytes()
 
-    def path(self, folder: str, stem: str) -> tuple[int, ...]:
+    def path(self, path: str) -> bytes:
         """The words of its folders that the file name lacks, then those of the file name."""
+        folder, stem = _split(path)
         codes = self._codes(self._file_words(stem))[:MAX_WORDS]
-        if not folder:
-            return tuple(codes)
         if folder not in self._folders:
             parts = [self._codes(self._file_words(without_extension(part))) for part in folder.split("/")]
             self._folders[folder] = list(dict.fromkeys(code | IN_FOLDER for part in parts for code in part))
         own = {code >> _FLAG_BITS for code in codes}
-        return (*(code for code in self._folders[folder] if code >> _FLAG_BITS not in own), *codes)[
-            -MAX_WORDS:
-        ]
+        lacking = [code for code in self._folders[folder] if code >> _FLAG_BITS not in own]
+        return array("i", (lacking + codes)[-MAX_WORDS:]).tobytes()
 
     def _file_words(self, text: str) -> list[str]:
         # The letters of "A.I. Chair" may stand apart in "a-i-chair".
@@ -161,10 +165,10 @@ class NameVocabulary:
 
 
 def _grouped_numbers(
-    names: Collection[str], stems: Collection[str], known: Set[str], new: Set[str]
+    names: Collection[str], file_runs: Set[str], known: Set[str], new: Set[str]
 ) -> dict[str, tuple[str, ...]]:
     """The numbers that are several. `known` are those of the names, and `new` those that only files have."""
-    groups = {}
+    groups: dict[str, tuple[str, ...]] = {}
     # Files leave out the last digits of an article number, which stand for a finish.
     for number in known:
         for cut in range(
@@ -173,7 +177,7 @@ def _grouped_numbers(
             if number[:cut] in new:
                 groups[number] = (number[:cut], plain_word(number[cut:]))
     # "30214567" is three numbers if anyone writes "302.145.67", and "302145" is two of them.
-    for run in (run for texts in (stems, names) for run in sorted(set(_GROUPED.findall("\n".join(texts))))):
+    for run in [*sorted(file_runs), *sorted(_GROUPED.findall("\n".join(names)))]:
         parts = re.split(r"\D", run)
         for some in (parts, parts[:-1], parts[1:]):
             whole = plain_word("".join(some))
@@ -188,7 +192,7 @@ def _grouped_numbers(
     return groups
 
 
-def split_path(path: str) -> tuple[str, str]:
+def _split(path: str) -> tuple[str, str]:
     """The folders, and the file name without its extension."""
     folder, _, name = path.replace("\\", "/").rpartition("/")
     return folder, without_extension(name)

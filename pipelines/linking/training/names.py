@@ -121,7 +121,7 @@ def _fit(examples: list[_Example]) -> Trees:
 
 
 def _figures(example: _Example, model: Trees) -> dict[str, float]:
-    matches = example.pairs.matches(model, LINKED_FROM)
+    matches = example.pairs.scored(model, LINKED_FROM).matches()
     found = {(match.product, path): match.confidence for path, row in enumerate(matches) for match in row}
     right, sure = (
         example.catalogue.links,
