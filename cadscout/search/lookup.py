@@ -20,6 +20,7 @@ from cadscout.search.spelling import (
     near_names,
     spelling_in_phrase,
     typos_allowed,
+    without_umlaut_letters,
 )
 
 Scores = NDArray[np.float32]
@@ -87,6 +88,8 @@ class WordLookup:
     def _spelling_alone(self, word: str, is_lost: bool) -> str | None:
         if len(word) < MIN_PART or load_taxonomy().look_up(word)[0]:
             return None
+        if name := without_umlaut_letters(word):
+            return name
         names = near_names(word)
         offered = [one for one in names if names[one] == 1 and self._is_offered(one)]
         best = min(offered, key=lambda one: _unlikelihood(word, one), default=None)

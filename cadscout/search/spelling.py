@@ -1,5 +1,6 @@
 """Tells real words from typos and fragments, and finds the taxonomy's words that a typo may mean."""
 
+import re
 from functools import cache, lru_cache
 
 from rapidfuzz.distance import OSA
@@ -61,6 +62,13 @@ def near_names(word: str) -> dict[str, int]:
         if (is_english_name(name) and (typos_allowed(word) or is_slip(word, name)))
         or (len(word) >= FOREIGN_FROM and distance == 1 and name[0] == word[0])
     }
+
+
+def without_umlaut_letters(word: str) -> str | None:
+    """The taxonomy's German name that is meant where "ue" stands for "ü", as in "Stuehle"."""
+    taxonomy, plain = load_taxonomy(), re.sub("([aou])e", r"\1", word)
+    is_german = any(sense.languages & taxonomy.bits["de"] for sense in taxonomy.look_up(plain)[0])
+    return plain if is_german else None
 
 
 def spelling_in_phrase(before: str, word: str, after: str) -> str | None:

@@ -78,6 +78,7 @@ def found(catalog, query="", **options):
         ("أريكة", {"sofa", "divano"}),
         ("flor lamp", {"floor"}),
         ("wal lamp", {"wall"}),
+        ("Stuehle", {"stuhl"}),
         ("sfa bed", {"sofabed"}),
         ("sofsa", {"sofa", "divano"}),
         ("armchiars", {"oak", "steel", "plain"}),
