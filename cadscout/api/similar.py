@@ -61,22 +61,22 @@ class _Index:
 
     def __init__(self, model: TopicModel) -> None:
         self.model = model
-        self._loadeds: dict[int, _LoadedSite] = {}
+        self._by_id: dict[int, _LoadedSite] = {}
         self._lock = threading.Lock()
 
-    def loadeds(self, catalog: Catalog) -> list[_LoadedSite]:
+    def loaded_sites(self, catalog: Catalog) -> list[_LoadedSite]:
         query = select(sites.c.id, sites.c.name, topic_vectors.c.digest).outerjoin(topic_vectors)
         with self._lock, catalog.database.reading() as connection:
-            loadeds = {}
+            by_id = {}
             for site_id, name, digest in connection.execute(query.order_by(sites.c.name)).all():
-                loaded = self._loadeds.get(site_id)
+                loaded = self._by_id.get(site_id)
                 if loaded is None or (loaded.site, loaded.digest) != (name, digest):
                     columns = topic_store.stored(connection, site_id, self.model)
                     columns = columns or topic_store.computed(connection, site_id, self.model)
                     loaded = _LoadedSite(name, digest, columns, self.model.width)
-                loadeds[site_id] = loaded
-            self._loadeds = loadeds
-            return [loaded for loaded in loadeds.values() if loaded.ids]
+                by_id[site_id] = loaded
+            self._by_id = by_id
+            return [loaded for loaded in by_id.values() if loaded.ids]
 
 
 _INDEXES: WeakKeyDictionary[Catalog, _Index] = WeakKeyDictionary()
@@ -102,22 +102,22 @@ def similar(
     subject = subject_of(catalog, query) if isinstance(query, str) else query
     product = subject if isinstance(subject, Product) else None
     vector = topics.vectors([listing_of(product) if product else str(subject)])[0] / SCALE
-    if not (loadeds := index.loadeds(catalog)):
+    if not (loaded_sites := index.loaded_sites(catalog)):
         return []
-    scores: Floats = np.concatenate([loaded.vectors @ vector for loaded in loadeds])
-    starts = np.cumsum([0, *(len(loaded.ids) for loaded in loadeds)])
+    scores: Floats = np.concatenate([loaded.vectors @ vector for loaded in loaded_sites])
+    starts = np.cumsum([0, *(len(loaded.ids) for loaded in loaded_sites)])
     if own := load_taxonomy().types.get(product.type or "") if product else type_of_name(str(subject)):
-        types = np.concatenate([loaded.types for loaded in loadeds])
+        types = np.concatenate([loaded.types for loaded in loaded_sites])
         scores = _by_type(scores, types, own)
     allowed = scores >= MIN_SIMILARITY
     if not without_cad:
-        allowed &= np.concatenate([loaded.has_cad for loaded in loadeds])
+        allowed &= np.concatenate([loaded.has_cad for loaded in loaded_sites])
     if product and not same_maker:
-        allowed &= _of_other_makers(loadeds, product)
+        allowed &= _of_other_makers(loaded_sites, product)
     best = _best(scores, allowed, max(0, limit) + 1)
     owners = (starts.searchsorted(best, "right") - 1).tolist()
     found = {
-        loadeds[loaded].ids[at - starts[loaded]]: float(scores[at])
+        loaded_sites[loaded].ids[at - starts[loaded]]: float(scores[at])
         for loaded, at in zip(owners, best, strict=True)
     }
     found.pop(product.id if product else "", None)
@@ -156,11 +156,11 @@ def _kin(concept: Concept) -> frozenset[str]:
     return frozenset(one for member in line for one in (member.id, *member.related))
 
 
-def _of_other_makers(loadeds: list[_LoadedSite], product: Product) -> np.ndarray:
+def _of_other_makers(loaded_sites: list[_LoadedSite], product: Product) -> np.ndarray:
     """On the product's own site, which may be a shop, only those that name another brand."""
-    own, brands = _brand_code(product.brand), np.concatenate([loaded.brands for loaded in loadeds])
+    own, brands = _brand_code(product.brand), np.concatenate([loaded.brands for loaded in loaded_sites])
     elsewhere = np.repeat(
-        [loaded.site != product.site for loaded in loadeds], [len(loaded.ids) for loaded in loadeds]
+        [loaded.site != product.site for loaded in loaded_sites], [len(loaded.ids) for loaded in loaded_sites]
     )
     both_named = (brands != _NO_BRAND) & (own != _NO_BRAND)
     return np.where(both_named, brands != own, elsewhere)

@@ -1,6 +1,6 @@
 """Scores every product for one word, in the ways that the word may be meant."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from functools import cache
 
 import numpy as np
@@ -8,20 +8,9 @@ from numpy.typing import NDArray
 
 from cadscout.classifiers.core.english_words import is_english
 from cadscout.classifiers.core.words import is_unspaced
-from cadscout.classifiers.taxonomy.table import load_taxonomy
 from cadscout.search.records import Field
 from cadscout.search.snapshot import Snapshot
-from cadscout.search.spelling import (
-    Beside,
-    is_compound_with,
-    is_english_name,
-    is_real,
-    is_slip,
-    near_names,
-    spelling_in_phrase,
-    typos_allowed,
-    without_umlaut_letters,
-)
+from cadscout.search.spelling import is_compound_with, is_real, typos_allowed
 
 Scores = NDArray[np.float32]
 Holders = Callable[[Collection[str]], NDArray[np.intp]]
@@ -33,10 +22,10 @@ PLURAL_ENDINGS = ("s", "es", "e", "n", "en")
 MIN_PART = 3
 """Fewer letters are looked for only at the start of the words of names."""
 MIN_CODE = 4
-RARE, RARE_AS_PART, LIKELIER = 5, 25, 10
-"""A word in so few products is also read as a typo, if a near one is `LIKELIER` times as common."""
+RARE = 5
+"""A word in fewer products may be a typo or a part of another."""
 SECOND_GUESS = 0.3
-"""Ranks such a reading behind the products that have the word as typed."""
+"""Ranks the products with a near word behind those that have the word as typed."""
 
 
 class WordLookup:
@@ -46,7 +35,7 @@ class WordLookup:
         self._snapshot, self._holders = snapshot, holders
         self._vocabularies = snapshot.vocabularies
         self.as_typed = cache(self._as_typed)
-        self._misspelt = cache(self._as_misspelt)
+        self.misspelt = cache(self._as_misspelt)
 
     def nothing(self) -> Scores:
         return np.zeros(len(self._snapshot.live), np.float32)
@@ -70,57 +59,14 @@ class WordLookup:
         ), False
 
     def with_typos(self, word: str) -> Scores:
-        scores, spelling = self._misspelt(word)
+        scores, spelling = self.misspelt(word)
         typed = self.as_typed(word)
         if spelling:
             scores = np.maximum(scores, self.as_typed(spelling) * MISSPELT**2)
         either: Scores = np.maximum(typed, scores * (SECOND_GUESS if typed.any() else 1))
         return either
 
-    def spelling(self, word: str, beside: Sequence[Beside] = (), is_lost: bool = False) -> str | None:
-        """What the word is a typo of, if anything. With `is_lost`, even a product's name may be a typo."""
-        if word.isdigit() or is_english(word) or (self._is_name(word) and not is_lost):
-            return None
-        beside = () if self.has(Field.LABEL, word) and not is_lost else beside
-        in_phrase = (spelling_in_phrase(before, word, after) for before, after in beside)
-        return next(filter(None, in_phrase), None) or self._spelling_alone(word, is_lost)
-
-    def _spelling_alone(self, word: str, is_lost: bool) -> str | None:
-        if len(word) < MIN_PART or load_taxonomy().look_up(word)[0]:
-            return None
-        if name := without_umlaut_letters(word):
-            return name
-        names = near_names(word)
-        offered = [one for one in names if names[one] == 1 and self._is_offered(one)]
-        best = min(offered, key=lambda one: _unlikelihood(word, one), default=None)
-        if is_real(word):
-            # "Tabel" is Dutch, but far more often two letters of an English word that changed places.
-            swapped = (one for one in names if sorted(one) == sorted(word) and is_english_name(one))
-            return None if self.as_typed(word).any() else next(swapped, None)
-        count = np.count_nonzero(self.as_typed(word))
-        is_whole_word = any(self.has(place, word) for place in WEIGHTS)
-        is_rare = is_lost or count < (RARE if is_whole_word else RARE_AS_PART)
-        if best and (is_rare or not is_whole_word):
-            return best
-        if not is_rare or not typos_allowed(word):
-            return None
-        alike = (one for one in names if one[0] == word[0] or names[one] == 1)
-        name = min(alike, key=lambda one: (names[one], _unlikelihood(word, one)), default=None)
-        scores, spelling = self._misspelt(word)
-        if spelling and (is_lost or np.count_nonzero(scores) >= LIKELIER * count):
-            is_nearer = name and names[name] < self._vocabulary_distance(word)
-            return name if is_nearer else spelling
-        return None if count else name
-
-    def _is_offered(self, name: str) -> bool:
-        """Whether some product's name has what this name of the taxonomy means, in any language."""
-        return any(self.has(Field.NAMED, sense.concept.id) for sense in load_taxonomy().look_up(name)[0])
-
-    def _vocabulary_distance(self, word: str) -> int:
-        near = (self._vocabularies[place].near(word, typos_allowed(word)) for place in WEIGHTS)
-        return min(distance for found in near for distance in found.values())
-
-    def _is_name(self, word: str) -> bool:
+    def is_name(self, word: str) -> bool:
         return self.has(Field.NAME, word) and bool(self._holders([Field.NAME.of(word)]).size)
 
     def _as_typed(self, word: str) -> Scores:
@@ -145,7 +91,7 @@ class WordLookup:
                 related = [one for one in found if not is_word or is_compound_with(one, word)]
                 self._lift(scores, place, related, weight * share)
         self._add_halves(scores, word)
-        if len(word) >= MIN_CODE and np.count_nonzero(scores) < RARE and not self._is_name(word):
+        if len(word) >= MIN_CODE and np.count_nonzero(scores) < RARE and not self.is_name(word):
             place = Field.WHOLE if word.isdigit() else Field.TEXT
             found = self._vocabularies[place].containing(word)
             self._lift(
@@ -165,6 +111,7 @@ class WordLookup:
                 scores[both] = np.maximum(scores[both], WEIGHTS[Field.NAME] * INSIDE)
 
     def _as_misspelt(self, word: str) -> tuple[Scores, str | None]:
+        """The products with a word near it, and the likeliest of those words."""
         scores, support = self.nothing(), dict[str, float]()
         for place, weight in WEIGHTS.items():
             for other, distance in self._vocabularies[place].near(word, typos_allowed(word)).items():
@@ -180,14 +127,3 @@ class WordLookup:
         numbers = self._holders(list(map(place.of, found)))
         scores[numbers] = np.maximum(scores[numbers], worth)
         return len(numbers)
-
-
-def _unlikelihood(word: str, name: str) -> tuple[bool, ...]:
-    """Orders the names that are equally near a typo."""
-    sense = load_taxonomy().look_up(name)[0][0]
-    return (
-        not is_english_name(name),
-        sense.concept.group != "type",
-        not is_slip(word, name),
-        sense.is_doubtful,
-    )

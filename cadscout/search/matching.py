@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from cadscout.search.records import Field, QueryPart
 from cadscout.search.sizes import SizeTable
 from cadscout.search.snapshot import Snapshot
 from cadscout.search.type_matching import IS, MAY_BE, MENTIONS, RELATED, TypeMatch, match_type
+from cadscout.search.typos import respell
 
 ENOUGH = 10
 """With fewer products that have all that was asked, those follow of which the page does not say."""
@@ -60,7 +62,7 @@ class Matcher:
     def _understood(self, text: str, is_known: bool) -> QueryMatch:
         if is_known:
             return self._answer(read_query(text, lambda word, beside: None))
-        spelling = self._lookup.spelling
+        spelling = partial(respell, self._lookup)
         query = read_query(text, spelling)
         found = self._answer(query)
         lost = {one.label for one in found.reading if one.role == "word" and not one.is_met}

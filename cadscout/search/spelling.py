@@ -55,13 +55,21 @@ def is_compound_with(word: str, part: str) -> bool:
 
 
 def near_names(word: str) -> dict[str, int]:
-    """The taxonomy's names that the word may be a typo of, each with its distance."""
-    return {
-        name: distance
-        for name, distance in _within(word, max(1, typos_allowed(word))).items()
-        if (is_english_name(name) and (typos_allowed(word) or is_slip(word, name)))
-        or (len(word) >= FOREIGN_FROM and distance == 1 and name[0] == word[0])
-    }
+    """The taxonomy's names that the word may be a typo of, each with its distance, the likeliest first."""
+
+    def is_likely(name: str, distance: int) -> bool:
+        starts_alike = name[0] == word[0]
+        if not is_english_name(name):
+            return len(word) >= FOREIGN_FROM and distance == 1 and starts_alike
+        return (distance == 1 or starts_alike) if typos_allowed(word) else _is_slip(word, name)
+
+    def order(name: str) -> tuple[int, ...]:
+        sense = load_taxonomy().look_up(name)[0][0]
+        is_type = sense.concept.group == "type"
+        return near[name], not is_english_name(name), not is_type, not _is_slip(word, name), sense.is_doubtful
+
+    near = _within(word, max(1, typos_allowed(word)))
+    return {name: near[name] for name in sorted(near, key=order) if is_likely(name, near[name])}
 
 
 def without_umlaut_letters(word: str) -> str | None:
@@ -77,7 +85,7 @@ def spelling_in_phrase(before: str, word: str, after: str) -> str | None:
     A word of another language is taken for a typo only if that name is English.
     """
     near = _within(before + word + after, max(1, typos_allowed(word)))
-    for name in sorted(near, key=lambda name: (near[name], not is_slip(before + word + after, name))):
+    for name in sorted(near, key=lambda name: (near[name], not _is_slip(before + word + after, name))):
         meant = name[len(before) : len(name) - len(after)]
         is_type = any(sense.concept.group == "type" for sense in load_taxonomy().look_up(name)[0])
         is_likely = is_english(meant) if is_english_name(name) else not is_real(word)
@@ -86,7 +94,7 @@ def spelling_in_phrase(before: str, word: str, after: str) -> str | None:
     return None
 
 
-def is_slip(word: str, meant: str) -> bool:
+def _is_slip(word: str, meant: str) -> bool:
     """Whether letters were only dropped, doubled or swapped, which is likelier than a wrong one."""
     return set(word) <= set(meant)
 

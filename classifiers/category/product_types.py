@@ -9,9 +9,9 @@ from cadscout.classifiers.core.listings import Listing
 from cadscout.classifiers.core.tokens import Floats
 from cadscout.classifiers.taxonomy.table import load_taxonomy
 
-MIN_FOR_PLAIN_WORD, MIN_FOR_DOUBTFUL_WORD = 0.6, 0.75
-"""The model must be so sure of a category to confirm a type that the name does not plainly state."""
-MIN_WITHOUT_TYPE = 0.85
+MIN_WITH_PLAIN_WORD, MIN_WITHOUT = 0.6, 0.85
+"""The model must be so sure of a category that the name does not plainly state, with and without a plain word
+for it elsewhere in the listing."""
 
 
 class CategoryScorer(Protocol):
@@ -39,10 +39,8 @@ def type_listings(listings: Sequence[Listing], model: CategoryScorer) -> list[Ty
     for at, chances in zip(open_ones, model.probabilities([listings[at] for at in open_ones]), strict=True):
         category, chance = model.labels[int(chances.argmax())], float(chances.max())
         head = next((one for one in clues[at].possible_types() if one.type.category == category), None)
-        if head and chance >= (MIN_FOR_PLAIN_WORD if head.is_sure else MIN_FOR_DOUBTFUL_WORD):
-            found[at] = Typed(head.type.id, category)
-        elif category and chance >= MIN_WITHOUT_TYPE:
-            found[at] = Typed(None, category)
+        if category and chance >= (MIN_WITH_PLAIN_WORD if head and head.is_sure else MIN_WITHOUT):
+            found[at] = Typed(head.type.id if head else None, category)
     return found
 
 
