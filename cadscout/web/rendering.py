@@ -78,8 +78,8 @@ def type_name(type_id: str) -> str:
 def stated_size(size: Size | None) -> str:
     """Such as "W 1,600 × D 800 × H 740 mm"."""
     lengths = {"W": size.width, "D": size.depth, "H": size.height} if size else {}
-    stated = " × ".join(f"{letter} {round(mm, 1):,g}" for letter, mm in lengths.items() if mm)
-    return stated and f"{stated} mm"
+    stated = " × ".join(f"{letter}\xa0{round(mm, 1):,g}" for letter, mm in lengths.items() if mm)
+    return stated and f"{stated}\xa0mm"
 
 
 def pointed_at(url: str, text: str) -> str:
