@@ -1,12 +1,12 @@
 """What the catalogue stores and returns, and how records become bytes."""
 
-import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar
 
 import msgspec
+from isal import isal_zlib
 
 from cadscout.pipelines.items import Product, Status
 
@@ -223,11 +223,11 @@ def timestamp(moment: datetime) -> str:
 
 def pack(record: object) -> bytes:
     """Fields are stored by name, so a record that gains one with a default still opens."""
-    return zlib.compress(msgspec.msgpack.encode(record), 1)
+    return isal_zlib.compress(msgspec.msgpack.encode(record), 1)
 
 
 def unpack(content: bytes, kind: type[T]) -> T:
-    return msgspec.msgpack.decode(zlib.decompress(content), type=kind)
+    return msgspec.msgpack.decode(isal_zlib.decompress(content), type=kind)
 
 
 def to_json(record: object) -> str:
