@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from cadscout.pipelines.cad import embedded
 from cadscout.pipelines.cad.documents import PHOTOMETRY_EXTENSIONS, names_document
@@ -17,7 +17,7 @@ from cadscout.pipelines.cad.formats import archive_of, format_of, name_in
 from cadscout.pipelines.cad.keyword_scan import FOLD, Sieve
 from cadscout.pipelines.cad.share_hosts import share_marks
 from cadscout.pipelines.cad.surroundings import MAX_ROW_CHARACTERS
-from cadscout.pipelines.cad.wording import cad_words, says_cad, says_download, words
+from cadscout.pipelines.cad.wording import cad_words, is_portal, offers_cad, says_cad, says_download, words
 from cadscout.pipelines.page.links import link_text
 from cadscout.pipelines.page.records import Page
 
@@ -78,6 +78,9 @@ class Scan:
         for tag in sorted(tags - {"script", "style", "path"}):
             yield from _named_in_attributes(page.anchors if tag == "a" else page.tree.tags(tag), endings)
         yield from self._in_controls()
+        yield from self._in_frames()
+        if "a" in tags:
+            yield from _in_templates(page)
         searches = [embedded.named_files] * bool(tags - {"a"}) + [
             embedded.labelled_downloads
         ] * self.offers_here
@@ -106,6 +109,15 @@ class Scan:
             href = node.attrs.get("href") or ""
             for address in self._handled(href) if href.startswith("javascript:") else [href]:
                 yield LinkCandidate(address, link_text(node), node)
+
+    def _in_frames(self) -> Iterator[LinkCandidate]:
+        """A portal's catalogue or a download area, set into the page under words that offer CAD data."""
+        for node in self.page.tree.tags("iframe") if self.cad_blocks else ():
+            source, line = node.attrs.get("src") or node.attrs.get("data-src") or "", self.page.block_of(node)
+            above = (self.page.layout.texts[at] for at in (line - 1, line - 2) if at in self.cad_blocks)
+            is_player = "allowfullscreen" in node.attrs and not is_portal(source)
+            if (label := next(filter(offers_cad, above), None)) and not is_player:
+                yield LinkCandidate(embedded.wrapped_address("iframe", source), label, node)
 
     def _in_controls(self) -> Iterator[LinkCandidate]:
         """Any attribute of a button, a menu's entry, or an element around the words of an offer."""
@@ -162,6 +174,15 @@ def _lines_with(sieve: Sieve, lines: Sequence[str]) -> set[int]:
         line, last = line + data.count(0, last, at), at
         found.add(min(line, len(lines) - 1))
     return found if lines else set()
+
+
+def _in_templates(page: Page) -> Iterator[LinkCandidate]:
+    """A script shows these links later. The parser keeps them out of the page's tree."""
+    for template in page.tree.tags("template"):
+        markup = (template.html or "").replace("<template", "<div").replace("</template", "</div")
+        for node in LexborHTMLParser(markup).tags("a"):
+            if _is_file_address(node, "href", href := node.attrs.get("href") or "") and "{" not in href:
+                yield LinkCandidate(href, link_text(node), template)
 
 
 def _tag_at(raw: bytes, position: int) -> str:

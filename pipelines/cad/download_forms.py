@@ -11,7 +11,17 @@ from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.consent import Terms
 from cadscout.pipelines.cad.formats import archive_of, format_of, name_in
-from cadscout.pipelines.cad.forms import Button, Field, Form, Menu, MenuOption, Submission, read_form
+from cadscout.pipelines.cad.forms import (
+    Button,
+    Field,
+    Form,
+    Menu,
+    MenuOption,
+    Submission,
+    button_label,
+    form_area,
+    read_form,
+)
 from cadscout.pipelines.cad.records import Demand
 from cadscout.pipelines.cad.wording import (
     MAX_LABEL,
@@ -75,13 +85,14 @@ def _buttons(page: Page, offering: Collection[int] | None) -> Iterator[tuple[For
     """Each button with its form, and the element that a visitor takes for that form."""
     for node in page.tree.tags("form"):
         if not (node.css_first("h1, [name=__VIEWSTATE]") and node.css_first("a[href], nav")):
-            if (offering is None or _is_worth_reading(page, node, offering)) and (
+            area = form_area(node)
+            if (offering is None or _is_worth_reading(page, area, offering)) and (
                 form := read_form(page, node)
             ):
-                yield from ((form, button, node) for button in form.buttons)
+                yield from ((form, button, area) for button in form.buttons)
             continue
         for control in node.css(_PRESSABLE):
-            label = control.text() or control.attrs.get("value") or control.attrs.get("alt") or ""
+            label = button_label(control)
             if says_download(label) or says_cad(label):
                 part = _part_around(control, node)
                 if form := read_form(page, node, part):
@@ -94,9 +105,10 @@ def _is_worth_reading(page: Page, node: LexborNode, offering: Collection[int]) -
     box = page.box_of(node)
     start, end = page.layout.starts[box], page.layout.ends[box]
     heading = page.heading_above(start)
-    if (heading and heading[0] in offering) or any(start - 1 <= block < end for block in offering):
+    # The control that sends a form may stand right after it.
+    if (heading and heading[0] in offering) or any(start - 1 <= block <= end for block in offering):
         return True
-    labels = [one.attrs.get("value") or one.attrs.get("alt") or "" for one in node.css(_PRESSABLE)]
+    labels = map(button_label, node.css(_PRESSABLE))
     return any(says_download(text) or says_cad(text) for text in (node.attrs.get("action") or "", *labels))
 
 

@@ -9,8 +9,16 @@ from cadscout.pipelines.cad.candidates import Scan
 from cadscout.pipelines.cad.consent import Terms, demand_around, is_consent
 from cadscout.pipelines.cad.documents import document_kind, may_be_document
 from cadscout.pipelines.cad.download_forms import FormOffer, form_offers
-from cadscout.pipelines.cad.formats import archive_of, format_of, is_file_address, is_file_name, name_in
-from cadscout.pipelines.cad.name_words import says_something
+from cadscout.pipelines.cad.formats import (
+    SELF_EXTRACTING,
+    archive_of,
+    extension_of,
+    format_of,
+    is_file_address,
+    is_file_name,
+    name_in,
+)
+from cadscout.pipelines.cad.name_words import says_something, telling_words
 from cadscout.pipelines.cad.promises import find_promises
 from cadscout.pipelines.cad.records import Downloads, FileLink
 from cadscout.pipelines.cad.share_hosts import is_share
@@ -91,10 +99,10 @@ class _Finder:
         attributes, line = node.attributes, self._scan.page.layout.anchors.get(node.mem_id)
         is_button = node.tag != "script" and (attributes.get("href") or "#").startswith(("#", "javascript:"))
         is_named = line in self._scan.by_documents
-        is_unfollowed = is_button or (
-            offers_cad(text) and site_of(url) != site_of(self._scan.page.url) and not is_in_frame(node)
+        needs_a_look = is_button or (
+            offers_cad(text) and _is_pages_own_offer(url, self._scan.page.url) and not is_in_frame(node)
         )
-        roles = _roles(url, text, "download" in attributes, is_unfollowed, is_named)
+        roles = _roles(url, text, "download" in attributes, needs_a_look, is_named)
         if self._scan.offers_here and is_consent(url, text) and not is_in_frame(node):
             texts = self._scan.page.layout.texts
             if not any("cookie" in texts[at].lower() for at in _lines_before(line) if 0 <= at < len(texts)):
@@ -135,20 +143,27 @@ class _Finder:
             first.text = first.text or link.text
 
 
+def _is_pages_own_offer(url: str, page: str) -> bool:
+    """Whether it leads to another site or to a page for this one alone, and not to a download area."""
+    if site_of(url) != site_of(page) or "?" in url:
+        return True
+    return not telling_words(name_in(page)).isdisjoint(telling_words(url.split("/", 3)[-1]))
+
+
 def _lines_before(line: int | None) -> range:
     return range(0) if line is None else range(line - OFFER_LINES, line + 2)
 
 
 @lru_cache(maxsize=1 << 13)
-def _roles(url: str, text: str, says_file: bool, is_unfollowed: bool, is_named: bool) -> frozenset[str]:
+def _roles(url: str, text: str, says_file: bool, needs_a_look: bool, is_named: bool) -> frozenset[str]:
     """What a link may be. Menus repeat theirs on every page, so the answer is kept.
 
     `says_file` is for a `download` attribute, and `is_named` for a row that names a document.
-    `is_unfollowed` is for a button or an offer on another site, which the crawl does not follow as a page.
+    `needs_a_look` is for a button or an offer whose files would else be missed, or lose their page.
     """
     if is_portal(url) and not is_file_address(url):
         return frozenset({"portal"})
-    is_file = _may_be_file(url, text, says_file, is_unfollowed)
+    is_file = _may_be_file(url, text, says_file, needs_a_look)
     roles = {
         "file": is_file,
         "share": not is_file and not is_file_address(url) and is_share(url),
@@ -157,9 +172,9 @@ def _roles(url: str, text: str, says_file: bool, is_unfollowed: bool, is_named: 
     return frozenset(role for role, holds in roles.items() if holds)
 
 
-def _may_be_file(url: str, text: str, says_file: bool, is_unfollowed: bool) -> bool:
+def _may_be_file(url: str, text: str, says_file: bool, needs_a_look: bool) -> bool:
     name = name_in(url)
-    if format_of(name) or archive_of(name):
+    if format_of(name) or archive_of(name) or (extension_of(name) == SELF_EXTRACTING and offers_cad(text)):
         return True
     names_format = bool(format_named(text)) and not says_something(text)
     if is_file_address(url) or (_PAGE_EXTENSION.search(url) and not names_format):
@@ -172,5 +187,5 @@ def _may_be_file(url: str, text: str, says_file: bool, is_unfollowed: bool) -> b
     if not _NAMES_ONE_THING.search(address) or _PAGING.search(url):
         # The crawl follows any other link as a page, and so finds out if it is a file.
         is_offer = is_label and (offers_cad(text) or says_download(text))
-        return bool(address) and (names_format or (is_offer and (is_unfollowed or is_share(url))))
+        return bool(address) and (names_format or (is_offer and (needs_a_look or is_share(url))))
     return says_download(address) or (is_label and (says_cad(text) or says_download(text)))

@@ -12,6 +12,8 @@ from cadscout.pipelines.wordlists import load_words
 
 SIGNATURE_BYTES = 4096
 ARCHIVE_EXTENSIONS = {"zip": "zip", "zipx": "zip", "7z": "7z", "rar": "rar", "tar": "tar", "tgz": "tar"}
+SELF_EXTRACTING = "exe"
+"""The extension of a program that may have a zip at its end."""
 SHARED_WITH_SOFTWARE = frozenset({"obj", "asm", "par"})
 """Formats whose extension compilers use too."""
 
@@ -25,8 +27,10 @@ _STARTS_LIKE = {
 }
 """Formats whose first bytes may be those of another, so that only the name tells them apart."""
 _KINDS: dict[str, Kind] = {"2d": "2d", "3d": "3d", "bim": "bim"}
-# "x.stp.gz" is a STEP file, and Creo numbers its saves "x.prt.3".
-_EXTENSION = re.compile(r"\.(\w{1,10}?)(?:\.(?:gz|bz2|xz|zst)|(?<=prt|asm|drw)\.\d+)?$", re.IGNORECASE)
+# "x.stp.gz" is a STEP file, Creo numbers its saves "x.prt.3", and 7-Zip its parts "x.zip.001".
+_EXTENSION = re.compile(
+    r"\.(\w{1,10}?)(?:\.(?:gz|bz2|xz|zst)|(?<=prt|asm|drw)\.\d+|(?<=zip|\.7z)\.\d{3})?$", re.IGNORECASE
+)
 _ARCHIVE_SIGNATURE = re.compile(
     rb"(?P<zip>PK(\x03\x04|\x05\x06|\x07\x08|00PK))|(?P<rar>Rar!\x1a\x07)|(?P<sevenzip>7z\xbc\xaf\x27\x1c)"
     rb"|(?P<tar>.{257}ustar)",

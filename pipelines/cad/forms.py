@@ -1,7 +1,7 @@
 """Reads an HTML form as a visitor sees it, and builds the request that a browser would send."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from cadscout.pipelines.cad.formats import is_file_name
 from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import Demand
-from cadscout.pipelines.cad.wording import is_other_service, says, says_cad
+from cadscout.pipelines.cad.wording import is_other_service, says, says_cad, says_download
 from cadscout.pipelines.page.blocks import spaced_text
 from cadscout.pipelines.page.links import link_text
 from cadscout.pipelines.page.records import Page
@@ -23,6 +23,8 @@ MIN_SENTENCE_WORDS = 5
 Field = tuple[str, str]
 _REFUSALS = frozenset(["", "0", "false", "no"])
 _CONTROLS = "input, select, textarea, button"
+_SENDS_A_FORM = "a[href^='javascript:'][href*='.submit('], [onclick*='.submit(']"
+_NAME = re.compile(r"[\w-]+")
 _CAPTCHA = "[class*=captcha], [class*=turnstile], [data-sitekey]"
 _BOUNDARY = "cadscout-form-7d3f1c9a5b"
 _PURPOSE_FIELDS = frozenset(["do", "form_id", "form_type", "task"])
@@ -110,17 +112,18 @@ def read_form(page: Page, node: LexborNode, part: LexborNode | None = None) -> F
         return None
     method = "post" if (node.attrs.get("method") or "").strip().lower() == "post" else "get"
     form = Form(method, action, "multipart" in (node.attrs.get("enctype") or ""))
-    controls = node.css(_CONTROLS)
+    area = form_area(node)
+    controls = [*_inputs_after(node), *area.css(_CONTROLS)] if area is not node else node.css(_CONTROLS)
     if re.fullmatch(r"[\w:.-]+", name := node.attrs.get("id") or ""):
         controls += page.tree.css(f'[form="{name}"]')
-    seen = part or node
+    seen = part or area
     within = {control.mem_id for control in part.traverse()} if part else None
     for control in {control.mem_id: control for control in controls}.values():
         if within is None or control.mem_id in within:
-            _add(form, control, node)
+            _add(form, control, area)
         elif _type_of(control) == "hidden" and (name := control.attrs.get("name") or ""):
             form.fields.append((name, control.attrs.get("value") or ""))
-    form.buttons += _scripted_buttons(seen)
+    form.buttons += _scripted_buttons(seen) or ([] if form.buttons else _remote_buttons(page, node))
     _read_boxes(form)
     if seen.css_first(_CAPTCHA):
         form.demand = "details"
@@ -128,6 +131,38 @@ def read_form(page: Page, node: LexborNode, part: LexborNode | None = None) -> F
         form.demand = "terms"
     form.is_forbidden |= _serves_another_purpose(form, node, bool(written))
     return form
+
+
+def form_area(node: LexborNode) -> LexborNode:
+    """The element that holds a form's controls. Between a table's rows or cells, the parser leaves a form
+    empty, and a browser gives it the controls that follow."""
+    holder = node.parent
+    if node.first_child or holder is None or holder.tag not in ("table", "tbody", "tr"):
+        return node
+    whole = (holder.tag == "tbody" and holder.parent) or holder
+    if len(whole.css("form")) == 1:
+        return whole
+    following = node.next
+    while following and following.tag not in ("tbody", "tr", "td"):
+        following = following.next
+    return (following and following.css_first("tr")) or following or node
+
+
+def _inputs_after(node: LexborNode) -> Iterator[LexborNode]:
+    following = node.next
+    while following and following.tag in ("input", "-text", "-comment"):
+        yield from [following] * (following.tag == "input")
+        following = following.next
+
+
+def button_label(control: LexborNode) -> str:
+    """Its words. A bare icon whose class or picture is named for downloading counts as that word."""
+    attributes = control.attributes
+    own = attributes.get("alt") or attributes.get("value") if control.tag == "input" else None
+    if label := own or link_text(control):
+        return label
+    names = (node.attrs.get(name) or "" for node in control.traverse() for name in ("class", "src", "name"))
+    return "Download" if any(map(says_download, names)) else ""
 
 
 def _type_of(control: LexborNode) -> str:
@@ -139,7 +174,7 @@ def _add(form: Form, control: LexborNode, root: LexborNode) -> None:
     attributes, kind = control.attributes, _type_of(control)
     name, value = attributes.get("name") or "", attributes.get("value") or ""
     if kind in ("submit", "image") or (kind == "button" and "submit" in (attributes.get("onclick") or "")):
-        label = link_text(control) if control.tag == "button" else attributes.get("alt") or value
+        label = button_label(control)
         fields = ((f"{name}.x", "1"), (f"{name}.y", "1")) if kind == "image" else ((name, value),)
         form.buttons.append(Button(fields if name else (), label, control))
     elif kind in ("button", "reset") or "disabled" in attributes:
@@ -208,6 +243,18 @@ def _scripted_buttons(node: LexborNode) -> list[Button]:
         elif ".submit()" in code:
             buttons.append(Button((), link_text(anchor), anchor))
     return buttons
+
+
+def _remote_buttons(page: Page, form: LexborNode) -> list[Button]:
+    """What sends a form that has no button: a menu as it changes, or a control elsewhere that names it."""
+    if (menu := form.css_first("select[onchange*=submit]")) and (prompt := menu.css_first("option")):
+        return [Button((), spaced_text(prompt), menu)]
+    names = {form.attrs.get("id"), form.attrs.get("name")}
+    return [
+        Button((), button_label(control), control)
+        for control in (page.tree.css(_SENDS_A_FORM) if any(names) else ())
+        if not names.isdisjoint(_NAME.findall(f"{control.attrs.get('href')} {control.attrs.get('onclick')}"))
+    ]
 
 
 def _read_boxes(form: Form) -> None:

@@ -161,3 +161,30 @@ def test_any_markup_gives_web_addresses_and_no_gate_is_a_plain_link(body):
     for offer in form_offers(page(f"<form>{body}")):
         assert offer.address.startswith(SITE)
         assert "#" in offer.address or (offer.demand == "nothing" and offer.submission.body is None)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        form(ID + '<button class="icon-download"><svg></svg></button>'),
+        form(ID + '<input type="image" src="/img/btn_download.gif">'),
+        form(ID).replace("<form", '<form name="dl"') + '<a href="javascript:document.dl.submit()">DWG</a>',
+        f"<table>{form(f'{ID}<tr><td>{BUTTON}</td></tr>')}</table>",
+        f"<table><tr>{form(f'<td>{ID}{BUTTON}</td>')}</tr></table>",
+    ],
+    ids=["icon", "picture", "link after it", "around a row", "around a cell"],
+)
+def test_unusual_ways_to_send_a_form(body):
+    assert found(f"<h2>Downloads</h2>{body}") == [("/get#id=77", "nothing")]
+
+
+def test_a_menu_sends_its_form():
+    choice = menu("f", "Download CAD", "DWG").replace("<option>", '<option value="">', 1)
+    body = form(ID + choice.replace("<select", '<select onchange="this.form.submit()"'), method="get")
+    assert found(f"<h2>Downloads</h2>{body}") == [("/get?id=77&f=DWG", None)]
+
+
+def test_forms_around_rows_keep_their_own_fields_and_demands():
+    rows = [ID, ID.replace("77", "78") + '<input type="checkbox"> I accept']
+    body = "".join(form(f"<tr><td>{row}{BUTTON}</td></tr>") for row in rows)
+    assert found(f"<table>{body}</table>") == [("/get#id=77", "nothing"), ("/get#id=78", "terms")]
