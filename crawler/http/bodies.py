@@ -4,6 +4,7 @@ import io
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
+from http import HTTPStatus
 from typing import IO, Any
 
 import brotli
@@ -44,6 +45,9 @@ class Body:
             # These count the encoded bytes. Some stores keep a file gzipped, whatever is asked for.
             stale = ("content-encoding", *(("content-length", "content-range") if self._decoders else ()))
             reply.headers = {name: value for name, value in reply.headers.items() if name not in stale}
+        if reply.status == HTTPStatus.NON_AUTHORITATIVE_INFORMATION:
+            # A proxy on the way says so of a body that it has touched.
+            reply.status = 200
         self.limit = limit(reply) if callable(limit) else limit
         self.size = 0
         self._reply, self._into, self._sink = reply, into, into or io.BytesIO()

@@ -8,6 +8,8 @@ from yarl import URL
 from cadscout.crawler.http.exchange import Reply
 
 _CHOOSES_LANGUAGE = re.compile(r"[^=]*(lang|locale|culture|i18n|sprache)", re.IGNORECASE)
+_CONTROL = re.compile(r"[\0-\x08\n-\x1f\x7f]")
+_PACKED = re.compile("~(?:[0-9a-f]{2})+")
 
 
 class Cookies:
@@ -23,11 +25,11 @@ class Cookies:
         if lines := reply.headers.get("set-cookie"):
             if self._jar is None:
                 # `unsafe` only lets hosts that are IP addresses set cookies, as browsers do.
-                self._jar = CookieJar(unsafe=True, quote_cookie=False)
+                self._jar = CookieJar(unsafe=True)
             # Headers are read as Latin-1 and sent as UTF-8.
             text = lines.encode("latin-1").decode("utf-8", "ignore")
             taken = [
-                one
+                _packed(one)
                 for one in text.split("\n")
                 if not (self.is_language_fixed and _CHOOSES_LANGUAGE.match(one))
             ]
@@ -38,8 +40,20 @@ class Cookies:
         """The `Cookie` header for `url`. The `given` headers outrank the jar, and each the later ones."""
         kept = self._jar.filter_cookies(URL(url, encoded=True)) if self._jar else {}
         pairs = [pair.strip() for header in given for pair in header.split(";")]
-        pairs += [f"{name}={cookie.coded_value}" for name, cookie in kept.items()]
+        pairs += [_unpacked(cookie.value) for cookie in kept.values()]
         first: dict[str, str] = {}
         for pair in filter(None, pairs):
             first.setdefault(pair.partition("=")[0], pair)
         return "; ".join(first.values())
+
+
+def _packed(line: str) -> str:
+    """A browser sends a cookie back as it came. The jar would unquote or refuse some, so it gets hex."""
+    pair, _, attributes = _CONTROL.sub("", line).partition(";")
+    name, sign, value = (part.strip() for part in pair.partition("="))
+    return f"c{name.encode().hex() if sign else ''}=~{(name + sign + value).encode().hex()};{attributes}"
+
+
+def _unpacked(value: str) -> str:
+    """Empty for an odd attribute that the jar has taken for a further cookie."""
+    return bytes.fromhex(value[1:]).decode(errors="ignore") if _PACKED.fullmatch(value) else ""

@@ -22,6 +22,7 @@ from cadscout.crawler.http.exchange import (
 from cadscout.crawler.http.guard import look_up, ranges_opened
 from cadscout.crawler.http.headers import USER_AGENT, after_redirect, provenance, visitor_headers
 from cadscout.crawler.http.pace import FIRST_PENALTY, Host
+from cadscout.crawler.http.replies import asks_for_reload
 from cadscout.crawler.http.robots import PRODUCT_TOKEN, RedirectLoopError, Robots
 from cadscout.crawler.http.transport import Call, PassingError, Transport
 from cadscout.pipelines.controls import is_cart_address
@@ -99,6 +100,8 @@ class SiteFetcher:
             call.headers["Accept-Encoding"] = "identity"
         changes = self.cookies.changes
         reply = await self._follow(call, referer)
+        if self.cookies.changes != changes and form is None and asks_for_reload(reply):
+            reply = await self._follow(call, referer)
         if reply.status in TURNED_AWAY and self._start and self._vain_returns < MAX_VAIN_RETURNS:
             went_back = await self._go_back([page for page in (self._start, referer) if page and page != url])
             if self.cookies.changes != changes:

@@ -4,14 +4,20 @@ import re
 
 from cadscout.crawler.http.exchange import FetchError, Reply
 from cadscout.pipelines.cad.formats import archive_by_signature, archive_of, format_by_signature, format_of
+from cadscout.pipelines.page.links import refresh_target
 from cadscout.pipelines.page.records import PageRefusedError
+from cadscout.pipelines.urls import resolve
 
-_HTML_TYPE = re.compile(r"\s*($|text/html|application/xhtml)", re.IGNORECASE)
+_HTML_TYPE = re.compile(r"\s*([^/;]*(;|$)|text/html|application/xhtml)", re.IGNORECASE)
 _NEVER_CAD_TYPE = re.compile(
     r"\s*(video|audio|font)/|.*[/+](jpeg|png|gif|webp|avif|svg\+xml|pdf|css|javascript|calendar|rss\+xml|atom\+xml)"
     r"|application/json",
     re.IGNORECASE,
 )
+_REFRESH = re.compile(rb"""<meta[^>]+refresh[^>]+content\s*=\s*(?:"([^"]*)|'([^']*))""", re.IGNORECASE)
+_AT_ONCE = re.compile(r"\s*\d(?!\d)")
+RELOADING_BYTES = 8192
+"""A larger page that reloads itself has something to show meanwhile."""
 _FILE_NAME = re.compile(r'filename\*?\s*=\s*"?([^";]*[^";\s])', re.IGNORECASE)
 
 
@@ -20,6 +26,15 @@ def check_whole(reply: Reply, limit: int) -> None:
         raise PageRefusedError(f"it is larger than {limit >> 20} MB")
     if not reply.complete:
         raise FetchError("the server broke off")
+
+
+def asks_for_reload(reply: Reply) -> bool:
+    """Whether it only tells the browser to ask again, as a test for cookies does."""
+    if len(reply.body) > RELOADING_BYTES:
+        return False
+    tag = _REFRESH.search(reply.body)
+    refresh = (tag[1] or tag[2] or b"").decode("latin-1") if tag else reply.headers.get("refresh", "")
+    return bool(_AT_ONCE.match(refresh)) and resolve(reply.url, refresh_target(refresh) or "") == reply.url
 
 
 def is_html(reply: Reply) -> bool:

@@ -81,7 +81,13 @@ def test_a_refresh_gives_a_part_of_its_value_or_nothing(content):
     [
         *(
             (path, True)
-            for path in ["/p?add-to-cart=7", "/cart/add.js", "/de/cart", "/checkout/cart/add/uenc/x/"]
+            for path in [
+                "/p?add-to-cart=7",
+                "/cart/add.js",
+                "/cart/71:1",
+                "/de/cart",
+                "/checkout/cart/add/uenc/x/",
+            ]
         ),
         *(
             (path, True)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.server import Resource, redirect
 
 
@@ -23,6 +25,25 @@ def test_a_site_keeps_its_cookies_by_path_and_expiry_and_shares_none(serve, with
     assert sent == [None, "visit=1", 'visit=1; shop={"a":1}', "visit=1", 'shop={"a":1}']
     with_fetcher(lambda fetcher: fetcher.get(server.url + "/shop/x", limit=99))
     assert server.hits[-1].headers["Cookie"] is None
+
+
+@pytest.mark.parametrize("pair", ['q="a b"', "wp[x]=a b,c", "nameless", "path=7", "empty="])
+def test_a_cookie_goes_back_as_it_came(serve, with_fetcher, pair):
+    server = serve({"/a": setting(f"{pair}; Priority=High; Path=/")})
+
+    async def walk(fetcher):
+        for path in ("/a", "/b"):
+            await fetcher.get(server.url + path, limit=99)
+
+    with_fetcher(walk)
+    assert server.hits[-1].headers["Cookie"] == pair
+
+
+@pytest.mark.parametrize(("refresh", "body"), [("0", b"in"), ("1; url=/a", b"in"), ("300", b"<meta")])
+def test_a_page_that_sets_a_cookie_and_reloads_is_asked_for_again(serve, with_fetcher, refresh, body):
+    test = Resource(f'<meta http-equiv="refresh" content="{refresh}">', headers={"Set-Cookie": "ok=1"})
+    server = serve({"/a": lambda hit: "in" if hit.headers["Cookie"] else test})
+    assert with_fetcher(lambda fetcher: fetcher.get(server.url + "/a", limit=99)).body.startswith(body)
 
 
 def test_the_users_cookie_outranks_the_sites(serve, with_fetcher):
