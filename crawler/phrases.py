@@ -16,4 +16,5 @@ def says(phrases: str, text: str) -> bool:
 
 @cache
 def _pattern(phrases: str) -> re.Pattern[str]:
-    return re.compile("|".join(load_words("cadscout.crawler", phrases)))
+    names = (phrases, "challenges.txt") if phrases == "notices.txt" else (phrases,)
+    return re.compile("|".join(line for name in names for line in load_words("cadscout.crawler", name)))

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from cadscout.crawler.archives.ranges import RemoteFile, stated_length, whole_limit
 from cadscout.crawler.http.exchange import Reply
+from cadscout.crawler.phrases import says
 from cadscout.pipelines.archives.entries import decode_name
 from cadscout.pipelines.archives.limits import ArchiveError
 from cadscout.pipelines.archives.streams import can_read
@@ -22,9 +23,13 @@ HEAD_BYTES = 1 << 18
 CHECKSUMMED_BYTES = 1 << 20
 """A loose file up to this size is read whole, so that its version follows its content."""
 ARCHIVE_HEAD_BYTES = 1 << 14
+REFUSAL_BYTES = 1 << 14
+"""What is read of a 403, to tell a firewall from a login."""
+MAX_EXCUSE = 200
 WHOLE_RATHER_THAN_RETRY = 4 << 20
 """From a server that claims ranges and ignored one, a larger archive is asked for by range again."""
 _PLAINLY_OTHER = re.compile(r"application/pdf|audio/|font/|video/|image/(jpeg|png|gif|webp)")
+_PLAIN_NAME = re.compile(r'filename\s*=\s*("[^"]*"|[^;]*);?', re.IGNORECASE)
 _JSON = re.compile(rb'\s*(\{\s*"|\[\s*[{"\]])')
 
 
@@ -41,6 +46,8 @@ def _first_limit(remote: RemoteFile, reply: Reply) -> int:
     name, length = name_of(remote.url, reply), stated_length(reply) or 0
     if reply.status == 206:
         return HEAD_BYTES + 1
+    if reply.status == 403:
+        return REFUSAL_BYTES
     if reply.status != 200 or is_plainly_other(reply, name):
         return 0
     if format_of(name):
@@ -62,7 +69,7 @@ def _first_limit(remote: RemoteFile, reply: Reply) -> int:
 def is_plainly_other(reply: Reply, name: str) -> bool:
     """A name counts for more than a type, which servers guess: they take an Archicad object for sound."""
     content_type = reply.headers.get("content-type", "").lower()
-    if format_of(name) or archive_of(name):
+    if format_of(name) or archive_of(name) or formats.extension_of(name) == formats.SELF_EXTRACTING:
         return False
     return bool(_PLAINLY_OTHER.match(content_type)) or (is_file_name(name) and "json" not in content_type)
 
@@ -78,15 +85,15 @@ def name_of(url: str, reply: Reply) -> str:
 def _name_given(disposition: str) -> str:
     """Download scripts write the header in more ways than its standard allows."""
     line = next((line for line in disposition.splitlines() if "filename" in line.lower()), "")
-    message = Message()
-    message["content-disposition"] = "attachment; " + re.sub(
-        r'(?i)filename=("[^"]*"|[^;]*);?(?=.*filename\*=)', "", line[max(0, line.lower().find("filename")) :]
-    )
+    message, is_encoded = Message(), "filename*" in line.lower()
+    # The encoded name counts, wherever it stands. The plain one is a fallback for old browsers.
+    names = line[max(0, line.lower().find("filename")) :]
+    message["content-disposition"] = f"attachment; {_PLAIN_NAME.sub('', names) if is_encoded else names}"
     given = (message.get_filename() or "").strip("'\" ")
     if "=?" in given:
         with suppress(HeaderParseError, LookupError, UnicodeError):
             return str(make_header(decode_header(given)))
-    return given if "filename*" in line.lower() else unquote(decode_name(given.encode("latin-1", "replace")))
+    return given if is_encoded else unquote(decode_name(given.encode("latin-1", "replace")))
 
 
 def ends_as_zip(remote: RemoteFile) -> bool:
@@ -119,8 +126,18 @@ async def text_in_its_place(remote: RemoteFile) -> bytes | None:
         return None
     is_signed = formats.format_by_signature(head) or formats.archive_by_signature(head)
     is_html = "html" in reply.headers.get("content-type", "").lower() and not (is_signed or b"\0" in head)
-    is_message = is_json(head) and not is_signed and format_of(name) != "gltf"
+    is_message = not is_signed and ((is_json(head) and format_of(name) != "gltf") or _is_excuse(head))
     return remote.start(CHECKSUMMED_BYTES) if is_html or is_message or formats.is_html(head) else None
+
+
+def _is_excuse(head: bytes) -> bool:
+    """A line such as "File not found", with which a script gives up after it has sent status 200."""
+    text = head.decode(errors="replace").strip()
+    return (
+        len(head) <= MAX_EXCUSE
+        and "\0" not in text
+        and (says("not_found.txt", text) or says("notices.txt", text))
+    )
 
 
 def is_json(head: bytes) -> bool:

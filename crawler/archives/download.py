@@ -13,6 +13,7 @@ from cadscout.crawler.archives.answers import ends_as_zip, head_of, name_of, ope
 from cadscout.crawler.archives.opening import FormError, Opened, Opener
 from cadscout.crawler.archives.probing import CONFIRMED_BYTES
 from cadscout.crawler.archives.ranges import BadRangeError, RemoteFile, whole_limit, with_attempts
+from cadscout.crawler.archives.split import with_other_parts
 from cadscout.errors import CadscoutError
 from cadscout.pipelines.archives.companions import MAX_COMPANIONS, references
 from cadscout.pipelines.archives.limits import ArchiveError
@@ -70,8 +71,9 @@ async def _members(
         if (kind := kind or archive_of(name)) is None:
             raise ArchiveError("it is no longer an archive; crawl the site again")
         try:
+            archive = await with_other_parts(remote, name, stack)
             return Fetched(
-                name, await remote.read(Unpacking(kind, members, scratch, companions=companions).run)
+                name, await archive.read(Unpacking(kind, members, scratch, companions=companions).run)
             )
         except DamagedMemberError as error:
             if remote.reply.status == 206 and remote.content.size <= CONFIRMED_BYTES:

@@ -1,8 +1,10 @@
 """Which page offers a file, and which link of that page means the same file today."""
 
+import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from sqlalchemy import select
 
@@ -13,6 +15,9 @@ from cadscout.pipelines.cad.formats import is_file_name, name_in
 from cadscout.pipelines.cad.records import File, FileLink
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.pipelines.signatures import blurred, steady
+from cadscout.pipelines.urls import origin
+
+_ADDRESS_PARTS = re.compile(r"[/?&#]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +26,8 @@ class Offering:
     link: FileLink
     is_listing: bool = False
     """The page is itself what a download link led to, such as a shared folder."""
+    beside: Sequence[FileLink] = ()
+    """All the links that the page offered then."""
 
 
 class Offerings:
@@ -30,10 +37,10 @@ class Offerings:
         self._database, self._site_id = database, site_id
         self._noted: dict[str, Offering] = {}
 
-    def note(self, page: str, links: Iterable[FileLink], is_listing: bool = False) -> None:
+    def note(self, page: str, links: Sequence[FileLink], is_listing: bool = False) -> None:
         for link in links:
             if link.url not in self._noted:
-                self._noted[link.url] = Offering(page, link, is_listing)
+                self._noted[link.url] = Offering(page, link, is_listing, links)
 
     def noted(self, url: str) -> Offering | None:
         return self._noted.get(url)
@@ -91,3 +98,21 @@ def same_link(old: FileLink, links: Sequence[FileLink]) -> FileLink | None:
     leaders = [link for link in fitting if fit(link) == best]
     leaders = leaders if len(leaders) == 1 else [link for link in leaders if link.block == old.block]
     return leaders[0] if len(leaders) == 1 else None
+
+
+def link_in_its_place(offering: Offering, links: Sequence[FileLink]) -> FileLink | None:
+    """For a token that nothing marks as one, such as `k=a1f`: the link with the same words, at the same
+    place among as many others, whose address is new and differs in just one segment or parameter."""
+    old = offering.link
+    before, now = (
+        list({link.url: link for link in page if (link.text, link.row) == (old.text, old.row)}.values())
+        for page in (offering.beside, links)
+    )
+    if len(before) != len(now) or old not in before:
+        return None
+    new = now[before.index(old)]
+    parts = _ADDRESS_PARTS.split(old.url), _ADDRESS_PARTS.split(new.url)
+    changed = [part for part, other in zip_longest(*parts, fillvalue="") if part != other]
+    is_new = all(link.url != new.url for link in offering.beside)
+    is_token = len(changed) == 1 and changed[0] and not is_file_name(changed[0].rpartition("=")[2])
+    return new if is_new and is_token and origin(new.url) == origin(old.url) else None

@@ -8,9 +8,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from html import escape
 
 from cadscout.crawler.archives.answers import is_json, name_of, text_in_its_place
-from cadscout.crawler.archives.offerings import Offering, Offerings, same_link
+from cadscout.crawler.archives.offerings import Offering, Offerings, link_in_its_place, same_link
 from cadscout.crawler.archives.ranges import BadRangeError, ChangedError, RemoteFile
 from cadscout.crawler.http.browser import Browser
 from cadscout.crawler.http.exchange import DisallowedError, Fetcher, FetchError, RefusedError
@@ -163,7 +164,8 @@ class Opener:
 
 
 def _link_on(page: Landing, offering: Offering) -> FileLink | None:
-    return same_link(offering.link, page.links) or same_link(offering.link, page.anchors)
+    same = same_link(offering.link, page.links) or same_link(offering.link, page.anchors)
+    return same or link_in_its_place(offering, page.links)
 
 
 @dataclass
@@ -225,7 +227,11 @@ class _Trip:
             RemoteFile(self.opener.fetcher, request, referer, ranges=self.ranges)
         )
         await self.start(remote, is_direct)
-        return Opened(remote, is_direct, await text_in_its_place(remote))
+        text = await text_in_its_place(remote)
+        if text and not is_json(text) and (refresh := remote.reply.headers.get("refresh")):
+            # The header does what this tag does.
+            text += f'<meta http-equiv="refresh" content="{escape(refresh)}">'.encode()
+        return Opened(remote, is_direct, text)
 
 
 def _landing(body: bytes, url: str, content_type: str | None) -> Landing | None:

@@ -8,6 +8,8 @@ from functools import partial
 from cadscout.crawler.archives.answers import (
     CHECKSUMMED_BYTES,
     HEAD_BYTES,
+    MAX_EXCUSE,
+    REFUSAL_BYTES,
     ends_as_zip,
     head_of,
     is_json,
@@ -24,6 +26,7 @@ from cadscout.crawler.archives.ranges import (
     modified,
     with_attempts,
 )
+from cadscout.crawler.archives.split import is_further_part, with_other_parts
 from cadscout.crawler.http.exchange import DisallowedError, FetchError, RefusedError
 from cadscout.crawler.phrases import QUOTED, says
 from cadscout.pipelines.archives.limits import MAX_REQUESTS, ArchiveError, UnreadableError
@@ -34,14 +37,14 @@ from cadscout.pipelines.cad import formats
 from cadscout.pipelines.cad.formats import SIGNATURE_BYTES, archive_of, format_of, name_in
 from cadscout.pipelines.cad.records import File, Member
 from cadscout.pipelines.cad.share_hosts import is_share, shared_folder
-from cadscout.pipelines.cad.wording import says_login
+from cadscout.pipelines.cad.wording import format_named, says_login
 from cadscout.pipelines.items import Access
 
 CONFIRMED_BYTES = 256 << 20
 """Up to this size, a file that looks damaged in ranges is fetched whole before it is called so."""
 _LOGIN_STATUSES = (401, 402, 403, 407)
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
-"""Firewalls mark with these a page that tests for a browser. It says nothing of the file."""
+_CHALLENGE_CODE = re.compile(rb"_cf_chl_opt|captcha-delivery\.com|px-captcha|_Incapsula_Resource\?CWUDNSAI")
 _PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
 _TITLES = re.compile(rb"<(?:title|h1)[^>]{0,200}>([^<]{1,200})", re.IGNORECASE)
 
@@ -83,7 +86,7 @@ async def _look(opener: Opener, url: str, known: File | None, ranges: bool) -> F
         remote, reply = opened.remote, opened.remote.reply
         if known and reply.status == 304:
             return known
-        if any(header in reply.headers for header in _CHALLENGE_HEADERS):
+        if _is_challenge(remote):
             raise FetchError(f"{url}: a firewall sends a challenge in its place")
         name = name_of(remote.url, reply)
         file = File(url=url, name=name if formats.is_file_name(name) else name_in(url))
@@ -92,15 +95,29 @@ async def _look(opener: Opener, url: str, known: File | None, ranges: bool) -> F
             return _unopened(file, access, f"the server answers {reply.status}", known)
         if opened.text is not None:
             return _judge_page(opened, opened.text, file, known)
-        if await _examine(remote, file, known) and opened.is_direct:
+        offering = opener.offerings.noted(url)
+        if await _examine(remote, file, known, offering.link.text if offering else "") and opened.is_direct:
             file.etag, file.last_modified = remote.reply.headers.get("etag"), modified(remote.reply)
         return file
 
 
-async def _examine(remote: RemoteFile, file: File, known: File | None) -> bool:
+def _is_challenge(remote: RemoteFile) -> bool:
+    """A firewall's test for a browser says nothing of the file. Not all firewalls mark it with a header."""
+    if any(header in remote.reply.headers for header in _CHALLENGE_HEADERS):
+        return True
+    page = remote.start(REFUSAL_BYTES) if remote.reply.status == 403 else b""
+    is_tested = any(says("challenges.txt", title) for title in _titles(page)) or _CHALLENGE_CODE.search(page)
+    return bool(is_tested) and not _PASSWORD_FIELD.search(page)
+
+
+def _titles(page: bytes) -> list[str]:
+    return [title.decode(errors="replace").strip() for title in _TITLES.findall(page)]
+
+
+async def _examine(remote: RemoteFile, file: File, known: File | None, label: str) -> bool:
     """Fill in the members, or why there are none. False if only the transfer failed."""
     try:
-        await _identify(remote, file)
+        await _identify(remote, file, label)
     except UnreadableError as error:
         _unopened(file, "open", f"not listed: {error}")
     except CutOffError as error:
@@ -122,10 +139,10 @@ async def _examine(remote: RemoteFile, file: File, known: File | None) -> bool:
     return True
 
 
-async def _identify(remote: RemoteFile, file: File) -> None:
-    """Bytes count for more than names and types."""
+async def _identify(remote: RemoteFile, file: File, label: str) -> None:
+    """Bytes count for more than names and types, and those for more than the `label` of the link."""
     named_format, named_archive = format_of(file.name), archive_of(file.name)
-    if is_plainly_other(remote.reply, file.name):
+    if is_plainly_other(remote.reply, file.name) or is_further_part(file.name):
         return None
     if remote.size == 0:
         raise ArchiveError("the file is empty")
@@ -138,7 +155,7 @@ async def _identify(remote: RemoteFile, file: File) -> None:
         if named_archive == "rar":
             raise ArchiveError("it is not the rar that it claims to be")
         return await _list(remote, file, named_archive)
-    if format_name := formats.format_by_content(file.name, head, remote.size):
+    if format_name := formats.format_by_content(file.name, head, remote.size) or _by_label(label, head):
         if (
             remote.reply.status == 200
             and not remote.reply.complete
@@ -150,12 +167,23 @@ async def _identify(remote: RemoteFile, file: File) -> None:
     return None
 
 
+def _by_label(label: str, head: bytes) -> str | None:
+    """For a nameless file in the container that Revit, SolidWorks and others share, or in an unknown one."""
+    known = formats.formats().get(format_of(label) or format_named(label) or "")
+    is_opaque = b"\0" in head and not formats.is_other_file(head)
+    return known.name if known and not known.signature and is_opaque else None
+
+
 async def _list(remote: RemoteFile, file: File, kind: str) -> None:
     file.members = [Member(None, kind, None, None)]
-    try:
-        file.members = await remote.read(partial(list_members, kind=kind), MAX_REQUESTS)
-    except TooManyRequestsError:
-        file.members = await remote.read(partial(list_members, kind=kind, fetch_inner=False), MAX_REQUESTS)
+    with ExitStack() as stack:
+        archive = await with_other_parts(remote, file.name, stack)
+        try:
+            file.members = await archive.read(partial(list_members, kind=kind), MAX_REQUESTS)
+        except TooManyRequestsError:
+            file.members = await archive.read(
+                partial(list_members, kind=kind, fetch_inner=False), MAX_REQUESTS
+            )
 
 
 def _judge_page(opened: Opened, page: bytes, file: File, known: File | None) -> File:
@@ -172,13 +200,13 @@ def _judge_page(opened: Opened, page: bytes, file: File, known: File | None) -> 
             _raise_if_notice(file, [message])
         return _unopened(file, access, "the server sends a message in its place", known) if is_named else file
     has_form, landed = bool(_PASSWORD_FIELD.search(page)), opened.remote.reply.url
-    titles = [title.decode(errors="replace").strip() for title in _TITLES.findall(page)]
+    titles = _titles(page)
     is_titled = says_login(" ".join(titles))
     was_sent = landed != opened.remote.url and says_login(landed)
     if was_sent or (has_form and is_titled) or (is_named and (has_form or is_titled)):
         return _unopened(file, "login", "the server asks for a login", known)
     if is_named:
-        _raise_if_notice(file, titles)
+        _raise_if_notice(file, titles or [page[:MAX_EXCUSE].decode(errors="replace").strip()])
     if is_named and not is_share(file.url):
         return _unopened(file, "dead", "the server sends a web page in its place", known)
     file.is_page = "#" not in file.url

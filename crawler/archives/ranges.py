@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import ExitStack
 from tempfile import SpooledTemporaryFile
@@ -23,7 +24,7 @@ T = TypeVar("T")
 MIN_SPAN = 1 << 17
 BRIDGED_GAP = 1 << 18
 """Spans closer than this are fetched as one: a request, with its pause, costs more than the gap."""
-PASSING_STATUSES = frozenset([408, 425, 429, *range(500, 600)]) - {501}
+PASSING_STATUSES = frozenset([202, 408, 425, 429, *range(500, 600)]) - {501}
 ATTEMPTS = 3
 _SUFFIX_REFUSED = (400, 416, 501)
 """How a server that knows no ranges from the end of a file answers one."""
@@ -43,7 +44,32 @@ class BadRangeError(FetchError):
     """The server refuses or botches ranges. A plain request may still give the file."""
 
 
-class RemoteFile:
+class RemoteContent(ABC):
+    """Bytes that are fetched as a reader comes to need them."""
+
+    content: SparseFile
+    requests = 0
+
+    @abstractmethod
+    async def fetch(self, start: int, end: int) -> None:
+        """Bring a span into `content`."""
+
+    async def read(self, reader: Callable[[SparseFile], T], max_requests: int | None = None) -> T:
+        """Run `reader` in a thread, again and again, fetching what it finds missing."""
+        while True:
+            try:
+                return await asyncio.to_thread(reader, self.content)
+            except MissingBytesError as error:
+                spans = _joined(error.spans, self.content.size)
+            for span in spans:
+                if max_requests is not None and self.requests >= max_requests:
+                    raise TooManyRequestsError(
+                        f"listing it takes more than the limit of {max_requests} requests"
+                    )
+                await self.fetch(*span)
+
+
+class RemoteFile(RemoteContent):
     """Use it in a `with` block, which holds the fetched bytes, and call `open` first."""
 
     def __init__(
@@ -51,7 +77,6 @@ class RemoteFile:
     ) -> None:
         self.fetcher, self.request, self.referer = fetcher, request, referer
         self.url, self.ranges = request.url, ranges
-        self.requests = 0
         self.reply = Reply(self.url, 0, {})
         """The first answer, which the later ones must agree with."""
         self.size: int | None = None
@@ -110,20 +135,6 @@ class RemoteFile:
         except MissingBytesError:
             return False
         return True
-
-    async def read(self, reader: Callable[[SparseFile], T], max_requests: int | None = None) -> T:
-        """Run `reader` in a thread, again and again, fetching what it finds missing."""
-        while True:
-            try:
-                return await asyncio.to_thread(reader, self.content)
-            except MissingBytesError as error:
-                spans = _joined(error.spans, self.content.size)
-            for span in spans:
-                if max_requests is not None and self.requests >= max_requests:
-                    raise TooManyRequestsError(
-                        f"listing it takes more than the limit of {max_requests} requests"
-                    )
-                await self.fetch(*span)
 
     async def fetch(self, start: int, end: int) -> None:
         """Get a span. A server may send less than was asked for, or the whole file."""

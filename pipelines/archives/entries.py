@@ -5,7 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from cadscout.pipelines.archives.sparse import SparseFile
+from cadscout.pipelines.wordlists import load_words
 
+KOREAN_SHARE = 0.8
+"""Of the signs of Korean names, at least this share are common syllables."""
+_COMMON_BIG5 = re.compile(rb"(?:[\0-\x7f]|[\xa1\xa4-\xc6][\x40-\x7e\xa1-\xfe])+")
 _IDEOGRAPHS = "\u3000-\u30ff\u4e00-\u9fff\uff01-\uff5e"
 _FOREIGN_TO_IDEOGRAPHS = re.compile(f"[^\0-\x7f{_IDEOGRAPHS}\uff61-\uff9f\u2010-\u266f]")
 _IDEOGRAPHIC_WORD = re.compile(f"[{_IDEOGRAPHS}]{{2}}|(?<![A-Za-z])[\u3041-\u30ff\u4e00-\u9fff](?![A-Za-z])")
@@ -40,18 +44,30 @@ def _alphabet(raw: bytes) -> str:
 
 
 def code_page(names: Sequence[bytes]) -> str | None:
-    """Shift-JIS or GB if the names read as words in it. Western accents would read as stray ideographs."""
+    """An East Asian one if the names read as words in it. Western accents would read as stray ideographs."""
     joined = b"/".join(names)
+    if _is_korean(joined):
+        return "cp949"
     readings = []
-    for encoding in ("cp932", "gb2312"):
+    could_be_big5 = _COMMON_BIG5.fullmatch(joined) and _MISPLACED.search(
+        joined.decode(_alphabet(joined), "replace")
+    )
+    for rank, encoding in enumerate(["cp932", "gb2312", *(["cp950"] if could_be_big5 else [])]):
         try:
             text = joined.decode(encoding)
         except UnicodeDecodeError:
             continue
         if _IDEOGRAPHIC_WORD.search(text) and not _FOREIGN_TO_IDEOGRAPHS.search(text):
             # Chinese read as Shift-JIS comes out as half-width katakana.
-            readings.append((len(_HALF_WIDTH.findall(text)), encoding))
-    return min(readings)[1] if readings else None
+            readings.append((len(_HALF_WIDTH.findall(text)), rank, encoding))
+    return min(readings)[-1] if readings else None
+
+
+def _is_korean(raw: bytes) -> bool:
+    """Korean and Chinese use the same bytes, but Chinese read as Korean gives rare syllables."""
+    signs = [sign for sign in raw.decode("cp949", "replace") if not sign.isascii()]
+    common = "".join(load_words("cadscout.pipelines.archives", "korean_syllables.txt"))
+    return len(signs) > 1 and sum(sign in common for sign in signs) >= KOREAN_SHARE * len(signs)
 
 
 def clean_path(name: str) -> str:

@@ -4,6 +4,8 @@ from cadscout.errors import CadscoutError
 
 MAX_MEMBERS = 500_000
 MAX_DIRECTORY_BYTES = 96 << 20
+MAX_PARTS = 99
+"""Of a split archive."""
 MAX_NESTING = 4
 """Archives within archives, the outermost included."""
 MAX_NESTED_BYTES = 1 << 30

@@ -2,6 +2,7 @@
 
 import io
 from bisect import bisect_right, insort
+from collections.abc import Sequence
 from typing import IO, Any
 
 Span = tuple[int, int]
@@ -21,6 +22,8 @@ class SparseFile(io.RawIOBase):
 
     def __init__(self, size: int) -> None:
         self.size = size
+        self.part_starts = [0]
+        """Where each part begins, if it was joined from those of a split archive."""
         self._offset = self._position = 0
         self._pieces: list[tuple[int, int, IO[bytes]]] = []
 
@@ -29,6 +32,18 @@ class SparseFile(io.RawIOBase):
         """A file that is at hand in full."""
         whole = cls(file.seek(0, io.SEEK_END))
         whole.add(0, file)
+        return whole
+
+    @classmethod
+    def joined(cls, parts: Sequence["SparseFile"]) -> "SparseFile":
+        """One file after another, with what is at hand of each now."""
+        whole = cls(0)
+        whole.part_starts = []
+        for part in parts:
+            at = whole.size
+            whole.part_starts.append(at)
+            whole._pieces += [(at + start, at + end, content) for start, end, content in part._pieces]
+            whole.size += part.size
         return whole
 
     def add(self, start: int, content: IO[bytes]) -> None:

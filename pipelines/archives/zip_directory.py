@@ -13,10 +13,10 @@ from cadscout.pipelines.archives.sparse import SparseFile
 
 TAIL_BYTES = 65_557 + 76
 """The longest end record, comment included, and the Zip64 records before it."""
-_END_64_BYTES = 76
+MAX_BYTES_AFTER = 1 << 20
+_END, _END_64_BYTES = b"PK\x05\x06", 76
 _RECORD = struct.Struct("<4s4xHHHHIIIHHHH2xII")
 _ZIP64, _IN_ZIP64 = 0x0001, 0xFFFFFFFF
-_SPLIT = "it is only the last part of a split zip"
 _DAMAGED = "the zip's directory is damaged"
 
 
@@ -42,10 +42,8 @@ class ZipRecord(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class ZipDirectory:
     data: bytes
-    shift: int
-    """The bytes before the zip, such as a program that unpacks it."""
-    part: int
-    """Which part of a split zip this is, counted from 0."""
+    starts: list[int]
+    """From where the offsets of each part count. A program that unpacks the zip may stand before it."""
 
     def __iter__(self) -> Iterator[ZipRecord]:
         data, at = self.data, 0
@@ -56,37 +54,64 @@ class ZipDirectory:
             _, flags, method, time, date, crc, packed, size, named, extras, comment, part, mode, offset = (
                 values
             )
-            if self.part and part not in (self.part, 0xFFFF):
-                raise ArchiveError(_SPLIT)
             start = at + _RECORD.size
             name, extra = data[start : start + named], data[start + named : start + named + extras]
             if _IN_ZIP64 in (size, packed, offset):
                 size, packed, offset = _widened(extra, size, packed, offset)
-            stamp = date << 16 | time
+            offset += self.starts[min(part, len(self.starts) - 1)]
             yield ZipRecord(
-                name, extra, flags, method, stamp, crc, packed, size, mode >> 16, offset + self.shift
+                name, extra, flags, method, date << 16 | time, crc, packed, size, mode >> 16, offset
             )
             at = start + named + extras + comment
 
 
+class _End(NamedTuple):
+    """The record that closes a zip."""
+
+    at: int
+    part: int
+    """Which part of a split zip it closes, counted from 0."""
+    records: int
+    size: int
+    offset: int
+
+
 def read_directory(file: SparseFile) -> ZipDirectory:
     """A huge directory is refused before it is fetched."""
-    tail_start = max(0, file.size - TAIL_BYTES)
-    tail = file.at(tail_start, TAIL_BYTES)
-    end = tail.rfind(b"PK\x05\x06", 0, len(tail) - 18)
+    end = _read_end(file)
+    if end.part >= len(file.part_starts):
+        raise ArchiveError("it is only the last part of a split zip")
+    if end.size > file.size:
+        raise ArchiveError(_DAMAGED)
+    check_count(end.records)
+    if end.size > MAX_DIRECTORY_BYTES:
+        raise UnreadableError(f"its directory is larger than the limit of {MAX_DIRECTORY_BYTES >> 20} MB")
+    start = max(0, end.at - end.size)
+    return ZipDirectory(file.at(start, end.size), file.part_starts if end.part else [start - end.offset])
+
+
+def parts_before(file: SparseFile) -> int:
+    """How many other files a zip needs, if it is the last part of a split one."""
+    return _read_end(file).part
+
+
+def _read_end(file: SparseFile) -> _End:
+    start = max(0, file.size - TAIL_BYTES)
+    tail = file.at(start, TAIL_BYTES)
+    if _END not in tail and (b"</html>" in tail[-2048:].lower() or not any(tail)):
+        # Download scripts go on to write their site's page after the file, or pad it with zeros.
+        tail = file.at(start := max(0, file.size - MAX_BYTES_AFTER), MAX_BYTES_AFTER)
+    end = tail.rfind(_END, 0, len(tail) - 18)
+    if end > 0 and int.from_bytes(tail[end + 12 : end + 16], "little") > start + end:
+        # No directory of that size fits before it. Unless Zip64 has the true size, this is a comment's text.
+        end = end if b"PK\x06\x07" in tail[end - 20 : end] else tail.rfind(_END, 0, end)
     if end < 0 or end + 22 > len(tail):
         raise ArchiveError("the zip has no directory; it may be cut off")
-    part, count, size, offset = struct.unpack_from("<H4xHII", tail, end + 4)
     if end >= _END_64_BYTES and tail.startswith(b"PK\x06\x06", end - _END_64_BYTES):
-        end -= _END_64_BYTES
-        part, count, size, offset = struct.unpack_from("<I12xQQQ", tail, end + 16)
-    if size > file.size:
-        raise ArchiveError(_SPLIT if part else _DAMAGED)
-    check_count(count)
-    if size > MAX_DIRECTORY_BYTES:
-        raise UnreadableError(f"its directory is larger than the limit of {MAX_DIRECTORY_BYTES >> 20} MB")
-    start = max(0, tail_start + end - size)
-    return ZipDirectory(file.at(start, size), start - offset, part)
+        return _End(
+            start + end - _END_64_BYTES, *struct.unpack_from("<I12xQQQ", tail, end - _END_64_BYTES + 16)
+        )
+    return _End(start + end, *struct.unpack_from("<H4xHII", tail, end + 4))
 
 
 def extra_field(extra: bytes, wanted: int) -> bytes:

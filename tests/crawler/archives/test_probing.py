@@ -9,6 +9,7 @@ import pytest
 from cadscout.crawler.archives.opening import MAX_LANDINGS, Opener
 from cadscout.crawler.archives.probing import inspect_file
 from cadscout.crawler.http.exchange import FetchError
+from cadscout.pipelines.cad.records import FileLink
 from tests.archives import DWG, STEP, noise, packed, zip_bytes
 from tests.server import Resource, redirect
 
@@ -134,6 +135,7 @@ def test_a_loose_file_keeps_its_version_behind_signed_redirects(look, server, va
     "header",
     [
         "attachment; filename=\"St_hle.rfa\"; filename*=UTF-8''St%C3%BChle.rfa",
+        "attachment; filename*=UTF-8''St%C3%BChle.rfa; filename=\"download.bin\"",
         'attachment; filename="../St\xc3\xbchle.rfa"',
         "inline; filename=St%C3%BChle.rfa",
         'attachment; filename="=?utf-8?B?U3TDvGhsZS5yZmE=?="',
@@ -143,6 +145,43 @@ def test_a_loose_file_keeps_its_version_behind_signed_redirects(look, server, va
 def test_the_server_names_the_file(look, header):
     file = look("/get?id=1", Resource(noise(500), BINARY, headers={"Content-Disposition": header}))
     assert (file.name, file.members[0].format) == ("Stühle.rfa", "rfa")
+
+
+@pytest.mark.parametrize(
+    ("path", "answer"),
+    [
+        ("/a.exe", b"MZ\x90\0" + noise(3000) + LARGE),
+        ("/a.zip", LARGE + b"<html>" + b"x" * 70_000 + b"</html>"),
+        ("/a.zip", LARGE + bytes(70_000)),
+        ("/a.zip", zip_bytes({"a.dwg": DWG, "b.stp": STEP}, comment=b"PK\x05\x06" + b"x" * 30)),
+        ("/a.zip", Resource(LARGE, BINARY, 203)),
+    ],
+    ids=["self-extracting", "page after it", "padded", "end mark in its comment", "through a proxy"],
+)
+def test_a_zip_among_other_bytes(look, path, answer):
+    assert paths(look(path, answer)) == ["a.dwg", "b.stp"]
+
+
+@pytest.mark.parametrize(
+    ("label", "body", "formats"),
+    [("Revit (RFA)", noise(5000), ["rfa"]), ("RFA", b"%PDF-1.7\0", []), ("DWG", noise(5000), [])],
+    ids=["unknown bytes", "a paper", "a format that has a signature"],
+)
+def test_only_its_link_names_the_format(server, with_fetcher, label, body, formats):
+    server.routes["/asset/7"], url = Resource(body, BINARY), f"{server.url}/asset/7"
+
+    def job(fetcher):
+        opener = Opener(fetcher)
+        opener.offerings.note(f"{server.url}/", [FileLink(url, label)])
+        return inspect_file(opener, url)
+
+    assert [member.format for member in with_fetcher(job).members] == formats
+
+
+def test_a_waiting_page_leads_on_by_its_header(look, server):
+    server.routes["/a.zip"] = Resource(LARGE, BINARY)
+    waiting = Resource("<p>Thank you</p>", headers={"Refresh": "2; url=/a.zip"})
+    assert paths(look("/get?id=1", waiting)) == ["a.dwg", "b.stp"]
 
 
 def test_a_model_that_is_a_zip_inside_stays_whole(look):
@@ -166,7 +205,9 @@ def test_a_pdf_is_no_cad_and_is_not_fetched(look, server, content_type):
         ("/get?id=1", LOGIN, "login"),
         ("/a.zip", redirect("/account/login?next=1"), "login"),
         ("/a.zip", Resource(status=403), "login"),
+        ("/a.zip", Resource("<h1>403 Forbidden</h1>", status=403), "login"),
         ("/a.zip", Resource(status=404), "dead"),
+        ("/a.dwg", b"File not found.", "dead"),
         ("/a.zip", "<html><h1>Nothing here</h1></html>", "dead"),
         ("/a.zip", LARGE[:-300], "damaged"),
         ("/a.zip", b"", "damaged"),
@@ -326,6 +367,10 @@ def test_landing_pages_that_never_end(look, server):
         Resource("<html><h1>Site maintenance</h1></html>"),
         Resource('{"error": "Try again later"}', "application/json"),
         Resource(status=403, headers={"cf-mitigated": "challenge"}),
+        Resource("<title>Just a moment...</title>", status=403),
+        Resource("<title>Einen Moment</title><script>window._cf_chl_opt = {}</script>", status=403),
+        Resource("We are packing it", status=202),
+        b"Database error",
     ],
 )
 def test_a_notice_in_the_place_of_a_file_is_an_outage(look, notice):

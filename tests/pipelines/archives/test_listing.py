@@ -48,6 +48,8 @@ def test_compiled_objects_are_no_models():
         ("Stühle.dwg", "utf-8"),
         ("図面/ソファ表.dwg", "cp932"),
         ("机.dwg", "cp932"),
+        ("사무용 의자.dwg", "cp949"),
+        ("椅子_圖面.dwg", "cp950"),
         ("办公椅.dwg", "gb2312"),
     ],
 )
