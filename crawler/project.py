@@ -1,5 +1,6 @@
 """What a Scrapy project's own settings mean for cadscout. docs/scrapy.md has the table."""
 
+import logging
 import os
 from typing import Any
 
@@ -10,6 +11,8 @@ from cadscout.config import PREFIX, Config
 from cadscout.crawler.http.downloader import ScrapySender
 from cadscout.crawler.http.fetcher import Web
 from cadscout.crawler.http.handler import schemes_with_own_handler
+
+logger = logging.getLogger(__name__)
 
 OWN_PRIORITY = 1
 """Of the spider's defaults: above Scrapy's, and below anything that a project or an add-on sets."""
@@ -67,7 +70,10 @@ def project_config(settings: BaseSettings) -> Config:
     given = {
         name.removeprefix(PREFIX).lower() for name in (*settings, *os.environ) if name.startswith(PREFIX)
     }
-    return Config.load(settings, **{option: defaults[option] for option in defaults.keys() - given})
+    config = Config.load(settings, **{option: defaults[option] for option in defaults.keys() - given})
+    if config.inspect:
+        logger.warning("CADSCOUT_INSPECT has no effect under Scrapy: run `cadscout inspect` after the crawl.")
+    return config
 
 
 def project_web(crawler: Crawler, config: Config, *, scrapy_cookies: bool) -> Web:

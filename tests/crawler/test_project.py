@@ -140,3 +140,8 @@ def test_only_settings_without_effect_are_named(run, caplog):
     run(ROBOTSTXT_OBEY=False, URLLENGTH_LIMIT=99)
     named = [record.message.split()[0] for record in caplog.records if "no effect" in record.message]
     assert named == ["ROBOTSTXT_OBEY", "URLLENGTH_LIMIT"]
+
+
+def test_a_warning_says_that_scrapy_does_not_inspect(caplog):
+    project_config(spider_settings(CADSCOUT_INSPECT=True))
+    assert "CADSCOUT_INSPECT has no effect" in caplog.text
