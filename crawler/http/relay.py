@@ -39,6 +39,8 @@ class Relay:
         """How many have brought JSON or markup."""
         self.has_listed_downloads = False
         """One of them has an address that speaks of downloads."""
+        self.data: list[str] = []
+        """The JSON that the page has loaded."""
         self.has_failed = False
         """A script or data did not come, for a reason that may pass."""
         self.is_closing = False
@@ -135,6 +137,8 @@ class Relay:
             path = request.url.split("/", 3)[-1].partition("?")[0]
             self.data_requests += 1
             self.has_listed_downloads |= says_download(path) or says_cad(path)
+            if not reply.body.lstrip().startswith(b"<"):
+                self.data.append(reply.body.decode(errors="replace"))
         elif request.method == "GET" and is_signed(reply.body):
             # A script has fetched a file, to save it under an address that lasts only as long as the page.
             self._opened.append(request.url)

@@ -3,13 +3,16 @@
 import asyncio
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from html import escape
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Literal
 
 from cadscout.crawler.http.relay import REQUESTS_A_STEP, Relay
-from cadscout.pipelines.cad.wording import says, says_cad, says_download, says_other
+from cadscout.pipelines.cad.formats import is_file_address
+from cadscout.pipelines.cad.wording import format_named, says, says_cad, says_download, says_other
 from cadscout.pipelines.controls import MAX_LABEL, purpose_of
 
 if TYPE_CHECKING:
@@ -20,12 +23,26 @@ MAX_STEPS = 200
 MAX_VAIN_STEPS = 6
 MAX_PANELS = 8
 """How many download buttons of one page are pressed."""
+MAX_FORMATS = 12
+"""How many formats are chosen in turn in the menu beside such a button."""
+MAX_DATA = 4 << 20
+"""How much of the JSON that a page has loaded is searched for files and pages."""
 TIME_FACTOR = 10
 """Pressing and scrolling end after this many times a page's timeout."""
 QUIET_AFTER_LOADING, QUIET_AFTER_A_STEP = 0.5, 0.25
 PATIENCE_AFTER_A_PRESS = 0.75
 """Some pages wait a moment before they ask for more."""
 _LOADS_MORE = re.compile(r"(?:load|show)[-_]?more|infinite", re.IGNORECASE)
+_MARK_LISTENERS = """{
+  const listen = Element.prototype.addEventListener;
+  Element.prototype.addEventListener = function (type, ...rest) {
+    if (type === "click") this.cadscoutListens = true;
+    return listen.call(this, type, ...rest);
+  };
+}"""
+_PAGE_IN_DATA = re.compile(
+    r'"(?:url|link|permalink|path)"\s*:\s*"((?:https?:)?/(?![^"]*(?:api|json))[^"\\<\s]+)"'
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +58,8 @@ class Control:
     """It stands in a form or a dialog that has something to type or to tick."""
     dialog: str = ""
     """The text of the dialog in which it stands."""
+    options: Sequence[str] = ()
+    """Those of a menu beside it."""
     number: int = -1
 
     @property
@@ -80,6 +99,7 @@ class Tab:
         self._deadline = time.monotonic() + TIME_FACTOR * timeout
 
     async def read(self, url: str) -> Rendering:
+        await self._page.add_init_script(_MARK_LISTENERS)
         await self._page.goto(url, wait_until="commit")
         # A page that never stops polling has shown its content by then.
         await self._relay.quiet(QUIET_AFTER_LOADING, self._timeout)
@@ -93,7 +113,8 @@ class Tab:
         requests = self._relay.data_requests
         await self._open_downloads()
         has_panels = self._relay.data_requests > requests or self._relay.has_listed_downloads
-        return Rendering(await self._call("html"), self._relay.has_failed, has_panels, not is_whole)
+        html = await self._call("html") + _as_markup(self._relay.data)
+        return Rendering(html, self._relay.has_failed, has_panels, not is_whole)
 
     async def _load_more(self) -> bool:
         """False if the list was still growing at the limit."""
@@ -122,13 +143,17 @@ class Tab:
             if (control := next(offered, None)) is None:
                 return
             pressed.add(control.number)
-            await self._step(control)
+            formats: list[int | None] = [
+                at for at, label in enumerate(control.options) if format_named(label)
+            ]
+            for option in formats[:MAX_FORMATS] or [None]:
+                await self._step(control, option)
 
-    async def _step(self, control: Control | None) -> int:
+    async def _step(self, control: Control | None, option: int | None = None) -> int:
         """Press a control or, for None, scroll. Gives the number of links that this brought."""
         self._relay.allowed = max(self._relay.allowed, REQUESTS_A_STEP)
         if control:
-            await self._call("press", control.number, control.role == "downloads")
+            await self._call("press", control.number, control.role == "downloads", option)
         else:
             await self._call("scroll")
         await self._relay.quiet(QUIET_AFTER_A_STEP, self._timeout)
@@ -149,6 +174,17 @@ class Tab:
             return await self._visitor.evaluate(
                 "(visitor, [name, given]) => visitor[name](...given)", [name, arguments]
             )
+
+
+def _as_markup(data: list[str]) -> str:
+    """The files and pages that a page's JSON names. Buttons and tiles may hide their addresses."""
+    text = "\n".join(dict.fromkeys(data))[:MAX_DATA].replace("\\/", "/").replace("<", "\\u003c")
+    links = (
+        f'<a href="{escape(address)}"></a>'
+        for address in dict.fromkeys(_PAGE_IN_DATA.findall(text))
+        if not is_file_address(address)
+    )
+    return text and f'{"".join(links)}<script type="text/plain">{text}</script>'
 
 
 @cache

@@ -4,7 +4,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from selectolax.lexbor import LexborNode
@@ -14,6 +14,7 @@ from cadscout.crawler.http.exchange import Fetcher, FetchError, Reply
 from cadscout.crawler.http.scripts import asks_for_data
 from cadscout.crawler.http.tab import MAX_STEPS, Control, Rendering
 from cadscout.crawler.jobs import BrowserChoice
+from cadscout.crawler.site import pagers
 from cadscout.crawler.site.interstitials import NOTICE_TEXT
 from cadscout.database.records import Outcome, PageRow, unpack
 from cadscout.errors import InputError
@@ -62,6 +63,9 @@ class Digest:
         return {url for url, _ in self.stored.links}
 
 
+Digester = Callable[[Page], Awaitable[Digest]]
+
+
 @dataclass(slots=True)
 class _Template:
     credit: int = TRIES
@@ -99,9 +103,11 @@ class SiteRenderer:
         reply: Reply,
         plain: Digest,
         known: PageRow | None,
-        digest: Callable[[Page], Awaitable[Digest]],
+        digest: Digester,
     ) -> Digest:
         """The page as its scripts finish it if that shows more, and else `plain`."""
+        if not plain.is_product and await self._turn_pages(plain, known, digest):
+            return plain
         page, was_rendered = plain.page, bool(known and known.models == RENDERED)
         must = self._forced or plain.remark == "shell"
         if self.browser is None:
@@ -138,6 +144,29 @@ class SiteRenderer:
         shows_more = bool(full.links - plain.links or full.downloads - plain.downloads)
         full.is_rendered = must or has_gained or (was_rendered and shows_more)
         return full if full.is_rendered else plain
+
+    async def _turn_pages(self, first: Digest, known: PageRow | None, digest: Digester) -> bool:
+        """Add to a list what its further pages link, and say whether there was any. It needs no browser."""
+        stored, seen = first.stored, set[str]()
+        try:
+            async for page in pagers.further_pages(
+                first.page, self._fetcher, MAX_STEPS if stored.links else 0
+            ):
+                seen = seen or first.links | first.downloads
+                further = await digest(page)
+                if not (new := (further.links | further.downloads) - seen):
+                    break
+                seen |= new
+                stored.links += [link for link in further.stored.links if link[0] in new]
+                # The form of a further page could not be found again at this address.
+                files = (link for link in further.stored.downloads.files if not link.demand)
+                stored.downloads.files += [replace(link, block=-1) for link in files if link.url in new]
+                first.is_rendered = True
+        except FetchError as error:
+            if known and known.models == RENDERED:
+                raise
+            logger.info("%s: its list is read only in part, since %s", first.page.url, error)
+        return first.is_rendered
 
     async def _render(self, browser: Browser, page: Page, reply: Reply) -> Rendering | None:
         """None if the page's scripts cannot be had."""

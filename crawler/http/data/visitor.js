@@ -13,7 +13,24 @@
   const labelOf = (node) =>
     (node.textContent.trim() || node.value || node.title || node.ariaLabel || "").replace(/\s+/g, " ");
   const isLink = (node) => !/^(#|javascript:|$)/.test(node.closest("a")?.getAttribute("href") ?? "");
-  const texts = () => [...document.querySelectorAll("h1, p")].map((node) => node.textContent);
+  const texts = () => all("h1, p").map((node) => node.textContent);
+
+  // Web components keep their content in shadow trees, which selectors and copies pass over.
+  const elements = (root = document) =>
+    [...root.querySelectorAll("*")].flatMap((node) => (node.shadowRoot ? [node, ...elements(node.shadowRoot)] : node));
+  const all = (selector) => elements().filter((node) => node.matches(selector));
+  // Any element may be made a button. One that holds a link or a button only listens on their behalf.
+  const listens = (node) =>
+    (node.onclick || node.cadscoutListens || node.matches(".btn, .button")) && !node.querySelector("a, button");
+  const menuBeside = (node) =>
+    [node.parentElement, node.parentElement?.parentElement].map((box) => box?.querySelector("select")).find(Boolean);
+  const inert = document.implementation.createHTMLDocument();
+  const copy = (node) => {
+    const twin = inert.importNode(node, node.localName === "template");
+    const slotted = node.assignedNodes?.() ?? [];
+    for (const child of slotted.length ? slotted : (node.shadowRoot ?? node).childNodes) twin.append(copy(child));
+    return twin;
+  };
 
   // A script saves a file by making a link to it and clicking that.
   const click = HTMLAnchorElement.prototype.click;
@@ -25,7 +42,8 @@
   return {
     // What can be pressed now. A control keeps its number for as long as it stays in the page.
     controls: () =>
-      [...document.querySelectorAll(CONTROLS)]
+      elements()
+        .filter((node) => node.matches(CONTROLS) || listens(node))
         .filter((node) => !isLink(node) && !node.disabled && node.getClientRects().length)
         .map((node) => ({
           number: controls.includes(node) ? controls.indexOf(node) : controls.push(node) - 1,
@@ -35,11 +53,19 @@
           sends_form: Boolean(node.form) && node.type === "submit",
           in_form: Boolean(node.closest(`form, ${DIALOG}`)?.querySelector(TYPED_OR_TICKED)),
           dialog: node.closest(DIALOG)?.textContent.slice(0, 2000) ?? "",
+          options: [...(menuBeside(node)?.options ?? [])].slice(0, 100).map((option) => option.label),
         })),
 
-    press(number, opensPanel) {
-      const before = opensPanel && !frozen ? document.documentElement.cloneNode(true) : null;
-      pressed = opensPanel ? { label: labelOf(controls[number]), before, texts: texts() } : null;
+    // `option` is the entry to choose first in the menu beside the control, or null.
+    press(number, opensPanel, option) {
+      const menu = option === null ? null : menuBeside(controls[number]);
+      if (menu) {
+        menu.selectedIndex = option;
+        menu.dispatchEvent(new Event("change", { bubbles: true }));
+      }
+      const label = menu?.options[option]?.label ?? labelOf(controls[number]);
+      const before = opensPanel && !frozen ? copy(document.documentElement) : null;
+      pressed = opensPanel ? { label, before, texts: texts() } : null;
       controls[number].click();
     },
 
@@ -59,7 +85,7 @@
         const link = Object.assign(document.createElement("a"), { href, textContent: pressed?.label ?? "" });
         if (!links.has(href)) links.set(href, { html: link.outerHTML, heading: pressed?.label });
       }
-      for (const link of document.querySelectorAll("a[href]")) {
+      for (const link of all("a[href]")) {
         const href = link.getAttribute("href");
         if (!links.has(href)) links.set(href, { html: link.outerHTML, heading: pressed?.label });
       }
@@ -71,7 +97,7 @@
 
     // The page as it is now, with the links that it has shown meanwhile.
     html() {
-      const root = frozen ?? document.documentElement.cloneNode(true);
+      const root = frozen ?? copy(document.documentElement);
       const shown = new Set([...root.querySelectorAll("a[href]")].map((link) => link.getAttribute("href")));
       const lists = new Map();
       for (const [href, { html, heading }] of links) {

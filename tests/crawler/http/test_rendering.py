@@ -90,6 +90,32 @@ def test_download_panels_are_opened_and_outlast_an_outage(serve, crawl):
     assert crawl(maker.url, browser="off").news == {}
 
 
+WIDGETS = """<h3 id="fold">Downloads</h3><div id="folded"></div><x-files></x-files>
+<div><select id="kind"><option>DXF</option><option>STEP</option></select>
+<button id="get">Download</button></div>
+<script>
+  const file = (name) => ["/files", name].join("/");
+  fold.addEventListener("click", () => (folded.innerHTML = `<a href="${file("folded")}" download>Plan</a>`));
+  document.querySelector("x-files").attachShadow({mode: "open"}).innerHTML =
+    `<a href="${file("shadow")}" download>Side</a>`;
+  get.onclick = () => (location = file(kind.value));
+  fetch("/data");
+</script>"""
+
+
+def test_files_and_pages_that_no_plain_link_or_button_shows(serve, crawl):
+    maker = Maker(serve(), 2)
+    del maker.routes["/all.zip"]
+    maker.list(maker.names[:1])
+    maker.write(maker.names[0], extra=WIDGETS)
+    maker.routes["/data"] = data({"plan": "/files/data.dwg", "next": {"url": maker.path(maker.names[1])}})
+    names = ["DXF", "STEP", "data.dwg", "folded", "shadow"]
+    maker.routes |= {f"/files/{name}": Resource(DWG + name.encode(), "image/vnd.dwg") for name in names}
+    products = crawl(maker.url).named
+    assert sorted(file.url.rpartition("/")[2] for file in products[maker.names[0]].cad_files) == names
+    assert sorted(products) == maker.names
+
+
 def test_a_template_that_gains_nothing_is_soon_spared(serve, crawl):
     maker = Maker(serve(), 8)
     for name in maker.names:
