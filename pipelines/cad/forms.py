@@ -70,6 +70,7 @@ class Form:
     method: str
     action: str
     is_multipart: bool = False
+    encoding: str = "utf-8"
     fields: list[Field] = field(default_factory=list)
     """Those that a visitor leaves as they are."""
     consents: list[Field] = field(default_factory=list)
@@ -88,15 +89,16 @@ class Form:
         fields = [*(one for one in self.fields + self.consents if one[0] not in own), *own.items()]
         overrides = button.node.attributes if button else {}
         action = resolve(self.action, overrides.get("formaction") or "") or self.action
+        query = urlencode(fields, encoding=self.encoding, errors="xmlcharrefreplace")
         if (overrides.get("formmethod") or self.method).lower() != "post":
-            return Submission(f"{action.partition('?')[0]}?{urlencode(fields)}" if fields else action)
+            return Submission(f"{action.partition('?')[0]}?{query}" if fields else action)
         if not self.is_multipart:
-            return Submission(action, urlencode(fields).encode())
+            return Submission(action, query.encode())
         parts = (
             f'--{_BOUNDARY}\r\nContent-Disposition: form-data; name="{_quoted(name)}"\r\n\r\n{value}\r\n'
             for name, value in fields
         )
-        body = f"{''.join(parts)}--{_BOUNDARY}--\r\n".encode()
+        body = f"{''.join(parts)}--{_BOUNDARY}--\r\n".encode(self.encoding, "xmlcharrefreplace")
         return Submission(action, body, {"Content-Type": f"multipart/form-data; boundary={_BOUNDARY}"})
 
 
@@ -112,6 +114,8 @@ def read_form(page: Page, node: LexborNode, part: LexborNode | None = None) -> F
         return None
     method = "post" if (node.attrs.get("method") or "").strip().lower() == "post" else "get"
     form = Form(method, action, "multipart" in (node.attrs.get("enctype") or ""))
+    if "utf" not in (node.attrs.get("accept-charset") or "").lower():
+        form.encoding = page.encoding
     area = form_area(node)
     controls = [*_inputs_after(node), *area.css(_CONTROLS)] if area is not node else node.css(_CONTROLS)
     if re.fullmatch(r"[\w:.-]+", name := node.attrs.get("id") or ""):

@@ -28,6 +28,8 @@ _OTHER_LINKS = ", ".join(
     ]
 )
 _IS_ADDRESS = re.compile(r"https?://|\.{0,2}/|\?")
+_PAGE_NAME = re.compile(r"[\w/-]+\.(?:s?html?|php|aspx?|jsp)\b")
+_JUMPS = re.compile("location|jump", re.IGNORECASE)
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -87,9 +89,11 @@ def _others(page: Page) -> Iterator[tuple[str | None, str]]:
         if href.startswith("javascript:") and ("/" in href or "?" in href):
             yield from _handled(node, {"onclick": href})
     for menu in page.menus:
-        if "location" in (menu.attrs.get("onchange") or ""):
+        if _JUMPS.search(menu.attrs.get("onchange") or ""):
             options = ((node.attrs.get("value") or "", link_text(node)) for node in menu.css("option"))
-            yield from (option for option in options if _IS_ADDRESS.match(option[0]))
+            yield from (
+                option for option in options if _IS_ADDRESS.match(option[0]) or _PAGE_NAME.match(option[0])
+            )
     for link in page.relations:
         if "hreflang" in link or (link.get("rel") or "").lower() == "next":
             yield link.get("href"), ""

@@ -53,6 +53,7 @@ def read_page(body: bytes | str, url: str, content_type: str | None = None) -> P
         base=_base(tree, url),
         tree=tree,
         layout=walk(root),
+        encoding="utf-8" if encoding.startswith("utf") else encoding,
         title=" ".join(title.text().split()) if title and not in_picture else "",
         meta=meta,
         robots=robots,

@@ -81,6 +81,8 @@ class Page:
     """What relative addresses resolve against: the `<base>` tag, else `url`."""
     tree: LexborHTMLParser
     layout: Layout
+    encoding: str = "utf-8"
+    """The codec in which a browser sends this page's queries and forms."""
     title: str = ""
     meta: dict[str, str] = field(default_factory=dict)
     """The first content of each meta tag, by its lower-cased name or property."""

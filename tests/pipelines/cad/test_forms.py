@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from cadscout.pipelines.cad.download_forms import MAX_SUBMISSIONS, form_offers
 from cadscout.pipelines.cad.finding import find_downloads
 from cadscout.pipelines.page.reader import read_page
+from tests.platforms import hidden
 
 SITE = "https://maker.example"
 ID = '<input type="hidden" name="id" value="77">'
@@ -188,3 +189,10 @@ def test_forms_around_rows_keep_their_own_fields_and_demands():
     rows = [ID, ID.replace("77", "78") + '<input type="checkbox"> I accept']
     body = "".join(form(f"<tr><td>{row}{BUTTON}</td></tr>") for row in rows)
     assert found(f"<table>{body}</table>") == [("/get#id=77", "nothing"), ("/get#id=78", "terms")]
+
+
+@pytest.mark.parametrize(("wish", "sent"), [("", b"f=%90%7D"), (' accept-charset="UTF-8"', b"f=%E5%9B%B3")])
+def test_a_form_is_sent_in_the_charset_of_its_page(wish, sent):
+    body = f'<meta charset="Shift_JIS"><form method="post"{wish}>{hidden(f="図")}{BUTTON}'
+    [offer] = form_offers(read_page(body.encode("cp932"), f"{SITE}/p"))
+    assert offer.submission.body == sent
