@@ -4,7 +4,7 @@ Sieves pick the few elements to look at, since touching them all would cost more
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from cadscout.pipelines.cad import embedded
 from cadscout.pipelines.cad.documents import PHOTOMETRY_EXTENSIONS, names_document
 from cadscout.pipelines.cad.formats import archive_of, format_of, name_in
-from cadscout.pipelines.cad.keyword_scan import FOLD, Sieve
+from cadscout.pipelines.cad.keyword_scan import LineSieve
 from cadscout.pipelines.cad.share_hosts import share_marks
 from cadscout.pipelines.cad.surroundings import MAX_ROW_CHARACTERS
 from cadscout.pipelines.cad.wording import cad_words, is_portal, offers_cad, says_cad, says_download, words
@@ -49,7 +49,7 @@ class Scan:
 
     def __init__(self, page: Page) -> None:
         self.page, texts = page, page.layout.texts
-        found = _lines_with(_sieves()[1], texts)
+        found = _sieves()[1].numbers_in(texts)
         blocks = {block for block in found if len(texts[block]) <= MAX_ROW_CHARACTERS}
         self.cad_blocks = {block for block in blocks if says_cad(texts[block])}
         self.offering = self.cad_blocks | {block for block in blocks if says_download(texts[block])}
@@ -66,7 +66,8 @@ class Scan:
         if self.offers_here or (self.offering and self.page.tree.css_first("form a[href^='javascript:']")):
             return True
         # The label of an `input` is no text of the page.
-        labels = (node.attrs.get("value") or "" for node in self.page.tree.css("input[type=submit]"))
+        inputs = (node.attrs for node in self.page.tree.tags("input"))
+        labels = (one.get("value") or "" for one in inputs if (one.get("type") or "").lower() == "submit")
         return any(says_download(label) or says_cad(label) for label in labels)
 
     def candidates(self) -> Iterator[LinkCandidate]:
@@ -93,7 +94,7 @@ class Scan:
     def _anchors(self) -> list[LexborNode]:
         """Those whose address offers a file, those whose line does, and icons that do."""
         layout, anchors, blocks = self.page.layout, self.page.anchors, self._blocks
-        nodes = [anchors[number] for number in sorted(_lines_with(_sieves()[0], self.page.hrefs))]
+        nodes = [anchors[number] for number in _sieves()[0].numbers_in(self.page.hrefs)]
         if blocks:
             wanted = {key for key, block in layout.anchors.items() if block in blocks}
             nodes += [node for node in anchors if node.mem_id in wanted] if wanted else []
@@ -155,25 +156,15 @@ class Scan:
 
 
 @cache
-def _sieves() -> tuple[Sieve, Sieve]:
+def _sieves() -> tuple[LineSieve, LineSieve]:
     """For addresses and for text. In an address, "3D" is mostly the end of an escape."""
     whole = [f"{word} " for word in (*cad_words(), "step", "zip", "rar", "7z", *PHOTOMETRY_EXTENSIONS)]
     in_address = [word for word in whole if word not in ("2d ", "3d ", "step ")]
     documents = [*words("datasheet_words"), *(f"{word} " for word in words("photometry_words"))]
     return (
-        Sieve([*in_address, *documents, *words("download_words"), *words("portals"), *share_marks()], " "),
-        Sieve([*whole, *words("download_words"), *words("accept_words"), *documents], " "),
+        LineSieve([*in_address, *documents, *words("download_words"), *words("portals"), *share_marks()]),
+        LineSieve([*whole, *words("download_words"), *words("accept_words"), *documents]),
     )
-
-
-def _lines_with(sieve: Sieve, lines: Sequence[str]) -> set[int]:
-    """The numbers of the lines in which the sieve finds a word."""
-    data = (" " + "\0".join(lines) + "    ").encode(errors="replace")
-    found, line, last = set(), 0, 0
-    for at in sieve.find(data.translate(FOLD)):
-        line, last = line + data.count(0, last, at), at
-        found.add(min(line, len(lines) - 1))
-    return found if lines else set()
 
 
 def _in_templates(page: Page) -> Iterator[LinkCandidate]:

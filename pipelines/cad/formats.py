@@ -75,6 +75,7 @@ def other_extensions() -> frozenset[str]:
     return frozenset(load_words("cadscout.pipelines.cad", "other_extensions.txt"))
 
 
+@lru_cache(maxsize=1024)
 def extension_of(name: str) -> str:
     match = _EXTENSION.search(name, max(0, len(name) - 16)) if "." in name else None
     return match[1].lower() if match else ""

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -16,6 +16,7 @@ _LONGEST = 64
 _LONG, _SHORT = 1, 2
 """In the table of first bytes: only words of eight bytes or more start so, or a shorter one does."""
 _FEW = 8
+KEPT_CHARACTERS = 1 << 19
 _HASH_BITS = 18
 _MULTIPLIER = np.uint32(2654435761)
 
@@ -45,10 +46,10 @@ class Sieve:
         """The positions, each just after a marker, at which one of the words starts."""
         if len(data) < 5:
             return []
-        markers = np.flatnonzero(np.frombuffer(data, np.uint8, len(data) - 4) == self.marker)
+        markers = (np.frombuffer(data, np.uint8, len(data) - 4) == self.marker).nonzero()[0]
         quads = np.ndarray(len(data) - 4, np.uint32, data, 1, (1,))
         firsts = self._firsts.take(_hashes(quads[markers].tobytes().translate(FOLD)))
-        passed = np.flatnonzero(firsts)
+        passed = firsts.nonzero()[0]
         markers = markers[passed]
         if len(passed) > _FEW:
             # "products" starts like "product sheet", and is in most addresses.
@@ -63,6 +64,38 @@ class Sieve:
             if is_there and self._ending(data, at + len(word)):
                 return True
         return False
+
+
+class LineSieve:
+    """Finds the lines in which a word starts. The pages of a site repeat most, so the answers are kept."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._sieve = Sieve(words, " ")
+        self._kept: tuple[set[str], set[str]] = set(), set()
+        """The lines without a word, and those with one."""
+        self._size = 0
+
+    def numbers_in(self, lines: Sequence[str]) -> list[int]:
+        if self._size > KEPT_CHARACTERS:
+            self._kept, self._size = (set(), set()), 0
+        plain, worded = self._kept
+        others = set(lines) - plain
+        if new := others - worded:
+            found = self._with_word(list(new))
+            worded |= found
+            plain |= new - found
+            self._size += sum(map(len, new))
+        found = others & worded
+        return [number for number, line in enumerate(lines) if line in found] if found else []
+
+    def _with_word(self, lines: list[str]) -> set[str]:
+        # With two separators, no phrase can run on from one line into the next.
+        data = (" " + "\0 ".join(lines) + "    ").encode(errors="replace")
+        found, line, last = set(), 0, 0
+        for at in self._sieve.find(data.translate(FOLD)):
+            line, last = line + data.count(0, last, at), at
+            found.add(lines[min(line, len(lines) - 1)])
+        return found
 
 
 def _hashes(quads: bytes) -> np.ndarray:

@@ -31,10 +31,15 @@ def _rules() -> list[ShareRule]:
 
 @lru_cache(maxsize=256)
 def _matches(url: str) -> list[tuple[ShareRule, re.Match[str]]]:
-    host, rest = f".{host_of(url)}", url[len(origin(url)) :]
+    rest = url[len(origin(url)) :]
+    return [(rule, match) for rule, link in _rules_for(origin(url)) if (match := link.fullmatch(rest))]
+
+
+@lru_cache(maxsize=256)
+def _rules_for(root: str) -> list[tuple[ShareRule, re.Pattern[str]]]:
+    host = f".{host_of(root)}"
     own = [rule for rule in _rules() if any(host.endswith(f".{name}") for name in rule.hosts)]
-    rules = own or [rule for rule in _rules() if not rule.hosts]
-    return [(rule, match) for rule in rules if (match := re.fullmatch(rule.link, rest))]
+    return [(rule, re.compile(rule.link)) for rule in own or [rule for rule in _rules() if not rule.hosts]]
 
 
 def share_marks() -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import groupby
 from urllib.parse import unquote
 
 from cadscout.pipelines.cad.formats import (
@@ -25,7 +26,6 @@ _EVERYDAY = frozenset(
 MAX_LABEL = 80
 """A longer text is a teaser that mentions CAD, not the label of a download."""
 _WHOLE_WORDS = ("cad_words", "photometry_words")
-_SEPARATORS = str.maketrans("-_", "  ")
 _DIMENSIONS = re.compile(r"(?<![a-z0-9])[23]d(?![a-z])", re.IGNORECASE)
 _FORMAT_IN_CAPITALS = re.compile(r"\b(STEP|SAT|DAE)\b(?! ?\d)")
 _DOLLARS = re.compile(r"CAD\W{0,2}\$|\$[\d.,\s(]*CAD|\d[.,]\d\d\s*CAD\b|\bCAD\s*\d+[.,]\d\d\b(?!\s*[kKMG])")
@@ -47,12 +47,17 @@ def _pattern(name: str) -> re.Pattern[str]:
     end = "(?![a-z])" if name in _WHOLE_WORDS else ""
     # Chinese and Japanese put no space before a word, as in "CADダウンロード".
     start = "(?:(?<![a-z0-9])|(?=[\u3040-\u9fff]))"
-    return re.compile(f"{start}(?:{'|'.join(map(re.escape, listed))}){end}")
+    # Grouped by their first letters, few of the words are tried at each place.
+    groups = (
+        f"{re.escape(first)}(?:{'|'.join(re.escape(word[1:]) for word in group)})"
+        for first, group in groupby(sorted(listed), key=lambda word: word[0])
+    )
+    return re.compile(f"{start}(?:{'|'.join(groups)}){end}")
 
 
 def says(name: str, text: str) -> bool:
     """Whether a word of the text begins with an entry of the word list `name`."""
-    return bool(_pattern(name).search(text.lower().translate(_SEPARATORS)))
+    return bool(_pattern(name).search(text.lower().replace("-", " ").replace("_", " ")))
 
 
 @lru_cache(maxsize=4096)
@@ -104,6 +109,7 @@ def says_login(text: str) -> bool:
     return bool(_pattern("login_words").search(text.lower().replace(" ", "-")))
 
 
+@lru_cache(maxsize=1024)
 def format_named(text: str) -> str | None:
     """The format that a label such as "DWG (2 MB)" names, if it names just one."""
     names = {*_WORDS.findall(text.lower())} - _EVERYDAY | {

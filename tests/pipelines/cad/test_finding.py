@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from cadscout.pipelines.cad.documents import document_of
 from cadscout.pipelines.cad.finding import cad_links, find_downloads
 from cadscout.pipelines.cad.formats import is_file_address, kind_of
-from cadscout.pipelines.cad.keyword_scan import FOLD, Sieve
+from cadscout.pipelines.cad.keyword_scan import FOLD, LineSieve, Sieve
 from cadscout.pipelines.page.reader import read_page
 
 SITE = "https://maker.example"
@@ -190,6 +190,15 @@ def test_the_sieve_finds_what_a_pattern_finds(parts):
     choices = "|".join(word.replace(" ", "(?![a-z0-9])") if word[-1] == " " else word for word in SIEVED)
     expected = [match.end() for match in re.finditer(f" (?={choices})".encode(), data)]
     assert Sieve(SIEVED, " ").find(data) == expected
+
+
+@given(st.lists(st.lists(st.sampled_from(["", "CAD", "cadet", "data", "sheet", "A data sheet"]))))
+def test_what_a_line_holds_does_not_depend_on_other_lines_or_pages(pages):
+    sieve = LineSieve(["cad ", "data sheet"])
+    for lines in pages:
+        assert sieve.numbers_in(lines) == [
+            at for at, line in enumerate(lines) if line in ("CAD", "A data sheet")
+        ]
 
 
 def promised(body):
