@@ -57,6 +57,11 @@ def origin(url: str) -> str:
     return url[: url.index("/", 8)]
 
 
+def path_of(url: str) -> str:
+    """What follows the host and its slash in a resolved address, the query included."""
+    return url.split("/", 3)[-1]
+
+
 def host_of(url: str) -> str:
     return urlsplit(url).hostname or ""
 

@@ -16,7 +16,14 @@ from cadscout.pipelines.archives.limits import ArchiveError
 from cadscout.pipelines.archives.streams import can_read
 from cadscout.pipelines.archives.zip_directory import TAIL_BYTES
 from cadscout.pipelines.cad import formats
-from cadscout.pipelines.cad.formats import SIGNATURE_BYTES, archive_of, format_of, is_file_name, name_in
+from cadscout.pipelines.cad.formats import (
+    SIGNATURE_BYTES,
+    archive_of,
+    format_of,
+    format_or_archive_of,
+    is_file_name,
+    name_in,
+)
 
 HEAD_BYTES = 1 << 18
 """What is read of a page, and of a large loose file."""
@@ -69,7 +76,7 @@ def _first_limit(remote: RemoteFile, reply: Reply) -> int:
 def is_plainly_other(reply: Reply, name: str) -> bool:
     """A name counts for more than a type, which servers guess: they take an Archicad object for sound."""
     content_type = reply.headers.get("content-type", "").lower()
-    if format_of(name) or archive_of(name) or formats.extension_of(name) == formats.SELF_EXTRACTING:
+    if format_or_archive_of(name) or formats.extension_of(name) == formats.SELF_EXTRACTING:
         return False
     return bool(_PLAINLY_OTHER.match(content_type)) or (is_file_name(name) and "json" not in content_type)
 

@@ -23,7 +23,7 @@ from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.cad.share_hosts import addresses_to_try, is_share
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES
 from cadscout.pipelines.page.records import PageRefusedError
-from cadscout.pipelines.signatures import blurred, steady, without_scheme
+from cadscout.pipelines.signatures import is_signed_address, steady
 from cadscout.pipelines.urls import normalise
 
 MAX_LANDINGS = 3
@@ -118,8 +118,9 @@ class Opener:
             raise FormError(link.demand, is_page)
 
     def _may_have_expired(self, url: str, first: Opened) -> bool:
-        is_signed = blurred(url) != without_scheme(url)
-        return self.owns is None or (is_signed and (first.text is None or is_file_name(name_in(url))))
+        return self.owns is None or (
+            is_signed_address(url) and (first.text is None or is_file_name(name_in(url)))
+        )
 
     async def _offering(self, url: str) -> Offering | None:
         return self.offerings.noted(url) or await asyncio.to_thread(

@@ -34,7 +34,13 @@ from cadscout.pipelines.archives.listing import list_members
 from cadscout.pipelines.archives.streams import NO_LIBRARY
 from cadscout.pipelines.archives.zip_directory import TAIL_BYTES
 from cadscout.pipelines.cad import formats
-from cadscout.pipelines.cad.formats import SIGNATURE_BYTES, archive_of, format_of, name_in
+from cadscout.pipelines.cad.formats import (
+    SIGNATURE_BYTES,
+    archive_of,
+    format_of,
+    format_or_archive_of,
+    name_in,
+)
 from cadscout.pipelines.cad.records import File, Member
 from cadscout.pipelines.cad.share_hosts import is_share, shared_folder
 from cadscout.pipelines.cad.wording import format_named, says_login
@@ -191,7 +197,7 @@ def _judge_page(opened: Opened, page: bytes, file: File, known: File | None) -> 
     if opened.links:
         file.links = opened.links
         return file
-    is_named = bool(format_of(file.name) or archive_of(file.name) or (known and known.members))
+    is_named = bool(format_or_archive_of(file.name) or (known and known.members))
     is_named &= not (known and known.access == "form")
     if is_json(page):
         message = page[:SIGNATURE_BYTES].decode(errors="replace")
@@ -227,9 +233,7 @@ def _unopened(file: File, access: Access, problem: str, known: File | None = Non
     if known and (known.members or known.links):
         file.members, file.links = known.members, known.links
     elif not (known and known.access == "open" and not known.is_page):
-        file.members = file.members or [
-            Member(None, format_of(file.name) or archive_of(file.name), None, None)
-        ]
+        file.members = file.members or [Member(None, format_or_archive_of(file.name), None, None)]
     return file
 
 

@@ -18,7 +18,7 @@ from cadscout.crawler.http.scripts import Scripts, is_tracker
 from cadscout.crawler.http.transport import PassingError
 from cadscout.pipelines.cad.wording import says_cad, says_download
 from cadscout.pipelines.page.reader import MAX_PAGE_BYTES
-from cadscout.pipelines.urls import host_of
+from cadscout.pipelines.urls import host_of, path_of
 
 if TYPE_CHECKING:
     from playwright.async_api import Request, Route
@@ -134,7 +134,7 @@ class Relay:
 
     def _note_data(self, request: "Request", reply: Reply) -> None:
         if reply.status == 200 and reply.body.lstrip()[:1] in (b"{", b"[", b"<"):
-            path = request.url.split("/", 3)[-1].partition("?")[0]
+            path = path_of(request.url).partition("?")[0]
             self.data_requests += 1
             self.has_listed_downloads |= says_download(path) or says_cad(path)
             if not reply.body.lstrip().startswith(b"<"):

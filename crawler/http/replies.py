@@ -3,7 +3,11 @@
 import re
 
 from cadscout.crawler.http.exchange import FetchError, Reply
-from cadscout.pipelines.cad.formats import archive_by_signature, archive_of, format_by_signature, format_of
+from cadscout.pipelines.cad.formats import (
+    archive_by_signature,
+    format_by_signature,
+    format_or_archive_of,
+)
 from cadscout.pipelines.page.links import refresh_target
 from cadscout.pipelines.page.records import PageRefusedError
 from cadscout.pipelines.urls import resolve
@@ -61,5 +65,5 @@ def may_be_cad(reply: Reply) -> bool:
     """Servers take ArchiCAD's `.gsm` for audio, and a download script may give all its files one type."""
     kind = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
     names = _FILE_NAME.findall(reply.headers.get("content-disposition", ""))
-    is_named = any(format_of(name) or archive_of(name) for name in names)
+    is_named = any(format_or_archive_of(name) for name in names)
     return is_named or kind in ("audio/gsm", "audio/x-gsm") or not _NEVER_CAD_TYPE.match(kind)

@@ -11,6 +11,7 @@ from cadscout.crawler.http.fetcher import SKIPPED_BODY_BYTES
 from cadscout.crawler.site.interstitials import NOTICE_TEXT
 from cadscout.pipelines.cad.forms import Button, Form, Submission, read_form
 from cadscout.pipelines.page.records import Kind, Page
+from cadscout.pipelines.urls import path_of
 from cadscout.pipelines.wordlists import load_words
 
 MAX_SENDINGS = 3
@@ -49,9 +50,7 @@ class Gates:
                 continue
             form = read_form(page, node)
             if form and form.demand == "nothing" and not form.is_forbidden and (names := _choices(form)):
-                words = " ".join(
-                    [*names, form.action.split("/", 3)[-1], *(text for *_, text in page.headings[:1])]
-                )
+                words = " ".join([*names, path_of(form.action), *(text for *_, text in page.headings[:1])])
                 if _gate_words().search(words.lower()):
                     return CountryGate(" ".join(names), self._answer(form), page.url)
         return None
@@ -105,7 +104,7 @@ class Gates:
 
 def is_chooser_address(url: str) -> bool:
     """A page for changing the country stands in nobody's way, and answering it would change all pages."""
-    return bool(_gate_words().search(url.split("/", 3)[-1].partition("?")[0].lower()))
+    return bool(_gate_words().search(path_of(url).partition("?")[0].lower()))
 
 
 def _choices(form: Form) -> list[str]:

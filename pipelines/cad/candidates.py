@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from cadscout.pipelines.cad import embedded
 from cadscout.pipelines.cad.documents import PHOTOMETRY_EXTENSIONS, names_document
-from cadscout.pipelines.cad.formats import archive_of, format_of, name_in
+from cadscout.pipelines.cad.formats import format_or_archive_of, name_in
 from cadscout.pipelines.cad.keyword_scan import LineSieve
 from cadscout.pipelines.cad.share_hosts import share_marks
 from cadscout.pipelines.cad.surroundings import MAX_ROW_CHARACTERS
@@ -212,7 +212,7 @@ def _is_sent_by_form(node: LexborNode, name: str) -> bool:
 
 def _is_file_address(node: LexborNode, name: str, value: str) -> bool:
     if name in _ADDRESSES or ("/" in value and not embedded.is_media_type(value)) or _is_jump(node):
-        return bool(format_of(file := name_in(value)) or archive_of(file))
+        return bool(format_or_archive_of(name_in(value)))
     return False
 
 

@@ -9,6 +9,7 @@ from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.cad.wording import MAX_LABEL, says, says_cad, says_download, says_photometry
 from cadscout.pipelines.items import Document, DocumentKind
+from cadscout.pipelines.urls import path_of
 
 PHOTOMETRY_EXTENSIONS = ("gldf", "ies", "ldt", "uld")
 _PAPER = re.compile(r"\b(?:pdf|[a-z]{2}|\d[\d.]*)\b", re.IGNORECASE)
@@ -30,7 +31,7 @@ def may_be_document(url: str, text: str, says_file: bool, is_in_named_row: bool)
         return False
     if extension:
         return extension == "pdf" or bool(archive_of(name))
-    address = url.split("/", 3)[-1]
+    address = path_of(url)
     if says_file or "pdf" in f"{text} {address}".lower() or says_download(text):
         return len(text) <= MAX_LABEL
     return bool(re.search(r"\d", address)) and (says_download(address) or says_photometry(text))

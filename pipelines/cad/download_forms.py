@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from selectolax.lexbor import LexborNode
 
 from cadscout.pipelines.cad.consent import Terms
-from cadscout.pipelines.cad.formats import archive_of, format_of, name_in
+from cadscout.pipelines.cad.formats import format_or_archive_of, name_in
 from cadscout.pipelines.cad.forms import (
     Button,
     Field,
@@ -36,6 +36,7 @@ from cadscout.pipelines.cad.wording import (
 from cadscout.pipelines.controls import purpose_of
 from cadscout.pipelines.page.blocks import spaced_text
 from cadscout.pipelines.page.records import Page
+from cadscout.pipelines.urls import path_of
 
 MAX_SUBMISSIONS = 50
 """Of one button, with different choices in its menus."""
@@ -145,7 +146,7 @@ def _is_download(page: Page, form: Form, button: Button, node: LexborNode) -> bo
     # A menu of formats may as well filter a list.
     has_formats = any(map(_is_format_menu, form.menus))
     if form.demand == "nothing":
-        is_named = action != page.url and says_download(action.split("/", 3)[-1])
+        is_named = action != page.url and says_download(path_of(action))
         return (is_named and (has_formats or not form.menus)) or (has_formats and form.method == "post")
     is_offered = offers_cad(spaced_text(node)) or _is_under_offer(page, button.node)
     return (has_formats or is_offered) and (form.method == "post" or form.demand == "terms")
@@ -160,7 +161,7 @@ def _does_something_else(label: str) -> bool:
 
 
 def _names_cad_file(value: str) -> bool:
-    return bool(format_of(name := name_in(value)) or archive_of(name))
+    return bool(format_or_archive_of(name_in(value)))
 
 
 def _is_cad_option(option: MenuOption) -> bool:
@@ -233,5 +234,5 @@ def _identity(page: Page, form: Form, choices: list[Field]) -> list[Field]:
     ]
     names_a_thing = any(re.search(r"\d\d|^\d$", value) or _names_cad_file(value) for _, value in lasting)
     # Otherwise a token or the session says which product is meant, and only the page stands for that.
-    place = [] if names_a_thing or form.action == page.url else [("on", page.url.split("/", 3)[-1])]
+    place = [] if names_a_thing or form.action == page.url else [("on", path_of(page.url))]
     return [*lasting, *choices, *place]

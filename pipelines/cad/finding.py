@@ -14,13 +14,14 @@ from cadscout.pipelines.cad.formats import (
     archive_of,
     extension_of,
     format_of,
+    format_or_archive_of,
     is_file_address,
     is_file_name,
     name_in,
 )
 from cadscout.pipelines.cad.name_words import says_something, telling_words
 from cadscout.pipelines.cad.promises import find_promises
-from cadscout.pipelines.cad.records import Downloads, FileLink
+from cadscout.pipelines.cad.records import Demand, Downloads, FileLink
 from cadscout.pipelines.cad.share_hosts import is_share
 from cadscout.pipelines.cad.surroundings import Surroundings, is_in_frame
 from cadscout.pipelines.cad.wording import (
@@ -38,7 +39,7 @@ from cadscout.pipelines.cad.wording import (
 )
 from cadscout.pipelines.controls import purpose_of
 from cadscout.pipelines.page.records import Page
-from cadscout.pipelines.urls import resolve, site_of
+from cadscout.pipelines.urls import path_of, resolve, site_of
 
 MAX_FILES_A_PAGE = 20_000
 OFFER_LINES = 6
@@ -60,12 +61,9 @@ def find_downloads(page: Page, *, for_linking: bool = True) -> Downloads:
             break
         if (url := resolve(page.base, href)) and url != page.url:
             finder.add(url, text, node)
-    for offer in (
-        form_offers(page, scan.offering)[: MAX_FILES_A_PAGE - len(finder.files)]
-        if scan.may_have_forms
-        else ()
-    ):
-        finder.add_form(offer)
+    if scan.may_have_forms:
+        for offer in form_offers(page, scan.offering)[: MAX_FILES_A_PAGE - len(finder.files)]:
+            finder.add_form(offer)
     files = list(finder.files.values())
     unanswered = scan.cad_blocks - {link.block for link in files} if for_linking else set()
     documents = list(finder.documents.values())
@@ -96,38 +94,23 @@ class _Finder:
     def add(self, url: str, text: str, node: LexborNode) -> None:
         if url in self._seen and node.tag != "a":
             return
-        attributes, line = node.attributes, self._scan.page.layout.anchors.get(node.mem_id)
-        is_button = node.tag != "script" and (attributes.get("href") or "#").startswith(("#", "javascript:"))
-        is_named = line in self._scan.by_documents
-        needs_a_look = is_button or (
-            offers_cad(text) and _is_pages_own_offer(url, self._scan.page.url) and not is_in_frame(node)
+        scan, line = self._scan, self._scan.page.layout.anchors.get(node.mem_id)
+        needs_a_look = _is_button(node) or (
+            offers_cad(text) and _is_pages_own_offer(url, scan.page.url) and not is_in_frame(node)
         )
-        roles = _roles(url, text, "download" in attributes, needs_a_look, is_named)
-        if self._scan.offers_here and is_consent(url, text) and not is_in_frame(node):
-            texts = self._scan.page.layout.texts
-            if not any("cookie" in texts[at].lower() for at in _lines_before(line) if 0 <= at < len(texts)):
-                roles |= {"file"}
+        roles = _roles(url, text, "download" in node.attrs, needs_a_look, line in scan.by_documents)
         if "portal" in roles:
             self.portals.setdefault(url, self._around.describe(url, text, node))
-        if "document" in roles and self._for_linking and not is_in_frame(node):
-            link = self._around.describe(url, text, node)
-            if kind := document_kind(link):
-                self.documents.setdefault((url, link.row), link)
-                # An archive of specifications may hold drawings too.
-                if not says_cad(text) and (kind == "photometry" or not archive_of(name_in(url))):
-                    return
+        if "document" in roles and self._add_document(url, text, node):
+            return
+        is_file = "file" in roles or self._accepts_download(url, text, node, line)
         # A share host may as well hold source code or press photos, so the words around the link decide.
-        is_near_offer = "share" in roles and not self._scan.cad_blocks.isdisjoint(_lines_before(line))
-        if "file" in roles or is_near_offer:
+        if is_file or ("share" in roles and not scan.cad_blocks.isdisjoint(_lines_before(line))):
             is_plain = not self._for_linking and format_of(name_in(url))
             link = FileLink(url, text) if is_plain else self._around.describe(url, text, node)
-            if (says("accept_words", text) and len(text) <= MAX_LABEL and not is_file_name(text)) or (
-                "disabled" in attributes and self._terms.bind(node)
-            ):
-                link.url, link.demand = f"{url}#accept", "terms"
-            elif is_button and (demand := demand_around(node)):
+            if demand := self._demand(text, node):
                 link.url, link.demand = f"{url}#accept", demand
-            if "file" in roles or promises_cad(link):
+            if is_file or promises_cad(link):
                 self._seen.add(url)
                 self._add_file(link)
 
@@ -137,17 +120,46 @@ class _Finder:
         if offer.demand != "details" or promises_cad(link):
             self._add_file(link)
 
+    def _add_document(self, url: str, text: str, node: LexborNode) -> bool:
+        """True if it is a document and nothing else. An archive of specifications may hold drawings too."""
+        if not self._for_linking or is_in_frame(node):
+            return False
+        link = self._around.describe(url, text, node)
+        if not (kind := document_kind(link)):
+            return False
+        self.documents.setdefault((url, link.row), link)
+        return not says_cad(text) and (kind == "photometry" or not archive_of(name_in(url)))
+
+    def _accepts_download(self, url: str, text: str, node: LexborNode, line: int | None) -> bool:
+        """A link such as "I accept" on a page that offers downloads, with no word of cookies above it."""
+        if not (self._scan.offers_here and is_consent(url, text)) or is_in_frame(node):
+            return False
+        texts = self._scan.page.layout.texts
+        return not any("cookie" in texts[at].lower() for at in _lines_before(line) if 0 <= at < len(texts))
+
+    def _demand(self, text: str, node: LexborNode) -> Demand | None:
+        """What a visitor must do before a link or a button gives its file."""
+        if len(text) <= MAX_LABEL and says("accept_words", text) and not is_file_name(text):
+            return "terms"
+        if "disabled" in node.attrs and self._terms.bind(node):
+            return "terms"
+        return demand_around(node) if _is_button(node) else None
+
     def _add_file(self, link: FileLink) -> None:
         if promises_cad(link) is not False or not says_other(f"{link.text} {name_in(link.url)}"):
             first = self.files.setdefault((link.url, link.row), link)
             first.text = first.text or link.text
 
 
+def _is_button(node: LexborNode) -> bool:
+    return node.tag != "script" and (node.attrs.get("href") or "#").startswith(("#", "javascript:"))
+
+
 def _is_pages_own_offer(url: str, page: str) -> bool:
     """Whether it leads to another site or to a page for this one alone, and not to a download area."""
     if site_of(url) != site_of(page) or "?" in url:
         return True
-    return not telling_words(name_in(page)).isdisjoint(telling_words(url.split("/", 3)[-1]))
+    return not telling_words(name_in(page)).isdisjoint(telling_words(path_of(url)))
 
 
 def _lines_before(line: int | None) -> range:
@@ -174,16 +186,17 @@ def _roles(url: str, text: str, says_file: bool, needs_a_look: bool, is_named: b
 
 def _may_be_file(url: str, text: str, says_file: bool, needs_a_look: bool) -> bool:
     name = name_in(url)
-    if format_of(name) or archive_of(name) or (extension_of(name) == SELF_EXTRACTING and offers_cad(text)):
+    if format_or_archive_of(name) or (extension_of(name) == SELF_EXTRACTING and offers_cad(text)):
         return True
     names_format = bool(format_named(text)) and not says_something(text)
-    if is_file_address(url) or (_PAGE_EXTENSION.search(url) and not names_format):
+    is_page = _PAGE_EXTENSION.search(url) and not (names_format or (needs_a_look and offers_cad(text)))
+    if is_page or is_file_address(url):
         return False
     if is_other_service(url) or purpose_of(text) == "cart":
         return False
-    if says_file or format_of(text) or archive_of(text):
+    if says_file or format_or_archive_of(text):
         return True
-    address, is_label = url.split("/", 3)[-1], len(text) <= MAX_LABEL
+    address, is_label = path_of(url), len(text) <= MAX_LABEL
     if not _NAMES_ONE_THING.search(address) or _PAGING.search(url):
         # The crawl follows any other link as a page, and so finds out if it is a file.
         is_offer = is_label and (offers_cad(text) or says_download(text))

@@ -89,6 +89,10 @@ def archive_of(name: str) -> str | None:
     return ARCHIVE_EXTENSIONS.get(extension_of(name))
 
 
+def format_or_archive_of(name: str) -> str | None:
+    return format_of(name) or archive_of(name)
+
+
 @lru_cache(maxsize=256)
 def name_in(url: str) -> str:
     """The file name that an address shows: a parameter's, as in `get.php?f=a.zip`, or its last segment."""

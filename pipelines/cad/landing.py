@@ -12,7 +12,7 @@ from cadscout.pipelines.cad.consent import is_consent
 from cadscout.pipelines.cad.download_forms import form_offers
 from cadscout.pipelines.cad.embedded import addresses_in
 from cadscout.pipelines.cad.finding import find_downloads, form_link
-from cadscout.pipelines.cad.formats import archive_of, format_of, is_file_name, name_in
+from cadscout.pipelines.cad.formats import format_or_archive_of, is_file_name, name_in
 from cadscout.pipelines.cad.forms import Submission
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.cad.share_hosts import is_share
@@ -27,7 +27,7 @@ from cadscout.pipelines.cad.wording import (
 from cadscout.pipelines.page.links import link_text, refresh_target, scripted_moves
 from cadscout.pipelines.page.reader import read_page
 from cadscout.pipelines.page.records import Page
-from cadscout.pipelines.urls import origin, resolve
+from cadscout.pipelines.urls import origin, path_of, resolve
 
 MAX_ON_A_LANDING = 12
 """A page on another site with more files is a catalogue of its own, and none of them is taken."""
@@ -79,7 +79,7 @@ def may_lead_on(link: FileLink, body: bytes) -> bool:
     """A quick test for a page of the site itself: whether it may be a gate, a share or a waiting page."""
     if is_file_name(name_in(link.url)) or is_share(link.url):
         return True
-    is_download = says_download(link.text) or says_download(link.url.split("/", 3)[-1])
+    is_download = says_download(link.text) or says_download(path_of(link.url))
     return (
         (offers_cad(link.text) or is_download)
         and promises_cad(link) is not False
@@ -93,7 +93,7 @@ def ways_on(page: Landing, arrival: Arrival) -> list[FileLink]:
     if page.is_data or is_share(arrival.link.url) or (is_share(page.url) and not arrival.is_crawled):
         return [] if arrival.is_crawled and page.plain else links
     direct = [link for link in links if link.url in page.automatic or link.url in page.forms]
-    if format_of(arrival.name) or archive_of(arrival.name):
+    if format_or_archive_of(arrival.name):
         # A dead link may lead to the home page or a "not found" page, whose other files are not its own.
         same = [link for link in links if name_in(link.url) == arrival.name]
         return same[:1] or (direct if page.url.count("/") > 3 or not page.url.endswith("/") else [])
@@ -144,7 +144,7 @@ def read_landing(page: Page, is_data: bool = False) -> Landing:
                 landing.forms[f"{url}#accept"] = Submission(url)
     for href in _automatic(page):
         url = resolve(page.base, href)
-        if url and url != page.url and (url in landing.plain or says_download(url.split("/", 3)[-1])):
+        if url and url != page.url and (url in landing.plain or says_download(path_of(url))):
             links.append(FileLink(url))
             landing.automatic.add(url)
     first: dict[str, FileLink] = {}

@@ -10,6 +10,7 @@ from cadscout.pipelines.cad.formats import (
     cad_extensions,
     extension_of,
     format_of,
+    format_or_archive_of,
     name_in,
     other_extensions,
 )
@@ -17,6 +18,7 @@ from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.cad.share_hosts import is_share
 from cadscout.pipelines.controls import is_cart_address
+from cadscout.pipelines.urls import path_of
 from cadscout.pipelines.wordlists import load_words
 
 # Extensions that are everyday words or abbreviations too; they count in capitals only, or not at all.
@@ -96,7 +98,7 @@ def says_photometry(text: str) -> bool:
 
 def is_other_service(url: str) -> bool:
     """Whether an address belongs to a cart, a login, a newsletter or a contact page."""
-    path = url.lower().split("/", 3)[-1].partition("?")[0]
+    path = path_of(url).lower().partition("?")[0]
     # Only the last two segments count, since a range may well be called "basket".
     parts = [segment.partition(".")[0] for segment in path.strip("/").split("/")[-2:]]
     is_action = parts[-1] in words("service_paths") or (
@@ -138,7 +140,7 @@ def promises_cad(link: FileLink) -> bool | None:
     if extension_of(name) in other_extensions():
         return False
     # The nearest words decide.
-    path = unquote(link.url.split("/", 3)[-1])
+    path = unquote(path_of(link.url))
     for text in (f"{link.text} {name}", link.row, link.heading, path if archive_of(name) else ""):
         if says_cad(text):
             return True
@@ -153,7 +155,7 @@ def is_cad_link(link: FileLink, *, was_refused: bool = False) -> bool:
     `was_refused` says that the server asked for a login or had nothing there.
     """
     name = name_in(link.url)
-    if format_of(name) or archive_of(name):
+    if format_or_archive_of(name):
         return bool(promises_cad(link))
     if link.demand or is_share(link.url):
         return bool(promises_cad(link))

@@ -56,6 +56,7 @@ def urls(links):
         ('<template x-if="open"><a href="/f/a.stp">STEP</a></template>', "/f/a.stp"),
         ('<h3>CAD data</h3><iframe src="https://w.example/e?sku=7"></iframe>', "https://w.example/e?sku=7"),
         ('<a href="/cad/aero/">CAD files</a>', "/cad/aero/"),
+        ('<a href="/aero-cad.html">CAD files</a>', "/aero-cad.html"),
         ('<a href="/f/aero.exe">CAD files (DWG)</a>', "/f/aero.exe"),
         ('<a href="/f/aero.7z.001">Part 1</a>', "/f/aero.7z.001"),
         ('<model-viewer src="/m/a.glb"></model-viewer>', "/m/a.glb"),
