@@ -7,7 +7,7 @@ import numpy as np
 
 from cadscout.errors import CadscoutError
 from cadscout.pipelines.cad.formats import kind_of
-from cadscout.pipelines.geometry import layout, preview, shape, viewing
+from cadscout.pipelines.geometry import layout, posture, preview, shape, viewing
 from cadscout.pipelines.geometry.limits import MAX_MEMORY_BYTES
 from cadscout.pipelines.geometry.readers import READERS, FormatReader, function
 from cadscout.pipelines.geometry.records import PICTURE, Examination, Findings, Measurement, ModelError, Order
@@ -66,11 +66,11 @@ def _describe(scene: Scene, order: Order, result: Examination) -> None:
     if findings.kind != "bim":
         findings.kind = "2d" if is_drawing else "3d"
     if not is_drawing:
-        layout.stand_up(scene, order.format)
+        posture.stand_up(scene, order.format)
     if "shape" in order.outputs and len(scene.triangles):
         result.shape = shape.describe(scene.triangles)
     if "mesh" in order.outputs and len(scene.triangles):
-        result.mesh = viewing.packed(scene.triangles @ layout.front(scene.triangles))
+        result.mesh = viewing.packed(scene.triangles @ posture.front(scene.triangles))
     if is_drawing:
         layout.lay_flat(scene)
     findings.no_size = (layout.why_drawing_has_no_size if is_drawing else layout.why_model_has_no_size)(scene)

@@ -1,4 +1,4 @@
-"""How a file's content is arranged: flat or solid, which way up, and one object or several."""
+"""How a file's content is arranged: flat or solid, and one object or several."""
 
 import re
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cadscout.pipelines.geometry.raster import normals, traced, unit_length
-from cadscout.pipelines.geometry.scene import Y_TO_Z, Points, Scene, bounds, joined
+from cadscout.pipelines.geometry.scene import Points, Scene, bounds, joined
 
 FLAT = 1e-4
 """Content that is thinner than this share of its largest side is flat."""
@@ -22,18 +22,11 @@ EDGE = 0.015
 """As a share of the extents, how near a frame lies to their edge."""
 OBJECT_GAP = 0.15
 """As a share of the extents, the gap on the floor between two objects."""
-LEG_HEIGHT, LEG_AREA = 0.4, 0.18
-"""A model has legs if so small a share of its surface lies below this share of its height."""
-BACK_HEIGHT, BACK_OFFSET = 0.82, 0.17
-"""A model has a back if what lies above this share of its height is so far off its middle."""
 PAPER_RATIOS = (2**0.5, 11 / 8.5, 17 / 11)
 PAPER_TOLERANCE = 0.03
 """A frame leaves margins on its paper."""
 TITLE_TEXTS = 4
 _FIGURE = re.compile(r"[^\d\s]{0,4} ?\d+([.,]\d+)? ?(mm|cm|in|\"|°)?", re.IGNORECASE)
-_Y_UP_FORMATS = {"obj": 0.7, "ply": 0.3}
-"""How strongly a format's custom speaks for y as the up axis. All others lean to z by `_Z_UP`."""
-_Z_UP = -0.6
 
 
 def is_drawing(scene: Scene) -> bool:
@@ -73,29 +66,6 @@ def outline(triangles: Points) -> Points:
     _, first, same = np.unique(keys, return_index=True, return_inverse=True)
     is_outline = np.bincount(same, sense * np.sign(end - start)) != 0
     return edges[first[is_outline] if is_outline.any() else first]
-
-
-def stand_up(scene: Scene, format: str) -> None:
-    """Make z the up axis. Where the file does not say, the model should stand on something."""
-    if scene.up is None and len(scene.triangles):
-        lean = _Y_UP_FORMATS.get(format, _Z_UP) + _footing(scene.triangles, 1) - _footing(scene.triangles, 2)
-        scene.up = "y" if lean > 0 else "z"
-    if scene.up == "y":
-        scene.move(Y_TO_Z)
-    scene.up = "z"
-
-
-def _footing(triangles: Points, axis: int) -> float:
-    """How much speaks for an axis: resting on the plane at 0, touching the ground widely, and having legs."""
-    points = triangles.reshape(-1, 3)
-    low, high = bounds(points)
-    extents = np.maximum(high - low, 1e-30)
-    heights = (triangles[:, :, axis] - low[axis]) / extents[axis]
-    feet = points[heights.ravel() <= 0.01]
-    spread = np.sqrt(np.delete(np.ptp(bounds(feet), axis=0) / extents, axis).prod())
-    areas, middles = np.linalg.norm(normals(triangles), axis=1), heights @ np.full(3, 1 / 3)
-    has_legs = areas @ (middles < LEG_HEIGHT) < LEG_AREA * areas.sum()
-    return float(1.3 * (abs(low[axis]) < 0.005 * extents[axis]) + spread * (1 + 2 * has_legs))
 
 
 def why_drawing_has_no_size(scene: Scene) -> str | None:
@@ -146,19 +116,6 @@ def main_object(parts: Points) -> Points:
             objects = [parts[groups == group] for group in range(groups.max() + 1)]
             return main_object(max(objects, key=lambda one: len(one) * np.ptp(bounds(one), axis=0).sum()))
     return parts
-
-
-def front(triangles: Points) -> Points:
-    """The turn that brings a seat's open side to the front. A model without a clear back is not turned."""
-    low, high = bounds(triangles)
-    places = (triangles.reshape(-1, 3) - low) / np.maximum(high - low, 1e-30)
-    top = places[places[:, 2] >= BACK_HEIGHT * places[:, 2].max()]
-    offset = np.mean(bounds(top), axis=0)[:2] - 0.5
-    axis = int(np.abs(offset).argmax())
-    if abs(offset[axis]) < BACK_OFFSET or abs(offset[1 - axis]) > BACK_OFFSET / 3:
-        return np.eye(3)
-    back = np.eye(3)[axis] * np.sign(offset[axis])
-    return np.column_stack([np.cross(back, (0, 0, 1)), back, (0, 0, 1)])
 
 
 def _hangs_together(lines: Points) -> bool:

@@ -9,16 +9,19 @@ from numpy.typing import NDArray
 from cadscout.pipelines.geometry import shape
 from cadscout.pipelines.geometry.alignment import QUARTER_TURNS
 from cadscout.pipelines.geometry.records import Findings
+from cadscout.pipelines.geometry.scene import Points
 from cadscout.pipelines.geometry.sizes import sides, size_of
 from cadscout.pipelines.geometry.units import MILLIMETRES
 
 Scores = NDArray[np.float32]
-TIPPING = 0.015
+TIPPING = 0.03
 """What a match loses if the model must lie on its side for it, and twice that upside down."""
-SIZE_WEIGHT, SIZE_SPREAD = 0.05, 0.6
+SIZE_WEIGHT, SIZE_SPREAD = 0.08, 0.9
 """What a match loses if its true size is quite another, and by how many factors of e sizes may differ."""
 SAME_SHAPE = 0.004
-"""This near to a perfect match, neither pose nor size counts: it is the same model, saved another way."""
+"""This near to a perfect match, it is the same model, saved another way."""
+SAME_SIZE, SAME_SIZE_VOTE = 0.001, 100
+"""A like shape of the very same size is hardly chance, so it tells the query's unit."""
 TIE_BREAK = 0.0002
 UNRELATED = 0.7
 """The score of shapes that have nothing in common, which is shown as a similarity of 0."""
@@ -60,13 +63,7 @@ class ShapeMatcher:
         starts = np.cumsum([0, *(len(one) // shape.WIDTH for one in shapes[:-1])])
         scores = np.maximum.reduceat(self._upright_scores(shape.vectors(b"".join(shapes))), starts)
         if len(self._sizes):
-            known = np.array(largest)
-            distances = np.abs(np.log(np.maximum(known, 1e-9) / self._sizes[:, None]))
-            nearness = np.where(known > 0, np.exp(-0.5 * (distances / SIZE_SPREAD) ** 2), 0.5)
-            # The query gets the unit in which it is as large as the models most like it.
-            unit = (nearness @ np.exp((scores - scores.max()) / SAME_SHAPE)).argmax()
-            scores = scores - SIZE_WEIGHT * (1 - nearness[unit]) * _doubt(scores)
-            scores -= TIE_BREAK * np.minimum(distances[unit], 1)
+            scores = scores - self._size_costs(scores, np.array(largest))
         result: Scores = ((scores - UNRELATED) / (1 - UNRELATED)).astype(np.float32)
         return result
 
@@ -78,6 +75,17 @@ class ShapeMatcher:
         tipped = 1 - self._ups @ self._ups[best_pose]
         best: Scores = (scores - TIPPING * _doubt(scores) * tipped[:, None]).max(axis=0)
         return best
+
+    def _size_costs(self, scores: Scores, largest: Points) -> Points:
+        """The query gets the unit in which it is as large as the models most like it."""
+        distances = np.abs(np.log(np.maximum(largest, 1e-9) / self._sizes[:, None]))
+        nearness = np.where(largest > 0, np.exp(-0.5 * (distances / SIZE_SPREAD) ** 2), 0.5)
+        votes = nearness + SAME_SIZE_VOTE * (distances < SAME_SIZE)
+        unit = (votes @ np.exp((scores - scores.max()) / SAME_SHAPE)).argmax()
+        # Unless the very model is there in the query's size, the query may be one that was rescaled.
+        is_found = (distances[unit, scores > 1 - SAME_SHAPE] < SAME_SIZE).any()
+        costs: Points = SIZE_WEIGHT * (1 - nearness[unit]) * (1 if is_found else _doubt(scores))
+        return costs + TIE_BREAK * np.minimum(distances[unit], 1)
 
 
 def _doubt(scores: Scores) -> Scores:

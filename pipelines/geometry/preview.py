@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from cadscout.pipelines.geometry.layout import front, main_object
+from cadscout.pipelines.geometry.layout import main_object
 from cadscout.pipelines.geometry.limits import MAX_PIXELS
+from cadscout.pipelines.geometry.posture import front
 from cadscout.pipelines.geometry.raster import nearest, normals, traced, unit_length
 from cadscout.pipelines.geometry.records import ModelError
 from cadscout.pipelines.geometry.scene import Points, Scene, bounds

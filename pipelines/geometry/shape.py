@@ -24,7 +24,7 @@ PROPORTION_TURN = 0.6
 """Radians for each factor of e between two sides."""
 LEVEL = 0.005
 """A smaller change in depth is rounding, not an edge or a slope."""
-SCALE = 400
+SCALE = 350
 """A vector has length 1, and is stored as bytes: its values times this."""
 _IN_PLANE = np.array([[1, 0], [1, 1], [0, 1], [-1, 1]])
 
@@ -39,12 +39,10 @@ class Aspect:
 
 
 ASPECTS = (
-    Aspect("proportions", 1, 0.22),
-    Aspect("surface", 3, 0.1),
-    Aspect("edges", 2, 0.08),
-    Aspect("surface", 5, 0.22),
-    Aspect("outline", 8, 0.14),
-    Aspect("edges", 5, 0.24),
+    Aspect("proportions", 1, 0.3),
+    Aspect("surface", 3, 0.2),
+    Aspect("edges", 2, 0.2),
+    Aspect("edges", 5, 0.3),
 )
 COARSE_ASPECTS = 3
 """So many of them, from the first, are enough to rule most models out."""
@@ -57,7 +55,6 @@ class _View:
     axis: int
     depth: Points
     """From 0 at the far side of the cube to 1 at the near one."""
-    covered: NDArray[np.bool_]
     places: Points
     facing: Points
 
@@ -103,7 +100,7 @@ def _views(triangles: Points) -> Iterator[_View]:
         places[:, [rows, columns]] = (np.argwhere(covered) + 0.5) / PIXELS
         places[:, axis] = nearness[covered] * sign / PIXELS
         depth = np.where(covered, nearness / PIXELS + (sign < 0), -0.5)
-        yield _View(axis, depth, covered, places, facing[numbers[covered]])
+        yield _View(axis, depth, places, facing[numbers[covered]])
 
 
 def _surface(views: list[_View], cells: int) -> Points:
@@ -115,11 +112,6 @@ def _surface(views: list[_View], cells: int) -> Points:
     rest = (z[:, :, None] * facing[:, None]).reshape(len(z), 3 * cells)
     result: Points = (x[:, :, None] * y[:, None]).reshape(len(x), cells**2).T @ rest
     return result
-
-
-def _outline(views: list[_View], cells: int) -> Points:
-    """For each axis, how much of each cell the model's shadow covers."""
-    return np.array([_pooled(view.covered.astype(float), cells) for view in views[::2]])
 
 
 def _edges(views: list[_View], cells: int) -> Points:
@@ -138,7 +130,7 @@ def _edges(views: list[_View], cells: int) -> Points:
     return found
 
 
-_MEASURES = {"surface": _surface, "outline": _outline, "edges": _edges}
+_MEASURES = {"surface": _surface, "edges": _edges}
 
 
 def _pooled(pictures: Points, cells: int) -> Points:
@@ -194,14 +186,12 @@ def _meanings(aspect: Aspect) -> Iterator[tuple[int, Points, Points, Points]]:
     elif aspect.name == "surface":
         yield from ((0, np.array(place), axis, none) for place in product(steps, repeat=3) for axis in axes)
     else:
-        directions = _IN_PLANE if aspect.name == "edges" else np.zeros((1, 2))
-        for axis, direction, place in product(range(3), directions, product(steps, repeat=2)):
+        for axis, direction, place in product(range(3), _IN_PLANE, product(steps, repeat=2)):
             yield 0, place @ axes[_others(axis)], axes[axis], direction @ axes[_others(axis)]
 
 
 def _width(aspects: tuple[Aspect, ...]) -> int:
-    counts = {"proportions": (6, 0), "surface": (3, 3), "outline": (3, 2), "edges": (3 * len(_IN_PLANE), 2)}
-    return sum(counts[one.name][0] * one.cells ** counts[one.name][1] for one in aspects)
+    return sum(1 for aspect in aspects for _ in _meanings(aspect))
 
 
 def vectors(shape: bytes) -> NDArray[np.int8]:

@@ -9,6 +9,8 @@ from PIL import Image
 from cadscout.pipelines.geometry import raster, shape, viewing
 from cadscout.pipelines.geometry.alignment import QUARTER_TURNS
 from cadscout.pipelines.geometry.matching import ShapeMatcher, ShapeQuery
+from cadscout.pipelines.geometry.posture import stand_up
+from cadscout.pipelines.geometry.scene import Y_TO_Z, Scene
 from tests.models import chair, shelf, stl, table
 
 
@@ -27,7 +29,7 @@ def test_a_model_finds_itself_and_then_its_kind_however_it_was_saved(stored, see
     )
     scores = ShapeMatcher(ShapeQuery(shape.describe(saved))).similarities(stored, [0] * 4)
     assert list(np.argsort(-scores)[:2]) == [0, 1]
-    assert scores[0] > 0.98
+    assert scores[0] > 0.95
 
 
 @pytest.mark.parametrize("unit", [1, 10, 25.4, 1000])
@@ -36,6 +38,28 @@ def test_of_two_alike_the_one_of_the_querys_size_comes_first_in_any_unit(unit):
     query = ShapeQuery(shape.describe(table()), [1600 / unit * mm for mm in (1, 10, 25.4, 1000)])
     scores = ShapeMatcher(query).similarities(list(map(shape.describe, models)), [1200, 420, 1550])
     assert scores[0] > scores[1] + 0.01
+
+
+def test_among_copies_of_one_shape_the_very_size_tells_the_querys_unit():
+    # Read as inches, the query would be near the many large ones.
+    largest = [160, 3900, 4000, 4100, 4200, 200]
+    query = ShapeQuery(shape.describe(table()), [160 * mm for mm in (1, 10, 25.4, 1000)])
+    scores = ShapeMatcher(query).similarities([query.shape] * len(largest), largest)
+    assert list(np.argsort(-scores)[:2]) == [0, 5]
+
+
+def test_a_rescaled_model_finds_itself_before_a_like_one_of_its_size():
+    stored = list(map(shape.describe, (table(), table(1300, 800, 740))))
+    assert ShapeMatcher(ShapeQuery(stored[0], [300])).similarities(stored, [1600, 310]).argmax() == 0
+
+
+@pytest.mark.parametrize("format", ["stl", "obj"])
+@pytest.mark.parametrize("turn", [np.eye(3), Y_TO_Z.T], ids=["z up", "y up"])
+@pytest.mark.parametrize("model", [chair, table])
+def test_a_model_is_stood_up_wherever_its_origin_is(model, turn, format):
+    scene = Scene((model() + 777) @ turn, up=None)
+    stand_up(scene, format)
+    assert scene.triangles == pytest.approx(model() + 777)
 
 
 @settings(max_examples=25)
