@@ -59,7 +59,11 @@ def _describe(scene: Scene, order: Order, result: Examination) -> None:
         findings.measurement = scene.stated
         if scene.solids:
             findings.kind, findings.no_size = "3d", "its solids cannot be measured"
-        if "preview" in order.outputs and len(scene.triangles) + len(scene.lines) > FEW_STRAYS:
+        if (
+            "preview" in order.outputs
+            and not is_empty
+            and len(scene.triangles) + len(scene.lines) > FEW_STRAYS
+        ):
             result.preview = _thumbnail(order) or preview.of_model(scene)
         return
     findings.triangles = len(scene.triangles)

@@ -85,7 +85,8 @@ class ShapeMatcher:
         # Unless the very model is there in the query's size, the query may be one that was rescaled.
         is_found = (distances[unit, scores > 1 - SAME_SHAPE] < SAME_SIZE).any()
         costs: Points = SIZE_WEIGHT * (1 - nearness[unit]) * (1 if is_found else _doubt(scores))
-        return costs + TIE_BREAK * np.minimum(distances[unit], 1)
+        costs += TIE_BREAK * np.minimum(distances[unit], 1)
+        return costs
 
 
 def _doubt(scores: Scores) -> Scores:

@@ -13,6 +13,8 @@ PREVIEWS = "/previews/"
 """Where the web app serves a preview."""
 PICTURE = "picture"
 """The format of a photo or a sketch."""
+CUT_SHORT = "it is cut short, or is of another format"
+"""Libraries read as much as there is, which would give the size of half a model."""
 
 
 class ModelError(CadscoutError):

@@ -16,10 +16,14 @@ PLAUSIBLE = (1.0, 40_000.0)
 """The bounds in mm of a product's largest side."""
 PAGE_WEIGHT, NEAR_PAGE_WEIGHT, TWIN_WEIGHT = 300.0, 20.0, 300.0
 """How many times likelier a unit is if it gives the page's size, roughly that size, or a twin's size."""
+ROUND_WEIGHT, WHOLE_WITHIN = 100.0, 0.005
+"""How many times likelier inches are if they make two sides whole millimetres, and how nearly whole."""
 MOST_SPREADS = 3.5
 """A model so far from the typical size of its type was drawn to some other scale, or shows something else."""
 EXACT = 0.99
 """A format with so much trust in its unit needs no plausible size."""
+FEWEST_MILLIMETRES = 300
+"""With fewer metres than this, a model may as well be in centimetres or inches."""
 NEAR_FACTOR = 1.5
 TWIN_TOLERANCE = 0.02
 THIN_SHARE = 0.2
@@ -50,6 +54,7 @@ def size_of(
         size, largest = _in_mm(measured, unit), max(measured.extents) * MILLIMETRES[unit]
         if PLAUSIBLE[0] <= largest <= PLAUSIBLE[1]:
             support, grounds[unit] = _support(size, stated, twins)
+            support *= ROUND_WEIGHT if _was_converted(measured, unit) else 1
             weights[unit] = chance * support * plausibility(largest, typical or usual.typical)
     best = max(weights, key=weights.__getitem__, default=None)
     if best is None or weights[best] < SURE * sum(weights.values()):
@@ -61,8 +66,7 @@ def size_of(
         return Sizing(basis="no unit gives a size that is plausible for this type of product")
     if best == measured.declared:
         basis = "the file's own unit" + (f", which agrees with {grounds[best]}" if grounds[best] else "")
-    elif measured.declared and not (grounds[best] or typical) and measured.declared != "in":
-        # Plausibility alone overrules only the unit that drawing templates come with.
+    elif not (grounds[best] or typical or _is_overruled(measured, best)):
         return Sizing(basis="its own unit gives no plausible size")
     else:
         basis = f"read as {NAMES[best]}, " + (
@@ -120,6 +124,12 @@ def in_words(size: Size) -> str:
     return " × ".join(f"{round(side, 0 if side >= 100 else 1):g}" for side in known) + " mm"
 
 
+def _is_overruled(measured: Measurement, unit: str) -> bool:
+    """Plausibility alone overrules the inches of drawing templates, and millimetres saved as metres."""
+    is_giant = measured.declared == "m" and max(measured.extents) >= FEWEST_MILLIMETRES
+    return measured.declared in (None, "in") or (is_giant and unit == "mm")
+
+
 def _support(size: Size, stated: Sequence[Size], twins: Sequence[tuple[str, Size]]) -> tuple[float, str]:
     own = sides(size)
     if any(misfit(size, one) <= PAGE_TOLERANCE for one in stated):
@@ -131,6 +141,16 @@ def _support(size: Size, stated: Sequence[Size], twins: Sequence[tuple[str, Size
     if any(1 / NEAR_FACTOR < own[0] / other < NEAR_FACTOR for other in largest):
         return NEAR_PAGE_WEIGHT, "the scale of the page's size"
     return 1.0, ""
+
+
+def _was_converted(measured: Measurement, unit: str) -> bool:
+    """Whether odd numbers of inches or feet are whole millimetres, as when a metric design is exported."""
+
+    def is_whole(number: float) -> bool:
+        return abs(number - round(number)) < WHOLE_WITHIN
+
+    odd = [extent * MILLIMETRES[unit] for extent in measured.extents if not is_whole(extent * 10)]
+    return unit in ("in", "ft") and len({round(side) for side in odd if is_whole(side)}) > 1
 
 
 def _in_mm(measured: Measurement, unit: str) -> Size:

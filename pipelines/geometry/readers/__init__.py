@@ -31,7 +31,7 @@ READERS: dict[str, FormatReader] = {
     "fbx": _ASSIMP,
     "dae": _ASSIMP,
     "3ds": _ASSIMP,
-    "obj": FormatReader("meshes"),
+    "obj": FormatReader("obj"),
     "stl": FormatReader("stl"),
     "gltf": FormatReader("meshes"),
     "3dm": FormatReader("rhino"),

@@ -7,7 +7,7 @@ import cascadio
 import numpy as np
 
 from cadscout.pipelines.geometry.readers import meshes
-from cadscout.pipelines.geometry.records import ModelError, Order
+from cadscout.pipelines.geometry.records import CUT_SHORT, ModelError, Order
 from cadscout.pipelines.geometry.scene import Scene
 
 DEFLECTION = 0.02
@@ -21,10 +21,13 @@ HEADER_BYTES = 2048
 _Y_UP_PROGRAM = re.compile(rb"SolidWorks|SwSTEP|Inventor|Pro/ENGINEER|Creo", re.IGNORECASE)
 # An assembly names the files of its parts in these, and Open CASCADE would open them.
 _OTHER_FILE = re.compile(rb"DOCUMENT_FILE|APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT", re.IGNORECASE)
+_ENDINGS = {"step": re.compile(rb"END-ISO-10303-21"), "iges": re.compile(rb"S[ \d]+G[ \d]+D[ \d]+P[ \d]+T")}
 
 
 def read(order: Order, _: Path) -> Scene:
     content, references = _OTHER_FILE.subn(b"UNREAD", order.content.removeprefix(b"\xef\xbb\xbf"))
+    if not _ENDINGS[order.format].search(content):
+        raise ModelError(CUT_SHORT)
     kind = cascadio.STEP if order.format == "step" else cascadio.IGES
     glb = cascadio.to_glb_bytes(content, kind, DEFLECTION, ANGLE, tol_relative=True, use_parallel=False)
     scene = meshes.load(glb, "glb", {}) if glb else Scene()

@@ -12,7 +12,7 @@ import ifcopenshell
 import ifcopenshell.geom
 import numpy as np
 
-from cadscout.pipelines.geometry.records import ModelError, Order
+from cadscout.pipelines.geometry.records import CUT_SHORT, ModelError, Order
 from cadscout.pipelines.geometry.scene import Points, Scene, joined
 
 HOSTS = ("IfcWall", "IfcSlab", "IfcRoof", "IfcCovering")
@@ -29,6 +29,8 @@ def read(order: Order, path: Path) -> Scene:
     if content.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             content = archive.read(max(archive.infolist(), key=lambda entry: entry.file_size))
+    if b"END-ISO-10303-21" not in content:
+        raise ModelError(CUT_SHORT)
     path.write_bytes(_EDITION.sub(lambda found: b"'IFC4'" if found[1] else b"'IFC2X3'", content, count=1))
     model: Any = ifcopenshell.open(path)
     elements = [one for one in model.by_type("IfcElement") if not any(map(one.is_a, UNSEEN))]
@@ -64,7 +66,6 @@ def _mesh(*shape: Any) -> Points:
     settings: Any = ifcopenshell.geom.settings()  # type: ignore[no-untyped-call]
     settings.set("use-world-coords", True)
     settings.set("mesher-linear-deflection", DEFLECTION)
-    settings.set("weld-vertices", False)
     with suppress(RuntimeError):
         made: Any = ifcopenshell.geom.create_shape(settings, *shape)
         mesh = getattr(made, "geometry", made)

@@ -1,8 +1,9 @@
-"""OBJ, PLY and glTF, through trimesh. It gets a stream and no folder, so it can open no other file."""
+"""PLY and glTF, through trimesh. It gets a stream and no folder, so it can open no other file."""
 
 import io
-import re
+import json
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -10,10 +11,10 @@ import trimesh
 
 from cadscout.pipelines.geometry.records import ModelError, Order
 from cadscout.pipelines.geometry.scene import Scene, check_count, joined, placed
-from cadscout.pipelines.geometry.units import unit_named
 
-_UNIT_COMMENT = re.compile(rb"^#.{0,60}?\bunits?\b\W+(?:are |in |is )?([a-z]+)", re.IGNORECASE | re.MULTILINE)
-_HEADER_BYTES = 1024
+_GLB_JSON_START = 20
+_FULL_SCALE = {5120: 127, 5121: 255, 5122: 32767, 5123: 65535}
+"""The whole number that stands for 1, by glTF's code for its type."""
 
 
 class _Companions(dict[str, bytes]):
@@ -25,18 +26,26 @@ class _Companions(dict[str, bytes]):
 
 
 def read(order: Order, _: Path) -> Scene:
-    scene = load(order.content.removeprefix(b"\xef\xbb\xbf"), order.format, order.companions)
-    if order.format in ("glb", "gltf"):
-        scene.unit, scene.up = "m", "y"
-    elif comment := _UNIT_COMMENT.search(order.content, 0, _HEADER_BYTES):
-        scene.unit = unit_named(comment[1].decode())
+    content = order.content.removeprefix(b"\xef\xbb\xbf")
+    if order.format == "ply":
+        return load(content, "ply", {})
+    text = content[_GLB_JSON_START:] if order.format == "glb" else content.lstrip()
+    header = json.JSONDecoder().raw_decode(text.decode("latin-1"))[0]
+    if any("meshopt" in name for name in header.get("extensionsRequired", ())):
+        raise ModelError("it is packed with meshopt, for which there is no reader")
+    scene = load(content, order.format, order.companions, _full_scale(header))
+    scene.unit, scene.up = "m", "y"
     return scene
 
 
-def load(content: bytes, format: str, companions: dict[str, bytes]) -> Scene:
-    if format == "obj":
-        # Names and comments come in any encoding, and only the numbers matter here.
-        content = content.decode("ascii", "ignore").replace("\r\n", "\n").replace("\r", "\n").encode()
+def _full_scale(header: dict[str, Any]) -> int:
+    """Optimisers store points as whole numbers that stand for fractions, which trimesh does not heed."""
+    parts = (part for mesh in header.get("meshes", ()) for part in mesh["primitives"])
+    points = (header["accessors"][part["attributes"].get("POSITION", 0)] for part in parts)
+    return next((_FULL_SCALE[one["componentType"]] for one in points if one.get("normalized")), 1)
+
+
+def load(content: bytes, format: str, companions: dict[str, bytes], full_scale: int = 1) -> Scene:
     loaded = trimesh.load_scene(
         io.BytesIO(content), format, _Companions(companions), skip_materials=True, process=False
     )
@@ -45,4 +54,5 @@ def load(content: bytes, format: str, companions: dict[str, bytes]) -> Scene:
         (mesh, matrix) for matrix, name in nodes if isinstance(mesh := loaded.geometry[name], trimesh.Trimesh)
     ]
     check_count(sum(len(mesh.faces) for mesh, _ in meshes))
-    return Scene(joined([placed(np.asarray(mesh.triangles), matrix) for mesh, matrix in meshes], 3), up=None)
+    parts = [placed(np.asarray(mesh.triangles) / full_scale, matrix) for mesh, matrix in meshes]
+    return Scene(joined(parts, 3), up=None)

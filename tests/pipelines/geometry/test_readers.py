@@ -1,13 +1,18 @@
 import base64
 import io
+import json
 import struct
 import zlib
+from itertools import islice
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from cadscout.pipelines.geometry.raster import normals
 from cadscout.pipelines.geometry.readers import revit
+from cadscout.pipelines.geometry.readers.obj import read as read_obj
+from cadscout.pipelines.geometry.records import Order
 from cadscout.pipelines.geometry.sizes import size_of
 from tests.models import Z_TO_Y, box, dxf, gltf, obj, png, rectangle, sides, stl, table, text_stl
 
@@ -66,6 +71,24 @@ def embedded_gltf(_):
     return gltf(table(), f"data:application/octet-stream;base64,{buffer}")[0]
 
 
+def quantized_gltf(_):
+    points = np.rint((table() @ Z_TO_Y).reshape(-1, 3) / 2000 * 32767).astype("<i2").tobytes()
+    model = json.loads(
+        gltf(table(), f"data:application/gltf-buffer;base64,{base64.b64encode(points).decode()}")[0]
+    )
+    model["accessors"][0] |= {"componentType": 5122, "normalized": True}
+    model["bufferViews"][0]["byteLength"] = len(points)
+    model["nodes"][0]["scale"] = [2, 2, 2]
+    return json.dumps(model).encode()
+
+
+def untidy_obj(_):
+    """Each face follows its points and counts back to them."""
+    points = (" v\t{}\t{}\t{} # a point\r".format(*point).replace(".", ",") for point in POINTS)
+    faces = ("".join(islice(points, 3)) + "f -3/1 -2/1 \\\n -1/1\r" for _ in range(len(POINTS) // 3))
+    return "".join(faces).encode("utf-16")
+
+
 def dxf_faces(_):
     def draw(space):
         block = space.doc.blocks.new("table", base_point=(5, 5, 5))
@@ -117,11 +140,14 @@ def solidworks(_):
 MODELS = {
     "binary stl": lambda _: stl(table()),
     "text stl": lambda _: text_stl(table()).replace(b"\n", b"\r\n"),
+    "uncounted stl": lambda _: bytes(84) + stl(table())[84:],
     "y-up stl": lambda _: stl(table() @ Z_TO_Y),
     "obj": lambda _: (
         obj(table() / 25.4, "# Größe\n# File units = inches\nmtllib gone.mtl\n").decode().encode("cp1252")
     ),
+    "untidy obj": untidy_obj,
     "gltf": embedded_gltf,
+    "quantized gltf": quantized_gltf,
     "3ds": three_ds,
     "dae": collada,
     "fbx": fbx,
@@ -138,6 +164,12 @@ def test_a_table_stands_upright_at_its_true_size(name, read, tmp_path):
     findings = read(format, MODELS[name](tmp_path / f"made.{format}")).findings
     assert (findings.error, findings.kind, findings.triangles) == (None, "3d", 60)
     assert sides(size_of(findings).size_mm) == pytest.approx(TABLE, abs=0.2)
+
+
+def test_a_concave_polygon_is_not_filled_out():
+    corners = b"v 9 3 0\nv 3 3 0\nv 3 9 0\nv 0 9 0\nv 0 0 0\nv 9 0 0\n"
+    triangles = read_obj(Order("obj", corners + b"f 1 2 3 4 5 6"), None).triangles
+    assert np.linalg.norm(normals(triangles), axis=1).sum() / 2 == 9 * 3 + 6 * 3
 
 
 def polyface(space):
@@ -177,19 +209,34 @@ def ifc_box(number, kind, width, depth, height):
 #{number}4={kind}('{number:022}',$,$,$,$,#11,#{number}3,$,$);"""
 
 
-@pytest.mark.parametrize("schema", ["IFC4", "IFC2X4_RC4"])
-def test_an_ifc_product_is_measured_without_its_host_wall(schema, read):
+def ifc(content, schema="IFC4"):
     pytest.importorskip("ifcopenshell")
-    content = f"""ISO-10303-21;HEADER;FILE_DESCRIPTION((''),'2;1');FILE_NAME('','',(''),(''),'','','');
+    return f"""ISO-10303-21;HEADER;FILE_DESCRIPTION((''),'2;1');FILE_NAME('','',(''),(''),'','','');
 FILE_SCHEMA(('{schema}'));ENDSEC;DATA;
 #1=IFCCARTESIANPOINT((0.,0.,0.));#2=IFCAXIS2PLACEMENT3D(#1,$,$);
 #3=IFCGEOMETRICREPRESENTATIONCONTEXT($,'Model',3,1.E-5,#2,$);
 #4=IFCSIUNIT(*,.LENGTHUNIT.,.MILLI.,.METRE.);#5=IFCUNITASSIGNMENT((#4));
 #6=IFCCARTESIANPOINT((0.,0.));#7=IFCAXIS2PLACEMENT2D(#6,$);#8=IFCDIRECTION((0.,0.,1.));
 #9=IFCPROJECT('{1:022}',$,'',$,$,$,$,(#3),#5);#11=IFCLOCALPLACEMENT($,#2);
-{ifc_box(2, "IFCWALL", 9000, 300, 3000)}{ifc_box(3, "IFCFURNITURE", 600, 400, 900)}ENDSEC;END-ISO-10303-21;"""
-    findings = read("ifc", content.encode()).findings
+{content}ENDSEC;END-ISO-10303-21;""".encode()
+
+
+@pytest.mark.parametrize("schema", ["IFC4", "IFC2X4_RC4"])
+def test_an_ifc_product_is_measured_without_its_host_wall(schema, read):
+    content = ifc_box(2, "IFCWALL", 9000, 300, 3000) + ifc_box(3, "IFCFURNITURE", 600, 400, 900)
+    findings = read("ifc", ifc(content, schema)).findings
     assert (findings.kind, sides(size_of(findings).size_mm)) == ("bim", [600, 400, 900])
+
+
+def test_an_ifc_library_needs_no_placed_copy_of_its_type(read):
+    content = """#20=IFCBLOCK(#2,600.,400.,900.);#21=IFCSHAPEREPRESENTATION(#3,'Body','CSG',(#20));
+#22=IFCREPRESENTATIONMAP(#2,#21);"""
+    assert sides(size_of(read("ifc", ifc(content)).findings).size_mm) == [600, 400, 900]
+
+
+def test_an_ifc_file_that_lacks_its_last_parts_gets_no_size(read):
+    content = ifc(ifc_box(2, "IFCFURNITURE", 600, 400, 900) + ifc_box(3, "IFCFURNITURE", 90, 90, 2000))
+    assert "cut short" in read("ifc", content[: content.index(b"#30=")]).findings.error
 
 
 def step():
