@@ -67,7 +67,12 @@ def _open_door(door: Offer, downloads: Mapping[str, Downloads], offers: Mapping[
     behind = [link for link in downloads.get(url, Downloads()).files if not offers[link.url].file.is_page]
     if len({page for page, _ in door.links} - {url}) == 1:
         page, outer = next(hanging for hanging in door.links if hanging[0] != url)
-        own = [link for link in behind if all(at == url for at, _ in offers[link.url].links)]
+        # A folder's listing has a copy for each order that it can be sorted in.
+        own = [
+            link
+            for link in behind
+            if all(url in (at, at.partition("?")[0]) for at, _ in offers[link.url].links)
+        ]
         for link in own if len(own) <= MAX_BEHIND_A_DOOR else ():
             moved = replace(link, block=outer.block, neighbours=link.neighbours or outer.neighbours)
             offers[link.url].links.append((page, moved))

@@ -287,6 +287,12 @@ def test_a_download_link_that_leads_to_a_page_brings_its_files():
     assert Site(pages | {"home": a("download?id=9")}, door).links == {}
 
 
+def test_a_folders_listing_brings_its_files_though_it_has_sorted_copies():
+    pages = {"aero": a("cad/7/", "CAD files"), "cad/7/": a("1.dwg"), "cad/7/?C=N": a("1.dwg")}
+    door = {"cad/7/": File(url=SITE + "cad/7/", is_page=True)}
+    assert Site(pages, door).links == {"aero": ["cad/7/1.dwg"]}
+
+
 @pytest.mark.parametrize("name", ["Zeno Stool", "Aero Chair Outdoor"])
 def test_a_teasers_download_is_not_the_pages_own_even_if_its_product_is_gone(name):
     teaser = f"<div><h3>{a('zeno', name)}</h3>{a('2.dwg', 'DWG')}</div>"
