@@ -12,6 +12,7 @@ from cadscout.config import Config
 from cadscout.errors import CadscoutError, InputError
 from cadscout.inspection.index import Wanted, has_looks, rank_by_picture, rank_by_shape
 from cadscout.inspection.local import load_file
+from cadscout.pipelines.cad.formats import archive_of
 from cadscout.pipelines.geometry.matching import ShapeQuery
 from cadscout.pipelines.geometry.records import PICTURE, Examination, Order
 from cadscout.pipelines.geometry.sandbox import Sandbox
@@ -35,6 +36,8 @@ def search_by_shape(
     A program that searches often passes one `sandbox`, which spares starting a reader each time.
     """
     path, model = Path(file), Config.load().image_model
+    if archive_of(path.name):
+        raise InputError(f"cannot search by {path.name}: it is an archive; give one of its models")
     try:
         order = load_file(path)
     except OSError as error:

@@ -71,8 +71,10 @@ def _describe(scene: Scene, order: Order, result: Examination) -> None:
         findings.kind = "2d" if is_drawing else "3d"
     if not is_drawing:
         posture.stand_up(scene, order.format)
+    if len(scene.triangles) and not is_drawing:
+        scene.triangles = layout.without_floor(scene.triangles)
     if "shape" in order.outputs and len(scene.triangles):
-        result.shape = shape.describe(scene.triangles)
+        result.shape = shape.describe(scene.triangles if is_drawing else layout.main_object(scene.triangles))
     if "mesh" in order.outputs and len(scene.triangles):
         result.mesh = viewing.packed(scene.triangles @ posture.front(scene.triangles))
     if is_drawing:

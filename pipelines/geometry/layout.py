@@ -22,6 +22,8 @@ EDGE = 0.015
 """As a share of the extents, how near a frame lies to their edge."""
 OBJECT_GAP = 0.15
 """As a share of the extents, the gap on the floor between two objects."""
+FLOOR_SHARE = 0.8
+"""A product covers less than this share of each side of its floor."""
 PAPER_RATIOS = (2**0.5, 11 / 8.5, 17 / 11)
 PAPER_TOLERANCE = 0.03
 """A frame leaves margins on its paper."""
@@ -105,6 +107,14 @@ def why_model_has_no_size(scene: Scene) -> str | None:
         if np.abs(sides - sides.round()).max() > 0.01:
             return "it was scaled to fit a box"
     return None
+
+
+def without_floor(triangles: Points) -> Points:
+    """Scenes for rendering often stand on a plane that has no thickness, and reaches out on all sides."""
+    low, high = bounds(triangles)
+    rest = triangles[np.maximum.reduce(triangles[:, :, 2].T) > low[2] + FLAT * (high - low)[2]]
+    is_floor = len(rest) and (np.ptp(bounds(rest), axis=0) < FLOOR_SHARE * (high - low))[:2].all()
+    return rest if is_floor else triangles
 
 
 def main_object(parts: Points) -> Points:

@@ -23,7 +23,7 @@ SAME_SHAPE = 0.004
 SAME_SIZE, SAME_SIZE_VOTE = 0.001, 100
 """A like shape of the very same size is hardly chance, so it tells the query's unit."""
 TIE_BREAK = 0.0002
-UNRELATED = 0.7
+UNRELATED = 0.75
 """The score of shapes that have nothing in common, which is shown as a similarity of 0."""
 ROWS_AT_ONCE = 4096
 

@@ -33,8 +33,9 @@ def test_the_api_gives_previews_meshes_and_matches(shop, web):
         "Ciro Table"
     ]
     assert search("a.stl", b"solid").json() == {
-        "detail": "cannot search by a.stl: it is cut short, or is no STL file"
+        "detail": "cannot search by a.stl: it is cut short, or is of another format"
     }
+    assert "it is an archive" in search("a.zip", b"PK").json()["detail"]
     assert "inspect --photos" in search("a.png", png()).json()["detail"]
     alike = web.get(f"/api/products/{alva.id}/similar-shapes", params={"same_maker": True}).json()
     assert alike[0]["product"]["name"] == "Borg Chair"

@@ -26,13 +26,14 @@ def read(order: Order, _: Path) -> Scene:
         match line.split():
             case ["v", x, y, z, *_]:
                 coordinates += x, y, z
-            case ["f" | "l" as kind, *numbers]:
+            case [kind, *numbers] if kind in ("f", "l"):
                 # Points count from 1, or backwards from the latest.
                 after = len(coordinates) // 3
                 own = [number - 1 if number > 0 else after + number for number in map(int, numbers)]
                 corners.setdefault((kind, len(own)), []).extend(own)
     points = np.array(coordinates, float).reshape(-1, 3)
-    faces, lines = [], []
+    faces: list[Points] = []
+    lines: list[Points] = []
     for (kind, count), indices in corners.items():
         if indices and not 0 <= min(indices) <= max(indices) < len(points):
             raise ModelError("it is damaged: a face has a corner that is not in the file")

@@ -4,7 +4,7 @@ import pytest
 from cadscout.pipelines.geometry.records import Findings, Measurement
 from cadscout.pipelines.geometry.sizes import misfit, size_of, sizes_of
 from cadscout.pipelines.items import Size
-from tests.models import dxf, rectangle, sides, stl, table
+from tests.models import box, dxf, rectangle, sides, stl, table
 
 
 def measured(format, extents, declared=None, **more):
@@ -112,6 +112,13 @@ def test_a_sheet_gets_no_size(draw, reason, read):
     sizing = size_of(read("dxf", dxf(draw)).findings)
     assert sizing.size_mm is None
     assert reason in sizing.basis
+
+
+def test_the_floor_of_a_scene_is_not_measured(read):
+    floor = np.array([[(-3000, -3000, 0), (3000, -3000, 0), (0, 3000, 0)]])
+    plate = box(3000, 3000, 2)
+    sizes = (size_of(read("stl", stl(np.concatenate([table(), one]))).findings) for one in (floor, plate))
+    assert [sides(one.size_mm) for one in sizes] == [[1600, 800, 740], [3000, 3000, 740]]
 
 
 def test_several_objects_get_no_size_and_the_preview_of_one(read):
