@@ -181,9 +181,10 @@ def _remove_missing(
         elif product.url in proof.dead:
             removals.append((entry, "its page no longer exists", author))
         elif heir := next(filter(None, map(heirs.get, entry.places)), None):
-            is_other = Mark.of_product(product).is_other(Mark.of_product(heir))
-            how = "its page now shows another product," if is_other else "it is now counted as one with"
-            removals.append((entry, f"{how} {heir.name}", author))
+            if Mark.of_product(product).is_other(Mark.of_product(heir)):
+                doubted.append((entry, f"its page now shows another product, {heir.name}", author))
+            else:
+                removals.append((entry, f"it is now counted as one with {heir.name}", author))
         elif proof.complete:
             removals.append((entry, REJECTED, reviewer))
         elif reason := proof.instead.get(product.url):

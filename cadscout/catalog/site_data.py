@@ -1,9 +1,9 @@
 """What settling reads of one site, and what it writes back."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Table, bindparam, select
 
 from cadscout.database.connection import upsert
 from cadscout.database.records import Change, PageState, StoredProduct, from_json, to_json, unpack
@@ -120,7 +120,7 @@ class SiteData:
         self.mark_settled(None)
 
     def add_changes(self, entries: Sequence[Change]) -> None:
-        rows = [
+        rows = (
             {
                 "site_id": self._site_id,
                 "product_id": change.product,
@@ -129,9 +129,8 @@ class SiteData:
                 "body": to_json(change),
             }
             for change in entries
-        ]
-        if rows:
-            self._connection.execute(changes.insert(), rows)
+        )
+        self._insert(changes, rows)
 
     def replace_open_files(self, unlinked: Iterable[object], close_calls: Iterable[object]) -> None:
         self._connection.execute(open_files.delete().where(open_files.c.site_id == self._site_id))
@@ -140,13 +139,16 @@ class SiteData:
             {"site_id": self._site_id, "number": number, "linked": linked, "body": to_json(entry)}
             for number, (linked, entry) in enumerate(entries)
         )
-        while batch := list(islice(rows, ROWS_AT_ONCE)):
-            self._connection.execute(open_files.insert(), batch)
+        self._insert(open_files, rows)
 
     def mark_settled(self, settled_with: str | None) -> None:
         self._connection.execute(
             sites.update().where(sites.c.id == self._site_id).values(settled_with=settled_with)
         )
+
+    def _insert(self, table: Table, rows: Iterator[Mapping[str, object]]) -> None:
+        while batch := list(islice(rows, ROWS_AT_ONCE)):
+            self._connection.execute(table.insert(), batch)
 
     def _note_edit(self) -> None:
         """Every search engine's index is now behind."""

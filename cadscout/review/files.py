@@ -36,7 +36,7 @@ class Holders:
         heir_of: Callable[[str], str],
         others: Iterable[CadFile] | None = None,
     ) -> None:
-        self._products, self._heir_of, self._others = products, heir_of, others
+        self._products, self._heir_of, self._given = products, heir_of, others
         self._changed: dict[FileKey, dict[str, CadFile]] = {}
         self.decided: dict[FileKey, CadFile] = {}
 
@@ -85,10 +85,10 @@ class Holders:
             by_file[file_key(holding.file)].append(holding)
         for holdings in by_file.values():
             then = holdings[0].file
-            if self._others is None:
+            if self._given is None:
                 # Only a few products are at hand, and one of their other files may have the same name.
                 yield self._index.find(then) or then, holdings
-            elif today := self._index.find(then, edited=True):
+            elif today := self._index.find(then, edited=True) or self._unheld.find_renamed(then):
                 yield today, holdings
 
     @cached_property
@@ -103,7 +103,15 @@ class Holders:
     def _index(self) -> FileIndex[CadFile]:
         # What one product's page says of a file, such as its variant, is not true for another product.
         own = (replace(file, variant=None) for holders in self._held.values() for file in holders.values())
-        return FileIndex(chain(own, self._others or ()))
+        return FileIndex(chain(own, self._others))
+
+    @cached_property
+    def _unheld(self) -> FileIndex[CadFile]:
+        return FileIndex(file for file in self._others if file_key(file) not in self._held)
+
+    @cached_property
+    def _others(self) -> list[CadFile]:
+        return list(self._given or ())
 
     def _holders_of(self, file: CadFile) -> dict[str, CadFile]:
         key = file_key(file)

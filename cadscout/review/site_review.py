@@ -60,6 +60,9 @@ class SiteReview:
         added = (r for r in standing if (r.decision.field, r.decision.answer) == ("page", "accept"))
         self.whole_pages = {moves.present(page) for ruling in added for page in ruling.scope.pages}
         """These were declared to show one product, and are not split into several."""
+        offered = {name: old.product for name, old in known.items() if old.product.status != "removed"}
+        self.leading = {offered[name].url for name in offered.keys() - store.ever_separated()}
+        """These go on standing for the products that they do, whatever copies turn up."""
         self._page: StoredPage | None = None
         self._has_ruled_product = False
         self._brief: set[str] = set()
@@ -206,8 +209,10 @@ class SiteReview:
     def _ask(self, entries: Sequence[ReviewEntry], products: Mapping[str, Product], linked: Linked) -> None:
         doubts = Doubts()
         for entry in entries:
-            edited = {ruling.decision.subject for ruling in self._edits.by_product.get(entry.id, ())}
-            doubts.add(entry, self._views(entry.found.places[0]).decided, edited)
+            views = self._views(entry.found.places[0])
+            answers = (r for r in self._rulings.on_page(views.taught, views.key) if r.decision.kind == "page")
+            rulings = *self._edits.by_product.get(entry.id, ()), *answers
+            doubts.add(entry, views.decided, {ruling.decision.subject for ruling in rulings})
         asker = Asker(self._site.name, self._rulings, self._views)
         self._asked = [
             *asker.ask(doubts.worth_asking()),

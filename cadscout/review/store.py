@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, exists, func, select, true
 
+from cadscout.catalog.site_data import ROWS_AT_ONCE
 from cadscout.database.connection import upsert
 from cadscout.database.records import from_json, now, pack, to_json, unpack
 from cadscout.database.rows import among
@@ -88,6 +89,11 @@ class Store:
         is_of_field = decisions.c.body.contains(f'"field":"{field}"')
         return read_rulings(self.connection, (decisions.c.site_id == self.site_id) & is_of_field)
 
+    def ever_separated(self) -> set[str]:
+        """The ids of the products that an edit made of another's copy, even if that was undone."""
+        is_separation = (decisions.c.site_id == self.site_id) & decisions.c.scope.contains('"host":"')
+        return {decision.product or "" for decision in read_log(self.connection, is_separation)}
+
     def product_pages(self) -> set[str]:
         own = (products.c.site_id == self.site_id) & (products.c.status != "removed")
         lists = self.connection.scalars(select(products.c.places).where(own))
@@ -161,6 +167,10 @@ class Store:
         """Open questions that are not among `asked` retire."""
         was_open = (questions.c.site_id == self.site_id) & questions.c.state.in_(["open", "moot"])
         self.connection.execute(questions.update().where(was_open).values(state="retired"))
+        for start in range(0, len(asked), ROWS_AT_ONCE):
+            self._write_questions(asked[start : start + ROWS_AT_ONCE])
+
+    def _write_questions(self, asked: Sequence[Asked]) -> None:
         self._mark_renumbered([one for one in asked if one.question.options])
         rows = [
             {
@@ -174,8 +184,7 @@ class Store:
             }
             for one in asked
         ]
-        if rows:
-            self.connection.execute(upsert(questions), rows)
+        self.connection.execute(upsert(questions), rows)
 
     def _mark_renumbered(self, asked: Sequence[Asked]) -> None:
         """A sheet that was exported earlier may show other options under the same numbers."""

@@ -105,6 +105,7 @@ def _settle(
             preview=review.preview,
             review=review.see,
             whole_pages=review.whole_pages,
+            leading=review.leading,
             category_model=config.category_model,
         )
         if site.brands:

@@ -13,6 +13,7 @@ from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.stand_ins import find_stand_in, is_destination
 from cadscout.database.records import PageRow, now, timestamp, unpack
 from cadscout.pipelines.extract.choice import is_product
+from cadscout.pipelines.settle.addresses import Address
 from cadscout.pipelines.settle.records import StoredPage
 
 BELIEVED_AFTER = timedelta(days=27)
@@ -27,6 +28,9 @@ def judged(visit: Visit, asked: str, last: PageRow | None, known: PageRow | None
     is_redirected = visit.url != asked
     if visit.page and last and last.content and (is_redirected or visit.outcome != "unchanged"):
         before = unpack(last.content, StoredPage)
+        if not is_redirected and (target := _forwarded_to(visit)):
+            moved = PageRow(asked, "moved", target)
+            return Visit("moved", url=asked, page=visit.page, rows=[moved], changed=moved != known)
         if visit.outcome != "unchanged" and (wall := _wall(visit, visit.page, before, last.url)):
             return wall
         # Once one address has led to a notice, the notice is a known page, and others may lead there too.
@@ -58,6 +62,20 @@ def _unless_standing_in(visit: Visit, row: PageRow, log: CrawlLog) -> Visit:
         gone = PageRow(row.url, "other", remark="dead", content=row.content)
         return Visit("dead", note, row.url, rows=[gone], changed=gone != row)
     return Visit("blocked", note) if stand_in.kind == "notice" else doubted(row, note) or visit
+
+
+def _forwarded_to(visit: Visit) -> str | None:
+    """Where a page has moved that sends its visitors on by a refresh or a script, as static sites must.
+
+    It may lead to a notice, so it has to name the new address as its own, or end as that does.
+    """
+    page, links = visit.shown, visit.page.links if visit.page else []
+    if not (page and len(links) == 1 and ("refresh" in page.meta or not page.anchors)):
+        return None
+    target = links[0][0]
+    address = Address.parse(target)
+    is_own = target == page.canonical or address.slug == Address.parse(page.url).slug
+    return target if is_own and target != page.url and not address.is_home else None
 
 
 def _says_not_found(visit: Visit) -> bool:

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from urllib.parse import unquote
 
+from cadscout.catalog.identity.marks import Mark
 from cadscout.crawler.phrases import says
 from cadscout.crawler.site.interstitials import headline
 from cadscout.pipelines.extract.choice import best_name, description_parts, is_product
@@ -20,6 +21,7 @@ DESCRIBES = 0.5
 SHORT_DESCRIPTION = 60
 LONG_DESCRIPTION = 150
 """A short description needs a picture or a number beside it to be told from an apology."""
+FEWEST_FACTS = 3
 RUN = 5
 SURVIVES = 0.6
 """A text has only been edited if this share of its runs of characters is still on the page."""
@@ -62,11 +64,11 @@ class Comparison:
     def lost_files_to_a_fault(self) -> bool:
         """Whether a message such as "could not be loaded" stands where its downloads were."""
         has_lost = bool(files_of(self._before)) and self.lost_offers
-        return has_lost and any(says("faults.txt", text) for text in self.news)
+        return has_lost and self._tells_of_a_fault
 
     @property
     def lost_product(self) -> bool:
-        return not (self._has_witnesses() or self._is_only_edited())
+        return not (self._has_witnesses() or self._keeps_its_facts() or self._is_only_edited())
 
     def _has_witnesses(self) -> bool:
         """A site's frame may supply one witness, such as a line of the footer, so it takes two."""
@@ -80,7 +82,7 @@ class Comparison:
         has_sku = [sku in shown or sku in new.skus for sku in _own_skus(old)[:1]]
         has_text = [text == _description(new) or self._survives(text)] if (text := _description(old)) else []
         is_cut = has_text == [False] and 2 * len(_description(new)) < len(_description(old))
-        if is_cut and any(says("faults.txt", text) for text in self.news):
+        if is_cut and self._tells_of_a_fault:
             return False
         files = files_of(self._before)
         body = has_sku + has_text + [not files.isdisjoint(files_of(self._after))] * bool(files)
@@ -89,6 +91,17 @@ class Comparison:
             return False
         witnesses = [is_named, *body, *(blurred(url) in map(blurred, new.images) for url in old.images[:1])]
         return sum(witnesses) >= min(2, len(witnesses))
+
+    def _keeps_its_facts(self) -> bool:
+        """Whether it has its description and several pictures or attributes, whatever it is called now."""
+        old, new = self._before.reading, self._after.reading
+        kept = len(old.attributes.items() & new.attributes.items()) + len(set(old.images) & set(new.images))
+        is_described = Mark.of_page(old).opening == Mark.of_page(new).opening
+        return kept >= FEWEST_FACTS and is_described and is_product(new) and not self._tells_of_a_fault
+
+    @property
+    def _tells_of_a_fault(self) -> bool:
+        return any(says("faults.txt", text) for text in self.news)
 
     def _is_only_edited(self) -> bool:
         """Whether all that it said is still there but for its name, and it says no more than that."""

@@ -1,5 +1,6 @@
-"""The page that stands for a merged product. The choice rests on addresses, so it holds between crawls."""
+"""The page that stands for a merged product. The choice holds from one crawl to the next."""
 
+from collections.abc import Set
 from dataclasses import replace
 
 from cadscout.pipelines.items import Alternate
@@ -7,8 +8,8 @@ from cadscout.pipelines.settle.drafts import ProductDraft
 from cadscout.pipelines.settle.records import Found
 
 
-def combine(group: list[ProductDraft], preferred: list[str]) -> Found:
-    """`preferred` holds language tags, the most wanted first."""
+def combine(group: list[ProductDraft], preferred: list[str], leading: Set[str]) -> Found:
+    """`preferred` holds language tags, the most wanted first. A page that is `leading` stays so."""
     if len(group) == 1:
         return Found(group[0].product, [group[0].place], group[0].context)
     canonicals = {draft.canonical for draft in group}
@@ -22,7 +23,8 @@ def combine(group: list[ProductDraft], preferred: list[str]) -> Found:
     def rank(draft: ProductDraft) -> tuple[object, ...]:
         url, address = draft.place.url, draft.address
         spoken = [_spoken(tag(draft), draft.marks, wanted) for wanted in preferred]
-        return spoken, url not in canonicals, len(address.parameters), len(address.segments), len(url), url
+        plainness = len(address.parameters), url not in leading, len(address.segments), len(url), url
+        return spoken, url not in canonicals, *plainness
 
     leader, *others = ordered = sorted(group, key=rank)
     versions: dict[object, ProductDraft] = {}

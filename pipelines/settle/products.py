@@ -33,6 +33,7 @@ def find_products(
     preview: Callable[[Iterable[StoredPage]], None] | None = None,
     review: Review | None = None,
     whole_pages: Set[str] = frozenset(),
+    leading: Set[str] = frozenset(),
     category_model: str = "default",
     scores: SiteScores | None = None,
 ) -> list[Found]:
@@ -43,7 +44,7 @@ def find_products(
     names, and `scores` stand in for the shipped ones. `review` sees every rescored reading, of
     rejected pages too, and the choice is made on what it returns. Before that, `preview` may go
     through all the rescored pages.
-    `whole_pages` are never split into several products.
+    `whole_pages` are never split into several products. `leading` are the products' addresses so far.
     """
     splitter = Splitter()
     survey = Survey(map(splitter.note, pages()), redirects or {})
@@ -58,7 +59,7 @@ def find_products(
         for draft in _drafts(page, survey, rescorer, splitter, dead, review, whole_pages)
     ]
     preferred = [tag for tag in (language, survey.main_language) if tag]
-    found = [combine(group, preferred) for group in merge(drafts, survey, rescorer.tabs)]
+    found = [combine(group, preferred, leading) for group in merge(drafts, survey, rescorer.tabs)]
     _add_tabs(found, survey, rescorer.tabs)
     usual = usual_brand([one.product for one in found], (draft.title for draft in drafts))
     label([one.product for one in found], [one.context for one in found], category_model, brand or usual)

@@ -93,3 +93,20 @@ def test_which_product_keeps_an_id(path, name, sku, text, keeps_id):
     new = Product(url=A + path, name=name, sku=sku, description=text)
     assign_ids("a.example", [Found(new, [Place(new.url)])], {"old": StoredProduct(old, [old.url])})
     assert (new.id == "old") == keeps_id
+
+
+@pytest.mark.parametrize(
+    ("path", "sku", "text", "picture", "keeps_id"),
+    [
+        ("/a", "2", LAMP, "/1.jpg?v=2", True),
+        ("/b", None, LAMP, "/1.jpg", True),
+        ("/b", None, f"Nova. {CHAIR}", "/2.jpg", True),
+        ("/b", "2", LAMP, "/1.jpg", False),
+    ],
+)
+def test_a_renamed_product_is_known_by_its_picture_or_its_text(path, sku, text, picture, keeps_id):
+    old = Product(id="old", url=f"{A}/a", name="Alva", sku=sku and "1", description=f"Alva. {CHAIR}")
+    new = Product(url=A + path, name="Nova", sku=sku, description=text, images=[A + picture])
+    old.images = [f"{A}/1.jpg"]
+    assign_ids("a.example", [Found(new, [Place(new.url)])], {"old": StoredProduct(old, [old.url])})
+    assert (new.id == "old") == keeps_id

@@ -248,3 +248,11 @@ def test_a_file_given_in_review_outlasts_a_real_recrawl(maker, crawl, location):
         assert again.news == {"Borg Table": "changed"}
         assert "QX-9917.dwg" in [file.member for file in again.named["Borg Table"].cad_files]
         assert review.counts() == {}
+
+
+def test_a_decision_follows_a_renamed_file_and_not_another_products_copy(doubtful):
+    doubtful.decide(STRAY, "correct", "Juno Bench")
+    doubtful.members["new/Q-4.dwg"] = doubtful.members.pop(STRAY)
+    assert doubtful.crawl().files("Juno Bench") == ["new/Q-4.dwg"]
+    doubtful.members["library/Gala.dwg"] = doubtful.members.pop("new/Q-4.dwg")
+    assert doubtful.crawl().files("Juno Bench") == []

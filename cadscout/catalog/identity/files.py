@@ -31,14 +31,17 @@ def file_name(file: AnyFile) -> str:
     return shown if is_file_name(shown := name_in(file.url)) else getattr(file, "name", None) or ""
 
 
+def _content(file: AnyFile) -> Hashable:
+    """Too weak a sign for all files of a site, where two products may have the same drawing."""
+    return file.version and (file.format, file.size, file.version)
+
+
 # The signs by which a file is known again, the surest first. A false value is no sign.
 _SAME_CONTENT: tuple[Sign, ...] = (
     file_key,
     lambda file: file.version and (name := file_name(file)) and (name.casefold(), file.version),
     lambda file: (blurred(file.url), file.member, file.version),
 )
-_RENAMED: tuple[Sign, ...] = (lambda file: file.version and (file.format, file.size, file.version),)
-"""Too weak for a whole site, where two products may have the same drawing, but not for one product."""
 _EDITED: tuple[Sign, ...] = (
     lambda file: (steady(file.url), file.member),
     lambda file: file.member,
@@ -62,6 +65,10 @@ class FileIndex(Generic[F]):
         signs = _SAME_CONTENT + _EDITED * edited
         return next(filter(None, (self.by_sign(old, sign) for sign in signs)), None)
 
+    def find_renamed(self, old: AnyFile) -> F | None:
+        """The one file that has its content, under any name."""
+        return self.by_sign(old, _content)
+
     def by_sign(self, old: AnyFile, sign: Sign) -> F | None:
         if sign not in self._groups:
             self._groups[sign] = defaultdict(list)
@@ -78,7 +85,7 @@ class FileIndex(Generic[F]):
 def pair_files(old: Sequence[F], new: Sequence[F]) -> Iterator[tuple[F | None, F | None]]:
     """Each file of a product before and after. One side is None for a file that came or went."""
     before, after = (list({(file_key(f), f.access): f for f in files}.values()) for files in (old, new))
-    for sign in _SAME_CONTENT + _EDITED[:1] + _RENAMED + _EDITED[1:]:
+    for sign in (*_SAME_CONTENT, _EDITED[0], _content, *_EDITED[1:]):
         index, paired, unpaired = FileIndex(after), set(), []
         for file in before:
             if (match := index.by_sign(file, sign)) and id(match) not in paired:

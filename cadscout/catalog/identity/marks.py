@@ -7,6 +7,7 @@ from typing import Self
 from cadscout.pipelines.extract.choice import best_name, description_parts, is_product
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.items import Product
+from cadscout.pipelines.signatures import steady
 
 TEXT_LENGTH = 400
 """So much of a description is compared."""
@@ -24,12 +25,15 @@ class Mark:
     language: str | None = None
     title: str = ""
     is_product: bool = True
+    picture: str = ""
+    """Only a product has one, since a page's first picture may be the site's logo."""
 
     @classmethod
     def of_product(cls, product: Product) -> Self:
         skus = tuple(filter(None, (product.sku, *product.variant_skus)))
         text = (product.description or "")[:TEXT_LENGTH]
-        return cls(product.name.casefold(), skus, text.casefold(), product.language)
+        picture = steady(product.images[0]) if product.images else ""
+        return cls(product.name.casefold(), skus, text.casefold(), product.language, picture=picture)
 
     @classmethod
     def of_page(cls, reading: Reading) -> Self:
@@ -50,7 +54,9 @@ class Mark:
 
     def is_other(self, other: "Mark") -> bool:
         """Whether the two are plainly not one. A new name alone is a renaming, and so on for each field."""
-        if self.is_same(other) or (self.text and self._opening == other._opening):
+        if self.is_same(other) or (self.text and self.opening == other.opening):
+            return False
+        if self.picture and self.picture == other.picture:
             return False
         ours, theirs = _words(self.name), _words(other.name)
         if self.skus and other.skus:
@@ -61,7 +67,7 @@ class Mark:
         return len(texts[0] & texts[1]) < SHARED_WORDS * min(map(len, texts))
 
     @property
-    def _opening(self) -> str:
+    def opening(self) -> str:
         """Of the text without the name, so that a renaming leaves it as it is."""
         return self.text.replace(self.name, "")[: TEXT_LENGTH // 2]
 

@@ -19,7 +19,8 @@ _SIGNS: tuple[Callable[[Product], Hashable], ...] = (
     lambda product: (product.name.casefold(), product.sku),
     lambda product: product.sku,
     lambda product: product.name.casefold(),
-    lambda product: None if product.sku else product.description,
+    lambda product: Mark.of_product(product).picture,
+    lambda product: None if product.sku else Mark.of_product(product).opening,
 )
 """What a product is known by when none of its pages is, the surest first."""
 
@@ -35,7 +36,7 @@ def place_keys(found: Found) -> list[str]:
 def assign_ids(
     site: str, found: Sequence[Found], known: Mapping[str, StoredProduct], moves: Moves | None = None
 ) -> None:
-    """A product is known again by its pages, wherever they have moved, else by its number, name or text.
+    """A product is known again by its pages, wherever they have moved, else by one of the `_SIGNS`.
 
     Removed products are known again too. A page that now shows plainly another product passes on no id.
     """

@@ -11,7 +11,7 @@ from cadscout.catalog.unread import unread_addresses
 from cadscout.catalog.wording import describe
 from cadscout.crawler.jobs import job_for
 from cadscout.crawler.site import keeping
-from tests.maker import DWG, html
+from tests.maker import DWG, MODELS, html
 from tests.server import Resource, redirect
 
 ALVA, BORG = "Alva Armchair", "Borg Table"
@@ -185,3 +185,27 @@ def test_a_redeploy_changes_no_file(maker, crawl):
         maker.routes["/7.dwg"] = Resource(body, "application/octet-stream", headers={"ETag": f'"{turn}"'})
         news.append(crawl(maker.url).news)
     assert news[1:] == [{}, {BORG: "changed"}]
+
+
+def test_a_new_copy_of_a_page_does_not_take_its_place(maker, crawl, first):
+    maker.routes["/alva"] = maker.routes[maker.path(ALVA)]
+    maker.routes["/"] = maker.routes["/"].replace("</h1>", '</h1><a href="/alva">Alva</a>')
+    assert crawl(maker.url).news == {}
+
+
+def test_a_page_that_forwards_by_a_refresh_has_moved(maker, crawl, first):
+    forward = '<meta http-equiv="refresh" content="0; url={}"><p>One moment.</p>'.format
+    maker.routes |= {"/range/alva-armchair": maker.routes[maker.path(ALVA)], "/sorry": UNKNOWN}
+    maker.routes |= {maker.path(ALVA): forward("/range/alva-armchair"), maker.path(BORG): forward("/sorry")}
+    moved = crawl(maker.url)
+    assert (moved.news, moved.report.kept) == ({ALVA: "changed"}, {"blocked": 1})
+    assert moved.named[ALVA].id == first.named[ALVA].id
+    assert crawl(maker.url).news == {}
+
+
+def test_other_products_at_nearly_all_addresses_remove_nothing_at_once(maker, crawl, first):
+    for old, name in zip(maker.names[:5], [f"{model} Lamp" for model in MODELS.split()[6:]], strict=False):
+        maker.names.append(name)
+        maker.write(name)
+        maker.routes[maker.path(old)] = maker.routes.pop(maker.path(name))
+    assert [set(crawl(maker.url).news.values()) for _ in range(2)] == [{"new"}, {"removed"}]
