@@ -21,6 +21,7 @@ from cadscout.review.records import Answer, Decision, Field, Scope, Sheet, quest
 from cadscout.review.rulings import with_name
 from cadscout.review.store import Store
 from cadscout.review.teaching.lessons import snapshot
+from cadscout.review.teaching.snippets import examples_of
 from cadscout.review.typed import one_line
 
 
@@ -143,6 +144,8 @@ class Editor:
                 scope.original = as_text(self._sheet.product, name)
                 if name in ("name", "sku"):
                     scope.snapshot = snapshot(self._store.page(self._product.url))
+                elif name == "description" and (page := self._store.page(self._product.url)):
+                    scope.examples = [] if "#" in self._pages()[0] else examples_of(page.reading)
                 value = stored_value(name, typed, self._product) or None
                 yield self._decision(name, as_text(self._product, name), "correct", value), scope, set()
 

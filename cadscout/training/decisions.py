@@ -12,7 +12,7 @@ from cadscout.classifiers.description.detector import load_detector
 from cadscout.database import schema
 from cadscout.formats.output import replacing
 from cadscout.review.store import read_rulings
-from cadscout.review.teaching.snippets import SHORTEST_CUT, cut_ends
+from cadscout.review.teaching.snippets import cut_ends
 
 STEADY_PAGES = 100
 SURE_SNIPPET = 0.9
@@ -28,7 +28,7 @@ def train_from_decisions(
     snippets: dict[str, bool] = {}
     for decision in decisions:
         if decision.kind == "snippet":
-            snippets |= {cut.strip(): False for cut in cut_ends(decision) if len(cut) >= SHORTEST_CUT}
+            snippets |= dict.fromkeys(cut_ends(decision.text, decision.value), False)
             snippets[decision.value or decision.text] = decision.value is not None
     adapted, adaptation = adapt(load_detector(model), snippets, _beyond_doubt(catalog))
     if adaptation.kept:

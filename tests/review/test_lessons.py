@@ -2,7 +2,7 @@ import cadscout
 from cadscout.pipelines.extract.choice import PART_SHARE
 from cadscout.pipelines.extract.records import Candidate
 from cadscout.settling.background import Learner
-from tests.doubtful import HOME, NAMES, description, reading
+from tests.doubtful import HOME, NAMES, address, description, reading
 
 TERMS = "Prices include tax and may change without notice."
 
@@ -27,8 +27,9 @@ def test_rejections_in_one_section_cost_another_no_product(doubtful):
     for name in NAMES[10:]:
         doubtful.pages[name] = reading(name, f"{HOME}/stories/{name[:4]}", 0.65)
     before = set(doubtful.crawl().products)
-    for name in NAMES[10:13]:
-        doubtful.decide(name, "reject")
+    for question in list(cadscout.Review(doubtful.catalog, kind="page").questions()):
+        if question.text in NAMES[10:13]:
+            doubtful.review.decide(question.id, "reject")
     doubtful.review.learn()
     assert set(doubtful.products) == before - set(NAMES[10:])
 
@@ -129,3 +130,55 @@ def test_a_family_goes_unless_told_otherwise_and_comes_back_with_the_undo(doubtf
     ] * 8
     doubtful.review.undo(edited.decisions[0].id)
     assert [effect.status for effect in doubtful.review.learn()] == ["new"] * 9
+
+
+def test_confirming_a_product_brings_in_no_other_page(doubtful):
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, f"{HOME}/outdoor/{name[:4]}", 0.4, template=5)
+    doubtful.pages[NAMES[10]].product_probability = 0.55
+    before = set(doubtful.crawl().products)
+    doubtful.decide(NAMES[10], "accept")
+    assert (doubtful.review.learn(), set(doubtful.products)) == ([], before)
+
+
+def test_three_rejected_pages_take_those_with_their_mark_and_no_other(doubtful):
+    cards = [f"Voucher {model}" for model in ("Uno", "Due", "Tre", "Nove", "Otto")]
+    doubtful.pages |= {name: reading(name, probability=0.9999) for name in (*NAMES[10:], *cards)}
+    before = set(doubtful.crawl().products)
+    for name in cards[:3]:
+        cadscout.edit(doubtful.catalog, address(name), is_product=False)
+    assert set(doubtful.products) == before - set(cards)
+
+
+def test_two_edited_descriptions_teach_where_descriptions_stand(doubtful):
+    stories = {name: f"We first drew the {name} for a ferry." for name in NAMES[10:]}
+    for name, story in stories.items():
+        doubtful.pages[name] = reading(name, template=5)
+        doubtful.pages[name].snippets.append(Candidate(story, 0.03, 62, 4))
+    catalog = doubtful.crawl().catalog
+    for name in NAMES[10:12]:
+        assert len(cadscout.edit(catalog, name, description=f"My own words on {name}.").effects) == 1
+    for name in NAMES[12:14]:
+        cadscout.edit(catalog, name, description=stories[name])
+    assert [doubtful.products[name].description for name in NAMES[14:]] == list(stories.values())[4:]
+    assert doubtful.products[NAMES[0]].description == description(NAMES[0])
+
+
+def test_three_dropped_numbers_drop_those_from_the_same_place(doubtful):
+    for number, name in enumerate(NAMES[10:]):
+        doubtful.pages[name] = reading(name, template=5, skus=[f"400{number}"])
+    doubtful.pages[NAMES[0]].skus = ["N-1"]
+    catalog, left = doubtful.crawl().catalog, []
+    for name in NAMES[10:13]:
+        cadscout.edit(catalog, name, sku="")
+        left.append(sum(bool(product.sku) for product in doubtful.products.values()))
+    assert left == [10, 9, 1]
+
+
+def test_a_name_is_taken_from_the_links_to_its_page(maker, crawl, location):
+    for number, name in enumerate(maker.names):
+        maker.routes[maker.path(name)] = maker.routes[maker.path(name)].replace(name, f"Item {number + 70}")
+    crawl(maker.url)
+    with cadscout.Catalog(location) as catalog:
+        cadscout.edit(catalog, maker.url + "products/alva-armchair", name="Alva Armchair")
+        assert {product.name for product in catalog.products()} == set(maker.names)

@@ -57,6 +57,14 @@ def taught(field, body, old, corrected):
         ("sku", "<p>EAN 4{n}1</p><dl><dt>Ref</dt><dd>A-{n}</dd></dl>", "4{n}1", "A-{n}", "A-105"),
         ("sku", "<h1>{m} HX{n}-M servo</h1>", "", "HX{n}-M", "HX105-M"),
         ("sku", "<h1>{m}</h1>", "", "TW {n}", "TW 105"),
+        ("name", "<h1>TW-{n} {m} {n}x40 cm</h1>", "TW-{n} {m} {n}x40 cm", "{m}", "Faro"),
+        (
+            "sku",
+            f"<p>{'{m} is made to order. ' * 5}Ask for K{{n}} {'and wait. ' * 20}</p>",
+            "",
+            "K{n}",
+            "K105",
+        ),
     ],
 )
 def test_one_correction_is_repeated(field, body, old, new, last):
@@ -74,6 +82,14 @@ def test_one_correction_is_repeated(field, body, old, new, last):
 )
 def test_an_unclear_correction_teaches_nothing(body, old, new):
     assert taught("name", body, old, {0: new})[1:] == taught("name", body, old, {})[1:]
+
+
+def test_words_that_are_not_on_the_page_are_added_after_two_corrections():
+    once, twice = (dict.fromkeys(range(count), "Nord {m}") for count in (1, 2))
+    assert [taught("name", "<h1>{m}</h1>", "{m}", some)[-1] for some in (once, twice)] == [
+        "Faro",
+        "Nord Faro",
+    ]
 
 
 def test_a_lesson_yields_to_a_decision_against_it():

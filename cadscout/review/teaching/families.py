@@ -4,6 +4,7 @@ A small trained model gives the chance that a page deserves the same verdict as 
 how closely the two are filed, how alike they look, and whether the judged page is an exception.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.resources import files
@@ -24,12 +25,17 @@ DISTINCT = 0.4
 """A page looks distinctly like a rejected one if it is so much more like it than like the other products."""
 SAME_LABELS = 0.4
 SAME_LAYOUT = 0.85
+MOST_PRODUCTS = 0.5
+VERY_SURE = 0.95
 UNDECIDED = 0.02
 """How far from the threshold a page stays whose verdict a lesson only puts in doubt."""
 FOLDER_WEIGHT = 0.25
 SUREST = 0.998
 MOST_TEACHERS = 100
 """Only so many of a site's latest decisions are passed on. All of them hold their own pages."""
+FEWEST_ALIKE = {True: 2, False: 3}
+MOST_COVERED = {True: 0.75, False: 0.4}
+"""By verdict: a trait of so many judged pages is a mark, unless more of their folder than this has it."""
 WEIGHTS = "families.npz"
 
 # What the model sees, each with the way in which it may move the chance: up, down or either.
@@ -129,7 +135,9 @@ def taught_probabilities(
     is_product = probabilities >= PRODUCT_THRESHOLD
     wrong = np.where(is_product, 1 - probabilities, probabilities)
     doubt, is_clear = np.zeros(size), np.zeros(size, bool)
-    for judged in teachers[-MOST_TEACHERS:]:
+    # A decision that agrees with the models shows no mistake that other pages could share.
+    teachers = [page for page in teachers if verdicts[page] != is_product[page]][-MOST_TEACHERS:]
+    for judged in teachers:
         for pages, rows in kinship.rows(judged):
             chances = (model or _shipped()).probabilities(rows)
             doubt[pages] = np.maximum(doubt[pages], chances)
@@ -138,12 +146,36 @@ def taught_probabilities(
                 is_clear[pages] |= chances >= np.where(is_beside, CLEAR, CLEAR_FURTHER_OFF)
             else:
                 is_clear[pages] |= (chances >= CLEAR) & _may_remove(rows, is_beside)
+    for family in _marked_families(likeness, is_product, verdicts, teachers):
+        doubt[family], is_clear[family] = np.maximum(doubt[family], CLEAR_FURTHER_OFF), True
     # A page that is nearer to a decision for its verdict than to any against it keeps that verdict.
     doubt[np.where(is_product, nearest[True] >= nearest[False], nearest[False] >= nearest[True])] = 0
     wrong = np.where(
         is_clear & (doubt >= CLEAR), doubt, np.maximum(wrong, np.minimum(doubt, 0.5 - UNDECIDED))
     )
     return np.where(is_product, 1 - wrong, wrong)
+
+
+def _marked_families(
+    likeness: Likeness, is_product: NDArray[np.bool_], verdicts: Mapping[int, bool], teachers: list[int]
+) -> Iterator[NDArray[np.bool_]]:
+    """The pages that have all the marks which several misjudged pages of their folder have in common.
+
+    The model sees only how alike pages are on the whole, and so misses a mark such as one word of the title.
+    """
+    groups = defaultdict(list)
+    for page in teachers:
+        groups[likeness.folders[page], verdicts[page]].append(page)
+    for (folder, verdict), pages in groups.items():
+        if len(pages) < FEWEST_ALIKE[verdict]:
+            continue
+        beside = (is_product != verdict) & [one == folder for one in likeness.folders]
+        most = MOST_COVERED[verdict] * beside.sum()
+        sorts = likeness.layout, likeness.labels, likeness.wording
+        marks = np.sum([sort.marks(np.array(pages), beside, most) for sort in sorts], axis=0)
+        family = beside & (marks >= max(marks[pages[0]], 1))
+        if all(said == verdict for page, said in verdicts.items() if family[page]):
+            yield family
 
 
 def column(rows: Reals, feature: str) -> Reals:
@@ -154,14 +186,17 @@ def _may_remove(rows: Reals, is_beside: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """A lost product is the worse error, so it also takes evidence that a person can see.
 
     In a folder of the same name, that is a like look or a second rejection. Elsewhere it is a distinct look
-    with the same labels.
+    with the same labels. A sure product that is filed with most others must also look unlike those.
     """
     elsewhere = column(rows, "likeness, less that to pages elsewhere with the other verdict")
-    is_distinct = np.maximum(elsewhere, column(rows, "likeness, less that to the family")) >= DISTINCT
+    within = column(rows, "likeness, less that to the family")
+    is_distinct = np.maximum(elsewhere, within) >= DISTINCT
     has_labels = column(rows, "likeness of labels") >= SAME_LABELS
     is_alike = has_labels | (column(rows, "likeness of layout") >= SAME_LAYOUT)
     is_seconded = column(rows, "decisions for it in the family") > 1
-    return np.where(is_beside, is_distinct | is_alike | is_seconded, is_distinct & has_labels)
+    is_usual = column(rows, "family's share of the pages with the other verdict") > MOST_PRODUCTS
+    is_safe = is_usual & (column(rows, "own score") < -logit(VERY_SURE, SUREST)) & (within < DISTINCT)
+    return np.where(is_beside, is_distinct | is_alike | is_seconded, is_distinct & has_labels) & ~is_safe
 
 
 def _only(pages: int | Numbers, size: int) -> Reals:

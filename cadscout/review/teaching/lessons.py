@@ -55,6 +55,8 @@ class Lessons:
                 teachers |= {} if ruling.decision.only or ruling.scope.host else {urls[0]: ruling}
         self._probabilities: dict[str, float] = {}
         self._values: dict[ValueField, ValueLessons] = {}
+        self._link_texts: dict[str, str] = {}
+        """For each page, what the first link to it says."""
 
     def preview(self, pages: Iterable[StoredPage]) -> None:
         """The pages are read only if there is something to learn."""
@@ -67,6 +69,9 @@ class Lessons:
             reading = page.reading
             if reading.url in self._judged:
                 judged[reading.url] = page
+            for url, text in page.links if self._teachers["name"] else ():
+                if text and url != reading.url:
+                    self._link_texts.setdefault(url, text)
             if self._teachers["page"]:
                 likeness.add(page)
                 probabilities.append(reading.product_probability)
@@ -75,10 +80,10 @@ class Lessons:
         if self._teachers["page"]:
             self._learn_families(likeness, probabilities)
         kept = (page for sample in samples.values() for page in sample)
-        products = [PageTexts(page) for page in kept if is_product(self._with_verdict(page.reading))]
+        products = [self._texts(page) for page in kept if is_product(self._with_verdict(page.reading))]
         for field in FIELDS:
             teachers = self._teachers[field].items()
-            corrections = (_correction(field, ruling, judged.get(url)) for url, ruling in teachers)
+            corrections = (self._correction(field, ruling, judged.get(url)) for url, ruling in teachers)
             if lessons := ValueLessons(field, list(filter(None, corrections)), products):
                 self._values[field] = lessons
 
@@ -94,12 +99,27 @@ class Lessons:
             ruling.decision.subject for ruling in (*edits, *self._rulings.on_page(reading, reading.url))
         }
         if self._values and (is_product(reading) or "page" in decided):
-            texts = PageTexts(page)
+            texts = self._texts(page)
             if "name" in self._values.keys() - decided:
                 reading = self._with_name(reading, texts)
             if "sku" in self._values.keys() - decided:
                 reading = self._with_sku(reading, texts)
         return reading
+
+    def _texts(self, page: StoredPage) -> PageTexts:
+        return PageTexts(page, self._link_texts.get(page.reading.url, ""))
+
+    def _correction(self, field: ValueField, ruling: Ruling, stored: StoredPage | None) -> Correction | None:
+        """On the page as it is now, which may have been redesigned, or else as it was."""
+        decision, scope = ruling.decision, ruling.scope
+        old, new = scope.original if decision.field else decision.text, decision.value or ""
+        if field == "name" and not new:
+            return None
+        if stored and new and recipes_for(texts := self._texts(stored), field, new):
+            return Correction(texts, old, new)
+        return (
+            Correction(self._texts(unpack(scope.snapshot, StoredPage)), old, new) if scope.snapshot else None
+        )
 
     def _learn_families(self, likeness: Likeness, probabilities: list[float]) -> None:
         numbers = {url: number for number, url in enumerate(likeness.urls)}
@@ -140,6 +160,8 @@ class Lessons:
     def _with_sku(self, reading: Reading, texts: PageTexts) -> Reading:
         present = next(iter(reading.skus), "")
         sku = taught_value("sku", self._values["sku"].proposals(texts), present, bool(present))
+        if sku is None and self._values["sku"].drops(texts, present):
+            return replace(reading, skus=[], sku_probability=1.0)
         if sku in (None, present):
             return replace(reading, sku_probability=1.0) if sku else reading
         # The number that it replaces was a variant's if the new one was among the variants', too.
@@ -165,16 +187,3 @@ def _is_product(rulings: Sequence[Ruling]) -> bool:
     """As last said. Someone who has only corrected a page's product takes it for one."""
     verdicts = [ruling.decision.answer for ruling in rulings if ruling.decision.subject == "page"]
     return verdicts[-1:] != ["reject"]
-
-
-def _correction(field: ValueField, ruling: Ruling, stored: StoredPage | None) -> Correction | None:
-    """On the page as it is now, which may have been redesigned, or else as it was."""
-    decision, scope = ruling.decision, ruling.scope
-    if not decision.value:
-        return None
-    old = scope.original if decision.field else decision.text
-    if stored and recipes_for(texts := PageTexts(stored), field, decision.value):
-        return Correction(texts, old, decision.value)
-    if scope.snapshot:
-        return Correction(PageTexts(unpack(scope.snapshot, StoredPage)), old, decision.value)
-    return None

@@ -48,6 +48,13 @@ class TraitVectors:
         centre = np.bincount(traits, weights * members[pages], 1) / max(members.sum(), 1e-9)
         return np.bincount(pages, weights * centre[traits], len(members)).astype(np.float64)
 
+    def marks(self, members: Numbers, among: NDArray[np.bool_], most: float) -> Reals:
+        """Counts each page's traits that all `members` have, and at most `most` of the pages `among`."""
+        pages, traits, _ = self._entries
+        is_common = np.bincount(traits, np.isin(pages, members), 1) == len(members)
+        is_mark = is_common & (np.bincount(traits, among[pages], 1) <= most)
+        return np.bincount(pages, is_mark[traits], len(among)).astype(np.float64)
+
 
 class Likeness:
     """Pages are numbered in the order in which they are added."""

@@ -12,6 +12,8 @@ from cadscout.pipelines.settle.columns import plain
 from cadscout.review.teaching.spots import PageTexts, Spot
 
 ValueField = Literal["name", "sku"]
+Cut = tuple[re.Pattern[str] | None, bool]
+"""A pattern whose group is the value, and whether a label or a separator bounds it."""
 MOST_WITNESSES = 6
 MOST_SEPARATORS = 4
 LONGEST_CODE = 40
@@ -23,6 +25,8 @@ _LAST_WORD = re.compile(r"[^\W\d_]+[\W_]*$")
 _CODE_WORD = r"[A-Za-z0-9]+(?:[./+_-][A-Za-z0-9]+)*"
 _PLAIN_WORD = re.compile(r"(?:^| )[^\W\d_][a-zß-ÿа-я]{3,}(?: |$)")
 _RUN = re.compile(r"[A-Z]+|[a-z]+|\d+|.")
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)?")
+_WHOLE = re.compile("(.+)", re.DOTALL)
 _STYLES: dict[str, Callable[[str], str]] = {
     "as it stands": str,
     "capitals": str.upper,
@@ -42,15 +46,17 @@ class Recipe:
     glue: str = ""
     is_anchored: bool = True
     """False if no label or separator marks the cut, so that it may fit another page by chance."""
+    frame: tuple[str, str] = ("", "")
+    """Words that are put before and after what was read."""
 
     def read(self, page: PageTexts) -> str | None:
-        parts = [text for spot in self.spots if (text := page.at(spot)) and len(text) < LONGEST_LINE]
-        if len(parts) < len(self.spots):
-            return None
+        parts = [page.at(spot) or "" for spot in self.spots]
         text = self.glue.join(parts)
-        if self.pattern:
-            text = found[1].strip() if (found := self.pattern.search(text)) else ""
-        return _STYLES[self.style](text) if any(map(str.isalnum, text)) else None
+        found = (self.pattern or _WHOLE).search(text) if all(parts) else None
+        # Only the start of a long line is stored.
+        if not found or found.end() >= LONGEST_LINE or not any(map(str.isalnum, found[1])):
+            return None
+        return _STYLES[self.style](found[1].strip()).join(self.frame)
 
 
 def recipes_for(page: PageTexts, field: ValueField, value: str) -> list[list[Recipe]]:
@@ -85,39 +91,55 @@ def _cut_from(
 ) -> Iterator[Recipe]:
     before, after = found.string[: found.start()], found.string[found.end() :]
     style = next((name for name, styled in _STYLES.items() if styled(found[0]) == value), None)
-    if where == Spot("address") and (field == "name" or not style):
+    if where in (Spot("address"), Spot("picture")) and (field == "name" or not style):
         return
-    cuts: list[tuple[re.Pattern[str] | None, bool]] = [(None, True)]
+    cuts: list[Cut] = [(None, True)]
     if any(map(str.isalnum, before + after)):
         is_short = len(before + after) <= 2 * LONGEST_CODE + len(value)
-        cuts = list(_cuts(before, found[0], after, field)) if is_short else []
+        cuts = list(_cuts(before, after, field)) if is_short else []
+        cuts += _code_cuts(before, found[0], is_short) if field == "sku" else ()
     for spot, (pattern, is_anchored) in product(page.spots(where, before), cuts):
         yield Recipe((spot,), pattern, style or "as it stands", is_anchored=is_anchored)
 
 
-def _cuts(before: str, found: str, after: str, field: ValueField) -> Iterator[tuple[re.Pattern[str], bool]]:
-    """Patterns whose group is the value, each with whether a label or a separator bounds it."""
-    opening, closing = _LAST_SEPARATOR.search(before), _FIRST_SEPARATOR.search(after)
-    lefts = [(f"^{re.escape(before)}", bool(opening) or not before or field == "sku")]
-    rights = [(f"{re.escape(after)}$", bool(closing) or not after)]
+def _cuts(before: str, after: str, field: ValueField) -> Iterator[Cut]:
+    rights = [(f"{re.escape(after)}$", not after), *((f"{one}$", False) for one in _any_figures(after))]
+    if closing := _FIRST_SEPARATOR.search(after):
+        rights[0] = rights[0][0], True
+        mark, count = re.escape(closing[0]), after.count(closing[0])
+        if count <= MOST_SEPARATORS:
+            rights += [(f"(?:{mark}(?:(?!{mark}).)*){{{count}}}$", True), (mark, True)]
+    for (left, is_marked), (right, is_closed) in product(_starts(before, field), rights):
+        yield re.compile(f"{left}(.+?){right}"), is_marked and is_closed
+
+
+def _starts(before: str, field: ValueField) -> Iterator[tuple[str, bool]]:
+    """Patterns for what stands before a value, each with whether a label or a separator ends it."""
+    opening = _LAST_SEPARATOR.search(before)
+    yield f"^{re.escape(before)}", bool(opening) or not before or field == "sku"
+    yield from ((f"^{one}", False) for one in _any_figures(before))
     if field == "sku" and (label := _LAST_WORD.search(before)):
-        lefts.append((_START + re.escape(label[0]), bool(opening)))
+        yield _START + re.escape(label[0]), bool(opening)
     if opening and (count := before.count(opening[0])) <= MOST_SEPARATORS:
         mark = re.escape(opening[0])
-        lefts += [(f"^(?:(?:(?!{mark}).)*{mark}){{{count}}}", True), (f"^.*{mark}", True)]
-    if closing and (count := after.count(closing[0])) <= MOST_SEPARATORS:
-        mark = re.escape(closing[0])
-        rights += [(f"(?:{mark}(?:(?!{mark}).)*){{{count}}}$", True), (mark, True)]
-    for (left, is_marked), (right, is_closed) in product(lefts, rights):
-        yield re.compile(f"{left}(.+?){right}"), is_marked and is_closed
-    if field == "sku":
-        words = " ".join([_CODE_WORD] * len(found.split()))
-        for (left, is_marked), code in product([*lefts, (_START, False)], (words, _shape(found))):
-            has_label = is_marked and bool(before)
-            yield (
-                re.compile(rf"{left}(?=\S*(?: \S+){{0,{found.count(' ')}}}\d)({code})(?![A-Za-z0-9])"),
-                has_label,
-            )
+        yield from [(f"^(?:(?:(?!{mark}).)*{mark}){{{count}}}", True), (f"^.*{mark}", True)]
+
+
+def _code_cuts(before: str, code: str, is_short: bool) -> Iterator[Cut]:
+    """A number ends by itself. In running text, it is known only by the word before it."""
+    starts = [*_starts(before, "sku"), (_START, False)]
+    if not is_short:
+        starts = [(_START + re.escape(label[0]), False)] if (label := _LAST_WORD.search(before)) else []
+    has_digit = rf"(?=\S*(?: \S+){{0,{code.count(' ')}}}\d)"
+    words = " ".join([_CODE_WORD] * len(code.split()))
+    for (start, is_marked), form in product(starts, (words, _shape(code))):
+        yield re.compile(f"{start}{has_digit}({form})(?![A-Za-z0-9])"), is_marked and bool(before)
+
+
+def _any_figures(text: str) -> list[str]:
+    """A pattern for the text with other figures in it, if it has any."""
+    first, *others = map(re.escape, _FIGURE.split(text))
+    return [_FIGURE.pattern.join([first, *others])] if others else []
 
 
 def _shape(code: str) -> str:

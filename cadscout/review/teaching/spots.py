@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 from urllib.parse import unquote
 
+from cadscout.pipelines.cad.formats import name_in
 from cadscout.pipelines.extract.choice import best_name
 from cadscout.pipelines.lines import Lines, unpack_lines
 from cadscout.pipelines.page.records import Kind
@@ -17,11 +18,15 @@ PATH_DEPTH = 3
 LONGEST_LABEL = 40
 NEAR_HEADING = 4
 """A line may be known by its distance from a heading of the first two levels, up to so many lines."""
+CRUMBS = 2
+Sort = Literal[
+    "title", "crumb", "address", "picture", "link", "candidate", "code", "after", "starts", "path", "heading"
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Spot:
-    sort: Literal["title", "crumb", "address", "candidate", "code", "after", "starts", "path", "heading"]
+    sort: Sort
     key: object = None
     nth: int = 0
     """Which of the texts that fit."""
@@ -30,10 +35,10 @@ class Spot:
 
 
 class PageTexts:
-    """The texts of one stored page, by spot."""
+    """The texts of one stored page, by spot. `link` is what the links to the page say."""
 
-    def __init__(self, page: StoredPage) -> None:
-        self.reading, self._packed = page.reading, page.lines
+    def __init__(self, page: StoredPage, link: str = "") -> None:
+        self.reading, self._packed, self._link = page.reading, page.lines, link
         self._found: dict[Spot, str | None] = {}
 
     @cached_property
@@ -69,7 +74,8 @@ class PageTexts:
         yield from zip(lines, range(len(lines)), strict=True)
         # A candidate that is a line would count as a second witness of itself.
         places = dict.fromkeys(name.place for name in reading.names if name.block < 0 or not lines)
-        spots = [Spot("title"), Spot("crumb"), Spot("address"), *(Spot("candidate", at) for at in places)]
+        spots = [Spot("title"), *(Spot("crumb", nth=nth) for nth in range(CRUMBS)), Spot("link")]
+        spots += [Spot("address"), Spot("picture"), *(Spot("candidate", at) for at in places)]
         spots += [Spot("code", nth=nth) for nth in range(len(reading.skus[:NEAR_HEADING]))]
         yield from ((text, spot) for spot in spots if (text := self.at(spot)))
 
@@ -103,9 +109,13 @@ class PageTexts:
             case "title":
                 return [reading.title]
             case "crumb":
-                return reading.breadcrumb[-1:]
+                return reading.breadcrumb[::-1]
+            case "link":
+                return [self._link]
             case "address":
                 return [self.slug]
+            case "picture":
+                return [name_in(url).rpartition(".")[0] for url in reading.images[:1]]
             case "candidate":
                 return [name.text for name in reading.names if name.place == spot.key]
             case "code":

@@ -6,7 +6,7 @@ chosen on a sample of the site's products, and on every sibling the witnesses th
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cadscout.pipelines.settle.columns import plain
 from cadscout.review.teaching.recipes import Recipe, ValueField, is_like, recipes_for
@@ -23,6 +23,8 @@ REPEATED = (3, 0.25)
 """A text on so many of the sampled siblings, and on more than this share, is the template's."""
 MOST_LESSONS = 20
 """Of a site's corrections, and of its confirmations, only so many of the latest are passed on."""
+FEWEST_DROPS = 3
+"""A place holds no article numbers once so many from there were dropped, and none was kept."""
 
 
 @dataclass(slots=True)
@@ -32,6 +34,12 @@ class Correction:
     page: PageTexts
     old: str
     new: str
+
+    @property
+    def frame(self) -> tuple[str, str] | None:
+        """The words that it put before and after the old value, if it did no more than that."""
+        before, old, after = self.new.partition(self.old or "\n")
+        return (before, after) if old and before + after else None
 
 
 @dataclass(slots=True)
@@ -63,6 +71,7 @@ class ValueLesson:
         self,
         field: ValueField,
         correction: Correction,
+        options: list[list[Recipe]],
         others: Sequence[Correction],
         sample: Sequence[PageTexts],
     ) -> None:
@@ -71,15 +80,8 @@ class ValueLesson:
         others_alike = (one for one in sample if one.reading.url != page.reading.url)
         nearest = sorted(others_alike, key=lambda one: -one.resemblance(page))[:MOST_SIBLINGS]
         self._siblings = [one for one in nearest if one.resemblance(page) >= SIBLING]
-        options = recipes_for(page, field, correction.new)
         self.witnesses = list(filter(None, map(self._best, options)))
-        mistaken = recipes_for(page, field, correction.old) if correction.old else []
-        # Every page has a first number, so that says nothing about where a wrong one came from.
-        mistaken = [recipes for recipes in mistaken if recipes[0].spots[0].sort != "code"] or mistaken
-        # The value that was wrong stood whole in its text, or was cut from it as on the other pages.
-        self._mistakes = [
-            recipe for recipes in mistaken for recipe in recipes if recipe.pattern == recipes[0].pattern
-        ]
+        self._mistakes = _mistakes(field, correction)
 
     def propose(self, page: PageTexts) -> Proposal | None:
         correction = self._correction
@@ -134,22 +136,53 @@ class ValueLessons:
         self, field: ValueField, corrections: Sequence[Correction], sample: Sequence[PageTexts]
     ) -> None:
         self._field = field
-        # A value that was typed, and is not on its page, says nothing about where values stand.
         latest = [
             *[one for one in corrections if one.old == one.new][-MOST_LESSONS:],
             *[one for one in corrections if one.old != one.new][-MOST_LESSONS:],
         ]
-        shown = [one for one in latest if recipes_for(one.page, field, one.new)]
-        lessons = (ValueLesson(field, one, [o for o in shown if o is not one], sample) for one in shown)
+        self._kept = [one for one in latest if one.new]
+        self._dropped = [(one.page, _mistakes(field, one)) for one in latest if one.old and not one.new]
+        shown = [(one, options) for one in self._kept if (options := self._recipes(one))]
+        lessons = (
+            ValueLesson(field, one, options, [other for other, _ in shown if other is not one], sample)
+            for one, options in shown
+        )
         self._lessons = [lesson for lesson in lessons if lesson.witnesses]
 
     def __bool__(self) -> bool:
-        return bool(self._lessons)
+        return bool(self._lessons or self._dropped)
+
+    def drops(self, page: PageTexts, present: str) -> bool:
+        """Whether the value stands where those stood that people have dropped."""
+
+        def count(page: PageTexts, value: str) -> int:
+            alike = (recipes for other, recipes in self._dropped if other.resemblance(page) >= SIBLING)
+            return sum(any(recipe.read(page) == value for recipe in recipes) for recipes in alike)
+
+        return count(page, present) >= FEWEST_DROPS and not any(count(o.page, o.new) for o in self._kept)
 
     def proposals(self, page: PageTexts) -> list[Proposal]:
         """Those of the most alike pages first, and among them the latest."""
         proposals = filter(None, (lesson.propose(page) for lesson in reversed(self._lessons)))
         return sorted(proposals, key=lambda proposal: -proposal.nearness)
+
+    def _recipes(self, correction: Correction) -> list[list[Recipe]]:
+        """Words that are not on the page teach nothing, unless two corrections have added the same."""
+        if options := recipes_for(correction.page, self._field, correction.new):
+            return options
+        if (frame := correction.frame) and sum(one.frame == frame for one in self._kept) > 1:
+            options = recipes_for(correction.page, self._field, correction.old)
+            return [[replace(recipe, frame=frame) for recipe in recipes] for recipes in options]
+        return []
+
+
+def _mistakes(field: ValueField, correction: Correction) -> list[Recipe]:
+    """The recipes that read what stands where the wrong value stood."""
+    mistaken = recipes_for(correction.page, field, correction.old) if correction.old else []
+    # Every page has a first number, so that says nothing about where a wrong one came from.
+    mistaken = [recipes for recipes in mistaken if recipes[0].spots[0].sort != "code"] or mistaken
+    # The value that was wrong stood whole in its text, or was cut from it as on the other pages.
+    return [recipe for recipes in mistaken for recipe in recipes if recipe.pattern == recipes[0].pattern]
 
 
 def taught_value(field: ValueField, proposals: Sequence[Proposal], present: str, is_sure: bool) -> str | None:
