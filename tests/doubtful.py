@@ -13,7 +13,6 @@ from cadscout.pipelines.items import CadFile
 from cadscout.pipelines.linking.records import Linked, OpenFile, Rival
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.pipelines.settle.rescoring import Rescorer
-from cadscout.review.doubts import YIELD
 from cadscout.review.files import flag_close_calls
 from tests.maker import KINDS, MATERIALS, MODELS, ROOMS
 
@@ -43,6 +42,7 @@ def reading(name, url=None, probability=0.995, template=1, **fields):
         "names": [Candidate(name, 0.995, template * 10, 1)],
         "snippets": [Candidate(description(name), 0.995, template * 10 + 1, 2)],
         "headings": [Heading(name, 1, template * 10, 1)],
+        "sku_probability": 1.0,
     }
     return Reading(
         url=url or address(name),
@@ -79,7 +79,7 @@ class DoubtfulSite:
         # So that tuning the site's evidence, the linker or the queue's order moves no doubt.
         monkeypatch.setattr(Rescorer, "rescore", lambda self, page, reading: reading)
         monkeypatch.setattr("cadscout.settling.site.link_site", link_by_claims)
-        monkeypatch.setattr("cadscout.review.doubts.YIELD", dict.fromkeys(YIELD, 1.0))
+        monkeypatch.setattr("cadscout.review.doubts.SNIPPET_SIZE", 1.0)
         self.catalog, self.site, self.moved = catalog, catalog.add_site("nord.example"), {}
         self.pages = {name: reading(name) for name in NAMES[:10]}
         for name in ("Borg Table", "Ciro Stool", "Dano Sofa"):

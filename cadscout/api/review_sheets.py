@@ -173,7 +173,7 @@ def _line(question: Question, stamp: str) -> Line:
         question=question.prompt,
         text=question.text,
         product=question.product_name,
-        options=list_options(question.options, question.kind != "name"),
+        options=list_options(question.options, question.kind in ("link", "file")),
         answer="",
         correction="",
         reason=question.reason,

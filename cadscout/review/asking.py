@@ -6,6 +6,7 @@ from typing import Any
 
 from cadscout.database.records import counted
 from cadscout.pipelines.extract.choice import best_name, description_parts
+from cadscout.pipelines.extract.codes import model_codes
 from cadscout.pipelines.extract.records import Candidate, Reading
 from cadscout.pipelines.settle.records import Place
 from cadscout.review.doubts import Doubt
@@ -106,15 +107,24 @@ class Asker:
     def _sku(self, doubt: Doubt, entry: ReviewEntry, views: Views) -> Asked:
         product, reading = entry.found.product, views.decided
         facts = {"Title": reading.title, **dict(list(product.attributes.items())[:MOST_OPTIONS])}
+        shown, chance = product.sku or NO_NUMBER, doubt.lead.chance
+        rivals: dict[str, str] = {}
+        for label, text in {"Name": product.name, **facts}.items():
+            rivals = dict.fromkeys(model_codes(text), label) | rivals
+        rivals.pop(shown, None)
+        options = [
+            Option(code, code, chance / len(rivals), label) for code, label in reversed(rivals.items())
+        ]
         question = self._question(
             doubt,
             entry,
             (views.key, product.sku or ""),
-            text=product.sku or NO_NUMBER,
-            probability=1 - doubt.lead.chance,
-            reason="the number is a weak guess"
+            text=shown,
+            probability=1 - chance,
+            reason="it may be some other code"
             if product.sku
             else "none was found, but the page may show one",
+            options=[Option(shown, shown, 1 - chance), *options][:MOST_OPTIONS] if options else [],
             context=[Passage(_brief(f"{label}: {fact}"), "other") for label, fact in facts.items() if fact],
         )
         return Asked(question, Scope({views.key: product.name}, original=product.sku or ""), [entry.id])

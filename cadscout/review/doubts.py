@@ -1,7 +1,7 @@
 """What may be wrong with each product, and which of it is worth a person's time."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from typing import Literal
@@ -24,13 +24,16 @@ NEAR_MISS = 0.15
 """A page that was left out is asked about from this probability: no flag can show that it is missing."""
 SLIGHT = 0.01
 """Expected errors that are not worth keeping count of."""
-UNCHECKED_NAME = 0.03
-"""So many sure names are wrong, and a template's all alike, until a person has looked at one of them."""
-DOUBTFUL_NUMBER = 0.15
-"""Article numbers with this chance of being wrong or missing count towards a spot check."""
+UNCHECKED = {"name": 0.03, "number": 0.03, "no number": 0.3}
+"""The least chance of an error, however sure the models are, until a person has looked at a like case.
+
+On a site unlike those that they learned from, they miss or misread a whole template at once.
+"""
+SHARPNESS = 1.5
+"""The models doubt more often than they err. Their log odds times this match the rate of errors."""
 WORTH_ASKING = 0.1
 """The expected errors from which an undecided snippet is asked about though no product is flagged."""
-WORTH_SAMPLING = 0.75
+WORTH_SAMPLING = 0.4
 """The expected errors among similar cases, each of them sure enough, from which one is asked about."""
 ASKED_SHARE = 0.8
 MOST_SNIPPETS = 3
@@ -40,8 +43,8 @@ TRANSFER = {"page": 0.6, "name": 0.8, "sku": 0.8, "snippet": 0.1}
 
 A folder's pages and a template's names go wrong together, while most snippets go wrong alone.
 """
-YIELD = {"page": 1.0, "name": 0.6, "sku": 0.6, "snippet": 0.35}
-"""How a stake pays off beside a page's, when review is simulated on the training pages."""
+SNIPPET_SIZE = 0.35
+"""Of a wrong description, beside a wrong product, name or number."""
 MOST_LEFT = 0.5
 """Each further answer in a group has at most this share of the last one's to teach."""
 OPENING = 60
@@ -86,64 +89,50 @@ class Doubts:
     def __init__(self) -> None:
         self._doubts: list[Doubt] = []
         self._snippets: dict[int, Doubt] = {}
-        self._numbers: list[tuple[ReviewEntry, float]] = []
-        """Each product with the probability of its best candidate for an article number."""
-        self._folders: defaultdict[Hashable, list[float]] = defaultdict(list)
-        """The probabilities of the pages in each folder."""
+        self._checked = Counter[Hashable]()
+        """How many of each group a person has decided on."""
 
-    def add(self, entry: ReviewEntry, reading: Reading, edited: Set[str]) -> None:
-        """Nothing is asked about the fields that were `edited`."""
+    def add(self, entry: ReviewEntry, reading: Reading, decided: Set[str]) -> None:
+        """Nothing is asked about the subjects that were `decided`."""
         name, probability = best_name(reading), reading.product_probability
         if name is None:
             return
-        chance, folder = min(probability, 1 - probability), folder_of(reading.url)
-        self._folders[folder].append(probability)
-        if chance >= SLIGHT:
-            group = "page", entry.is_product, folder
-            case = PageDoubt(entry, chance, chance)
-            is_flagged = probability < SURE_PAGE if entry.is_product else probability >= NEAR_MISS
-            self._doubts.append(Doubt("page", group, [case], is_flagged=is_flagged))
+        is_flagged = probability < SURE_PAGE if entry.is_product else probability >= NEAR_MISS
+        group = entry.is_product, folder_of(reading.url)
+        chance = _calibrated(min(probability, 1 - probability))
+        self._add(Doubt("page", group, is_flagged=is_flagged), entry, chance, decided)
         if not entry.is_product:
             return
-        chance = max(1 - name.probability, UNCHECKED_NAME * (name.probability < 1))
-        if chance >= SLIGHT and "name" not in edited and name.place != TAUGHT_PLACE:
-            case, is_flagged = PageDoubt(entry, chance * probability, chance), name.probability < SURE_NAME
-            self._doubts.append(Doubt("name", ("name", name.place), [case], is_flagged=is_flagged))
-        if "sku" not in edited and reading.sku_probability < 1:
-            self._numbers.append((entry, reading.sku_probability))
-        if "description" not in edited:
+        if name.place != TAUGHT_PLACE and name.probability < 1:
+            chance = max(_calibrated(1 - name.probability), UNCHECKED["name"])
+            self._add(
+                Doubt("name", name.place, is_flagged=name.probability < SURE_NAME), entry, chance, decided
+            )
+        if reading.sku_probability < 1 or "sku" in decided:
+            case = "number" if entry.found.product.sku else "no number"
+            # A number that came from a copy of the page has no probability of its own.
+            own = 1 - (reading.sku_probability or 1) if case == "number" else reading.sku_probability
+            self._add(Doubt("sku", case), entry, max(_calibrated(own), UNCHECKED[case]), decided)
+        if "description" not in decided:
             self._add_snippets(entry, reading)
 
     def worth_asking(self) -> list[Doubt]:
         groups = defaultdict(list)
-        usual = {folder: sum(chances) / len(chances) for folder, chances in self._folders.items()}
-        for doubt in (doubt for doubt in self._doubts if doubt.kind == "page"):
-            # Among sure products, a doubtful one is likely right, and a page left out likely wrong.
-            case = doubt.lead
-            among = usual[folder_of(case.entry.found.product.url)]
-            case.stake = math.sqrt(case.stake * (1 - among if case.entry.is_product else among))
-        for doubt in (*self._doubts, *self._number_doubts(), *self._snippets.values()):
+        for doubt in (*self._doubts, *self._snippets.values()):
             if doubt.kind == "snippet":
                 lead = doubt.lead
                 doubt.group = doubt.group, lead.places[0]
                 doubt.is_flagged |= lead.chance >= UNDECIDED and doubt.stake >= WORTH_ASKING
             if doubt.is_flagged or doubt.stake >= SLIGHT:
-                groups[doubt.group].append(doubt)
-        return [doubt for group in groups.values() for doubt in _ranked(group)]
+                groups[doubt.kind, doubt.group].append(doubt)
+        return [doubt for key, group in groups.items() for doubt in _ranked(group, self._checked[key])]
 
-    def _number_doubts(self) -> Iterator[Doubt]:
-        """A product without a number is the more likely to have one, the more of the others do."""
-        numbered = sum(bool(entry.found.product.sku) for entry, _ in self._numbers) / max(
-            len(self._numbers), 1
-        )
-        for entry, probability in self._numbers:
-            has_number = bool(entry.found.product.sku)
-            # A number that came from a copy of the page has no probability of its own.
-            chance = (
-                (1 - probability if probability else 0.0) if has_number else max(probability, numbered**2)
-            )
-            if chance >= DOUBTFUL_NUMBER:
-                yield Doubt("sku", ("sku", has_number), [PageDoubt(entry, chance, chance)])
+    def _add(self, doubt: Doubt, entry: ReviewEntry, chance: float, decided: Set[str]) -> None:
+        if doubt.kind in decided:
+            self._checked[doubt.kind, doubt.group] += 1
+        elif chance >= SLIGHT:
+            doubt.cases.append(PageDoubt(entry, chance, chance))
+            self._doubts.append(doubt)
 
     def _add_snippets(self, entry: ReviewEntry, reading: Reading) -> None:
         copies: defaultdict[str, list[Candidate]] = defaultdict(list)
@@ -169,6 +158,11 @@ class Doubts:
                 doubt.is_flagged = True
 
 
+def _calibrated(doubt: float) -> float:
+    against, for_it = math.pow(doubt, SHARPNESS), math.pow(1 - doubt, SHARPNESS)
+    return against / (against + for_it)
+
+
 def _largest(cases: Iterable[tuple[float, Doubt]]) -> Iterator[Doubt]:
     ordered = sorted(cases, key=lambda case: -case[0])
     left = ASKED_SHARE * sum(stake for stake, _ in ordered)
@@ -178,18 +172,20 @@ def _largest(cases: Iterable[tuple[float, Doubt]]) -> Iterator[Doubt]:
         left -= stake
 
 
-def _ranked(group: list[Doubt]) -> Iterator[Doubt]:
-    """The first of a group stands for the others; each further one has less to teach."""
+def _ranked(group: list[Doubt], checked: int) -> Iterator[Doubt]:
+    """The first of a group stands for the others. Each further one has less to teach, as after `checked`."""
     group.sort(key=lambda doubt: (not doubt.is_flagged, -doubt.stake))
-    left = sum(doubt.stake for doubt in group)
-    group[0].is_sample = not group[0].is_flagged and left >= WORTH_SAMPLING
-    share, transfer = 1.0, TRANSFER[group[0].kind]
+    kind, left = group[0].kind, sum(doubt.stake for doubt in group)
+    transfer = TRANSFER[kind]
+    decay = min(1 - transfer, MOST_LEFT)
+    share = decay**checked
+    group[0].is_sample = not group[0].is_flagged and share * left >= WORTH_SAMPLING
     for doubt in group:
         if not (doubt.is_flagged or doubt.is_sample):
             return
         left -= doubt.stake
         removed = max(share, 1 - transfer) * doubt.stake + share * transfer * left
-        doubt.worth = round(YIELD[doubt.kind] * removed, 4)
+        doubt.worth = round(removed * (SNIPPET_SIZE if kind == "snippet" else 1), 4)
         doubt.similar = len(group) - 1
-        share *= min(1 - transfer, MOST_LEFT)
+        share *= decay
         yield doubt

@@ -11,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from cadscout.api.review import Review
 from cadscout.review.answers import cuttable_parts
-from cadscout.review.records import Question
+from cadscout.review.records import NO_NUMBER, Question
 from cadscout.settling.background import Learner
 from cadscout.web import review_api
 from cadscout.web.context import OpenCatalog, PageNumber, Pager
@@ -112,7 +112,7 @@ def card(request: Request, catalog: OpenCatalog, question: str) -> Response:
 def _dealing(queue: Review, site: str | None, product: str | None) -> dict[str, Any]:
     """Call it before the questions are read, so that `seen` covers no decision that they miss."""
     counts = Review(queue.catalog, site=site, product=product).counts()
-    return {"seen": queue.last_entry(), "counts": counts, "parts_of": cuttable_parts}
+    return {"seen": queue.last_entry(), "counts": counts, "parts_of": cuttable_parts, "no_number": NO_NUMBER}
 
 
 @router.get("/review/picks", include_in_schema=False)

@@ -103,16 +103,38 @@ def test_files_without_a_candidate_are_asked_about_a_part_at_a_time(doubtful):
     assert (counts["file"], counts["link"]) == (500, 1)
 
 
-def test_a_missing_article_number_is_asked_about_where_the_others_have_one(doubtful):
+def test_a_missing_article_number_is_asked_about_however_sure_the_models_are(doubtful):
     for number, name in enumerate(NAMES[:8]):
         doubtful.pages[name].skus, doubtful.pages[name].sku_probability = [f"N-{number}"], 0.99
-    doubtful.pages = {name: doubtful.pages[name] for name in NAMES[:10]}
-    doubtful.pages |= {
-        name: reading(name, skus=[name[:3] + "1"], sku_probability=0.99) for name in NAMES[10:]
-    }
+    for name in NAMES[8:10]:
+        doubtful.pages[name].sku_probability = 0.0
     (question,) = cadscout.Review(doubtful.crawl().catalog, kind="sku").questions()
     made = doubtful.review.decide(question.id, "correct", "N-99").decision
     assert doubtful.products[question.product_name].sku == "N-99"
     assert doubtful.crawl().products[question.product_name].sku == "N-99"
     doubtful.review.undo(made.id)
     assert doubtful.products[question.product_name].sku is None
+
+
+@pytest.mark.parametrize("sku", [None, "4711"])
+def test_sure_article_numbers_get_one_spot_check_that_offers_the_codes_of_the_page(doubtful, sku):
+    for number, name in enumerate(NAMES[10:]):
+        numbers = {"skus": [f"{sku}{number}"], "sku_probability": 0.8} if sku else {"sku_probability": 0}
+        doubtful.pages[name] = reading(f"{name} HX{number}00", template=5, **numbers)
+
+    def checks():
+        return [one for one in doubtful.crawl().review.questions() if one.kind == "sku" and one.options]
+
+    (question,) = checks()
+    assert [option.value for option in question.options] == [question.text, question.product_name.split()[-1]]
+    doubtful.review.decide(question.id, "correct", question.options[1].value)
+    assert all(one.sku == name.split()[-1] for name, one in doubtful.crawl().products.items() if "HX" in name)
+    assert checks() == []
+
+
+def test_a_folder_is_not_checked_again_once_a_person_has_agreed(doubtful):
+    for name in NAMES[10:]:
+        doubtful.pages[name] = reading(name, f"{HOME}/tables/{name[:4]}", 0.85, template=5)
+    (sample,) = [q for q in doubtful.crawl().review.questions() if q.kind == "page" and "/tables/" in q.url]
+    doubtful.review.decide(sample.id, "accept")
+    assert not [q for q in doubtful.crawl().review.questions() if q.kind == "page" and "/tables/" in q.url]
