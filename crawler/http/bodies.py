@@ -21,8 +21,9 @@ PIECE_BYTES = 1 << 20
 CODINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
 MAX_CODINGS = 2
 """A cache in front of a server sometimes compresses a page a second time."""
+MAX_GZIP_STREAMS = 1000
 TAIL_BYTES = 2048
-_PLAIN_GZIP_HEADER, _GZIP_HEADER_BYTES = b"\x1f\x8b\x08\x00", 10
+_PLAIN_GZIP_HEADER, _GZIP_HEADER_BYTES, _GZIP_TRAILER_BYTES = b"\x1f\x8b\x08\x00", 10, 8
 
 
 def join_headers(pairs: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
@@ -98,6 +99,7 @@ class _Decoder:
         self._coding = coding
         self._library: Any = None
         self._is_plain = False
+        self._after_end, self._streams_left = b"", MAX_GZIP_STREAMS if "gzip" in coding else 0
         self.has_ended = False
 
     @property
@@ -106,15 +108,30 @@ class _Decoder:
 
     def decode(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
-            if self._library is None and not self._is_plain:
-                chunk = self._begin(chunk)
-            if self._is_plain:
-                yield chunk
-            while self.is_decoding and not self.has_ended and (piece := self._step(chunk)):
-                chunk = b""
-                yield piece
-            if self.has_ended:
+            while chunk := self._next_member(chunk) if self.has_ended else chunk:
+                if self._library is None and not self._is_plain:
+                    chunk = self._begin(chunk)
+                if self._is_plain:
+                    yield chunk
+                while self.is_decoding and not self.has_ended and (piece := self._step(chunk)):
+                    chunk = b""
+                    yield piece
+                chunk = getattr(self._library, "unused_data", b"") if self.has_ended else b""
+            if self.has_ended and not self._streams_left:
                 return
+
+    def _next_member(self, chunk: bytes) -> bytes:
+        """A page that is put together from cached parts may be several gzip streams. All else is dropped."""
+        self._after_end = self._after_end + chunk if self._streams_left else b""
+        start = self._after_end.find(_PLAIN_GZIP_HEADER[:3], 0, _GZIP_TRAILER_BYTES + 3)
+        if start < 0:
+            if len(self._after_end) >= _GZIP_TRAILER_BYTES + 3:
+                self._streams_left = 0
+            return b""
+        self._streams_left -= 1
+        member, self._after_end = self._after_end[start:], b""
+        self._library, self.has_ended = None, False
+        return member
 
     def _begin(self, chunk: bytes) -> bytes:
         if self._coding == "br":

@@ -23,7 +23,7 @@ _TILE_ADDRESSES = ("data-href", "data-link")
 _NEXT_PAGE_ADDRESSES = ("data-next-url", "data-next-page", "data-next")
 _OTHER_LINKS = ", ".join(
     [
-        "area, frame, iframe, [onclick], button[data-url]",
+        "area, frame, iframe, [onclick], button[data-url], button[hx-get]",
         *(f"[{name}]" for name in _TILE_ADDRESSES + _NEXT_PAGE_ADDRESSES),
     ]
 )
@@ -104,7 +104,7 @@ def _handled(node: LexborNode, attributes: dict[str, str | None]) -> list[tuple[
     """Where a click leads. On a control that turns the page any address counts, else only a move."""
     code, text = attributes.get("onclick") or "", link_text(node) or node.attrs.get("value") or ""
     turns_page = purpose_of(text) in ("more", "next")
-    names = (*_TILE_ADDRESSES, *_NEXT_PAGE_ADDRESSES, *(["data-url"] if turns_page else []))
+    names = (*_TILE_ADDRESSES, *_NEXT_PAGE_ADDRESSES, *(["data-url", "hx-get"] if turns_page else []))
     addresses = [value for name in names if _IS_ADDRESS.match(value := attributes.get(name) or "")]
     addresses += scripted_moves(code) or (_QUOTED_ADDRESS.findall(code) if turns_page else [])
     return [(address, text) for address in addresses]

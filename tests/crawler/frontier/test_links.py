@@ -28,6 +28,7 @@ def addresses(html, content_type=None):
         '<div data-href="/range/2">Alva</div>',
         '<button data-url="/range/2">Load 12 more</button>',
         '<select onchange="MM_jumpMenu(this)"><option value="/range/2">2</select>',
+        '<button hx-get="/range/2">Show more</button>',
         '<ul data-next-page="/range/2"></ul>',
         '<select onchange="location = this.value"><option value="">Page<option value="/range/2">2</select>',
     ],
