@@ -3,6 +3,7 @@
 Sign-in forms, challenges, faults and maintenance notices often come with status 200. They replace nothing.
 """
 
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -11,6 +12,7 @@ from cadscout.crawler.phrases import QUOTED
 from cadscout.crawler.site import interstitials
 from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.stand_ins import find_stand_in, is_destination
+from cadscout.crawler.site.substance import NEW_LINKS, links_of
 from cadscout.database.records import PageRow, now, timestamp, unpack
 from cadscout.pipelines.extract.choice import is_product
 from cadscout.pipelines.settle.addresses import Address
@@ -56,12 +58,24 @@ def _unless_standing_in(visit: Visit, row: PageRow, log: CrawlLog) -> Visit:
     had_product = is_product(before.reading) or row.remark == "dead" or row.url in log.product_pages
     if not (stand_in := find_stand_in(before, visit.page, visit.shown, had_product)):
         return visit
+    if stand_in.kind == "content" and _is_part_of_site(visit.page, log):
+        return visit
     note = f"it says “{stand_in.text[:QUOTED]}”"
     if stand_in.kind == "farewell" or row.remark == "dead":
         # The row keeps what the page showed, so that the next crawl can tell that it is still gone.
         gone = PageRow(row.url, "other", remark="dead", content=row.content)
         return Visit("dead", note, row.url, rows=[gone], changed=gone != row)
     return Visit("blocked", note) if stand_in.kind == "notice" else doubted(row, note) or visit
+
+
+def _is_part_of_site(page: StoredPage, log: CrawlLog) -> bool:
+    """Whether it leads to several pages that are new, or has the title of a page in the folders above it."""
+    url = page.reading.url
+    above = {url[: slash.start()] + end for slash in re.finditer("/", url) for end in ("", "/")} - {url}
+    stored = (row.content for row in map(log.page, above) if row and row.state == "page")
+    if page.reading.title in {unpack(content, StoredPage).reading.title for content in stored if content}:
+        return True
+    return sum(log.page(link) is None for link in links_of(page)) >= NEW_LINKS
 
 
 def _forwarded_to(visit: Visit) -> str | None:

@@ -20,8 +20,11 @@ _ALL_PHRASES = ("notices.txt", "faults.txt", "not_found.txt")
 class StandIn:
     text: str
     """What the page says, for the report."""
-    kind: Literal["notice", "farewell", "unknown"] = "unknown"
-    """A notice is known to pass. A farewell says that the page or the product is gone."""
+    kind: Literal["notice", "farewell", "content", "unknown"] = "unknown"
+    """A notice is known to pass. A farewell says that the page or the product is gone.
+
+    Content is much text or many links, and no product: a long notice, or another page of the site.
+    """
 
 
 def find_stand_in(before: StoredPage, after: StoredPage, page: Page, had_product: bool) -> StandIn | None:
@@ -33,7 +36,9 @@ def find_stand_in(before: StoredPage, after: StoredPage, page: Page, had_product
     if not (now.lost_product or now.lost_files_to_a_fault if had_product else now.lost_offers):
         return None
     if now.has_gained:
-        return _by_its_words(heading, heading) if _saying(heading, *_ALL_PHRASES) else None
+        if _saying(heading, *_ALL_PHRASES):
+            return _by_its_words(heading, heading)
+        return StandIn(now.headline, "content") if now.is_less_of_a_product else None
     told = heading + now.news
     if stand_in := _by_its_words(told, told if had_product else heading):
         return stand_in

@@ -54,6 +54,14 @@ class Comparison:
         return is_wordy or brings_more(self._before, self._after)
 
     @property
+    def is_less_of_a_product(self) -> bool:
+        """Whether it is none now, or only a new text without a picture, a number or a new file."""
+        old, new = self._before.reading, self._after.reading
+        is_bare = _has_facts(old) and not (_has_facts(new) or self._keeps_its_text)
+        has_new_files = not files_of(self._after) <= files_of(self._before)
+        return is_product(old) and (is_bare or not is_product(new)) and not has_new_files
+
+    @property
     def lost_offers(self) -> bool:
         """Whether most of its files are gone or, if it had none, whether it lost links and gained none."""
         if files := files_of(self._before):
@@ -96,8 +104,13 @@ class Comparison:
         """Whether it has its description and several pictures or attributes, whatever it is called now."""
         old, new = self._before.reading, self._after.reading
         kept = len(old.attributes.items() & new.attributes.items()) + len(set(old.images) & set(new.images))
-        is_described = Mark.of_page(old).opening == Mark.of_page(new).opening
-        return kept >= FEWEST_FACTS and is_described and is_product(new) and not self._tells_of_a_fault
+        return (
+            kept >= FEWEST_FACTS and self._keeps_its_text and is_product(new) and not self._tells_of_a_fault
+        )
+
+    @property
+    def _keeps_its_text(self) -> bool:
+        return Mark.of_page(self._before.reading).opening == Mark.of_page(self._after.reading).opening
 
     @property
     def _tells_of_a_fault(self) -> bool:
@@ -166,6 +179,10 @@ def _is_revised(old: Reading, new: Reading) -> bool:
     if before == after:
         return not set(new.images) <= set(old.images)
     return 2 * len(after) > len(before) and not (says("faults.txt", after) or says("discontinued.txt", after))
+
+
+def _has_facts(reading: Reading) -> bool:
+    return bool(reading.images or reading.skus or reading.attributes)
 
 
 def _name(reading: Reading) -> str:

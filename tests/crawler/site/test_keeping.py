@@ -209,3 +209,16 @@ def test_other_products_at_nearly_all_addresses_remove_nothing_at_once(maker, cr
         maker.write(name)
         maker.routes[maker.path(old)] = maker.routes.pop(maker.path(name))
     assert [set(crawl(maker.url).news.values()) for _ in range(2)] == [{"new"}, {"removed"}]
+
+
+def test_a_long_notice_is_told_from_another_page_of_the_site(maker, crawl, first):
+    known = "".join(f'<a href="{maker.path(name)}">{name}</a> ' for name in maker.names)
+    shown = [
+        html("Tietosuoja", f"<h1>Tietosuoja</h1>{'<p>Me ja kumppanimme käytämme evästeitä.</p>' * 20}"),
+        html("Avbrott", f"<h1>Avbrott</h1>{known}"),
+        html("NullReferenceException", f"<h1>NullReferenceException</h1><p>{'at Shop.Render() ' * 50}</p>"),
+        maker.routes["/products"],
+        html("Benches", f"<h1>Benches</h1>{known.replace('/products/', '/benches/')}"),
+    ]
+    maker.routes |= dict(zip(map(maker.path, maker.names), shown, strict=False))
+    assert crawl(maker.url).news == {"Dano Sofa": "removed", "Elin Bench": "removed"}
