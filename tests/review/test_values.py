@@ -56,6 +56,7 @@ def taught(field, body, old, corrected):
         ("sku", "<h1>{m}</h1><p>Oak | Kod: YC {n} | 5 kg</p>", "", "YC {n}", "YC 105"),
         ("sku", "<p>EAN 4{n}1</p><dl><dt>Ref</dt><dd>A-{n}</dd></dl>", "4{n}1", "A-{n}", "A-105"),
         ("sku", "<h1>{m} HX{n}-M servo</h1>", "", "HX{n}-M", "HX105-M"),
+        ("sku", "<h1>Котёл ВБ-{n} {m}</h1>", "", "ВБ-{n}", "ВБ-105"),
         ("sku", "<h1>{m}</h1>", "", "TW {n}", "TW 105"),
         ("name", "<h1>TW-{n} {m} {n}x40 cm</h1>", "TW-{n} {m} {n}x40 cm", "{m}", "Faro"),
         (

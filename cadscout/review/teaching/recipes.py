@@ -22,7 +22,8 @@ _START, _END = f"(?<!{_LETTER})", f"(?!{_LETTER})"
 _SEPARATOR = r"\s[-–—/·•»]+\s|\s?[|｜:：,;(（\[)）\]_–—]\s?"
 _FIRST_SEPARATOR, _LAST_SEPARATOR = re.compile(f"^(?:{_SEPARATOR})"), re.compile(f"(?:{_SEPARATOR})$")
 _LAST_WORD = re.compile(r"[^\W\d_]+[\W_]*$")
-_CODE_WORD = r"[A-Za-z0-9]+(?:[./+_-][A-Za-z0-9]+)*"
+_IN_CODE = "[0-9A-Za-zÀ-ÖØ-öø-ӿ]"
+_CODE_WORD = f"{_IN_CODE}+(?:[./+_-]{_IN_CODE}+)*"
 _PLAIN_WORD = re.compile(r"(?:^| )[^\W\d_][a-zß-ÿа-я]{3,}(?: |$)")
 _RUN = re.compile(r"[A-Z]+|[a-z]+|\d+|.")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)?")
@@ -133,7 +134,7 @@ def _code_cuts(before: str, code: str, is_short: bool) -> Iterator[Cut]:
     has_digit = rf"(?=\S*(?: \S+){{0,{code.count(' ')}}}\d)"
     words = " ".join([_CODE_WORD] * len(code.split()))
     for (start, is_marked), form in product(starts, (words, _shape(code))):
-        yield re.compile(f"{start}{has_digit}({form})(?![A-Za-z0-9])"), is_marked and bool(before)
+        yield re.compile(f"{start}{has_digit}({form})(?!{_IN_CODE})"), is_marked and bool(before)
 
 
 def _any_figures(text: str) -> list[str]:
