@@ -23,6 +23,11 @@ def cuttable_parts(question: Question) -> list[str]:
     return parts if parts[1:] else []
 
 
+def can_reject(question: Question) -> bool:
+    """A product's only name, and the lack of a number, can only be corrected."""
+    return bool(question.options[1:]) if question.kind == "name" else question.text != NO_NUMBER
+
+
 def checked(
     question: Question, answer: Answer, value: str | None, finder: Finder
 ) -> tuple[Answer, str | None]:
@@ -33,10 +38,9 @@ def checked(
     if (answer == "correct") != bool(value):
         raise InputError("a correction needs a value" if not value else f"'{answer}' takes no value")
     if answer == "reject":
-        if question.kind == "name" and not question.options[1:]:
-            raise InputError("the page offers no other name; correct this one instead")
-        if question.text == NO_NUMBER:
-            raise InputError("give the product's article number as a correction")
+        if not can_reject(question):
+            wanted = FIELDS.get(question.kind, question.kind)
+            raise InputError(f"the page offers no other {wanted}; give the right one as a correction")
         return answer, None
     if question.kind in ("link", "file"):
         return _product(question, value, finder)

@@ -127,6 +127,8 @@ class Asker:
             options=[Option(shown, shown, 1 - chance), *options][:MOST_OPTIONS] if options else [],
             context=[Passage(_brief(f"{label}: {fact}"), "other") for label, fact in facts.items() if fact],
         )
+        if not product.sku:
+            question.prompt = "Is this product without an article number?"
         return Asked(question, Scope({views.key: product.name}, original=product.sku or ""), [entry.id])
 
     def _snippet(self, doubt: Doubt, entry: ReviewEntry, views: Views) -> Asked:

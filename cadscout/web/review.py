@@ -10,7 +10,7 @@ from fastapi import APIRouter, Body, FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from cadscout.api.review import Review
-from cadscout.review.answers import cuttable_parts
+from cadscout.review.answers import can_reject, cuttable_parts
 from cadscout.review.records import NO_NUMBER, Question
 from cadscout.settling.background import Learner
 from cadscout.web import review_api
@@ -112,7 +112,13 @@ def card(request: Request, catalog: OpenCatalog, question: str) -> Response:
 def _dealing(queue: Review, site: str | None, product: str | None) -> dict[str, Any]:
     """Call it before the questions are read, so that `seen` covers no decision that they miss."""
     counts = Review(queue.catalog, site=site, product=product).counts()
-    return {"seen": queue.last_entry(), "counts": counts, "parts_of": cuttable_parts, "no_number": NO_NUMBER}
+    return {
+        "seen": queue.last_entry(),
+        "counts": counts,
+        "parts_of": cuttable_parts,
+        "can_reject": can_reject,
+        "no_number": NO_NUMBER,
+    }
 
 
 @router.get("/review/picks", include_in_schema=False)

@@ -247,3 +247,14 @@ def test_a_close_link_with_pictures_fits_a_phone_with_large_text(doubtful, page,
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
     page.get_by_role("button", name="Faro Armchair").click()
     expect(page.get_by_role("status")).to_contain_text("Corrected; 2 products")
+
+
+def test_rejecting_the_lack_of_a_number_asks_for_the_number(doubtful, page):
+    for name in ("Alva Armchair", "Borg Table"):
+        doubtful.pages[name].sku_probability = 0.0
+    doubtful.crawl()
+    page.goto("/review?kind=sku")
+    press(page, "r")
+    page.keyboard.type("N-7")
+    press(page, "Enter", "Corrected; 1 product")
+    assert "N-7" in {product.sku for product in doubtful.products.values()}

@@ -200,6 +200,9 @@ function accept() {
   else decide("reject");
 }
 
+// Where nothing else could take its place, a wrong value has to be corrected.
+const reject = () => (current.dataset.rejects === "true" ? decide("reject") : edit());
+
 function skip() {
   steps.push(leave({ skipped: true }));
   saveSteps();
@@ -243,7 +246,7 @@ function press(key) {
   const open = () => current.querySelector("[data-key=o] a")?.click();
   const page = current.querySelector("[data-key=x]")?.dataset.question;
   const drop = () => page && decide("reject", null, page);
-  ({ a: accept, r: () => decide("reject"), s: skip, e: edit, o: open, x: drop })[key]?.();
+  ({ a: accept, r: reject, s: skip, e: edit, o: open, x: drop })[key]?.();
 }
 
 addEventListener("keydown", (event) => {
