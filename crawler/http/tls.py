@@ -60,6 +60,8 @@ class CertificateTaker(aiohttp.Fingerprint):
     def check(self, transport: asyncio.Transport) -> None:
         if connection := transport.get_extra_info("ssl_object"):
             self.certificate = connection.getpeercert(binary_form=True)
+        # aiohttp would wait for the server's farewell, and leave the socket open if the run ends first.
+        asyncio.get_running_loop().call_soon(transport.abort)
         super().check(transport)
 
 
