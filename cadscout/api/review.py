@@ -108,10 +108,7 @@ class Review:
 
     def lookup(self, questions: Iterable[str]) -> dict[str, Question]:
         """Those that exist, by id."""
-        table = schema.questions
-        with self.catalog.database.reading() as connection:
-            rows = among(connection, select(table.c.id, table.c.body), table.c.id, _well_formed(questions))
-            return {row.id: from_json(row.body, Question) for row in rows}
+        return {name: one.question for name, one in self.asked(questions).items()}
 
     def asked(self, questions: Iterable[str]) -> dict[str, Asked]:
         """As `lookup`, with what each question applies to."""

@@ -44,10 +44,8 @@ class Asker:
     def _ask(self, doubt: Doubt) -> Asked:
         entry = doubt.lead.entry
         views = self._views(entry.found.places[0])
-        word = {"page": self._page, "name": self._name, "sku": self._sku, "snippet": self._snippet}[
-            doubt.kind
-        ]
-        asked = word(doubt, entry, views)
+        wordings = {"page": self._page, "name": self._name, "sku": self._sku, "snippet": self._snippet}
+        asked = wordings[doubt.kind](doubt, entry, views)
         if doubt.is_sample:
             asked.question.reason += f"; a spot check for {counted(doubt.similar + 1, 'similar case')}"
         return asked
@@ -110,11 +108,8 @@ class Asker:
         shown, chance = product.sku or NO_NUMBER, doubt.lead.chance
         rivals: dict[str, str] = {}
         for label, text in {"Name": product.name, **facts}.items():
-            rivals = dict.fromkeys(model_codes(text), label) | rivals
-        rivals.pop(shown, None)
-        options = [
-            Option(code, code, chance / len(rivals), label) for code, label in reversed(rivals.items())
-        ]
+            rivals |= {code: label for code in model_codes(text) if code not in (shown, *rivals)}
+        options = [Option(code, code, chance / len(rivals), label) for code, label in rivals.items()]
         question = self._question(
             doubt,
             entry,

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cadscout.catalog.identity import assign_ids, file_key
+from cadscout.catalog.identity import file_key
+from cadscout.catalog.identity.products import fresh_ids
 from cadscout.catalog.site_data import SiteData
 from cadscout.classifiers.taxonomy.table import load_taxonomy
 from cadscout.database.records import Site, StoredProduct, now
 from cadscout.errors import InputError
 from cadscout.pipelines.extract.choice import SURE_PAGE, choose
 from cadscout.pipelines.extract.records import Candidate, Reading
-from cadscout.pipelines.items import CadFile, Product
-from cadscout.pipelines.settle.records import Found, Place
+from cadscout.pipelines.items import CadFile
+from cadscout.pipelines.settle.records import Place
 from cadscout.review.edit_values import choices, stored_value
 from cadscout.review.edits import VALUES, as_text
 from cadscout.review.files import path_of
@@ -23,6 +24,9 @@ from cadscout.review.store import Store
 from cadscout.review.teaching.lessons import snapshot
 from cadscout.review.teaching.snippets import examples_of
 from cadscout.review.typed import one_line
+
+_Draft = tuple[Decision, Scope, set[str]]
+"""A decision to log, with the other products that it concerns."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -68,9 +72,9 @@ class Editor:
 
     def log(self, edit: Edit) -> list[Decision]:
         """The new decisions. One that the log already has is not added again."""
-        self._stored = self._target(edit)
-        self._sheet = self._sheet_of(self._stored) if self._stored else self._new_sheet()
-        self._product = self._stored.product if self._stored else self._sheet.product
+        stored = self._target(edit)
+        self._sheet = self._sheet_of(stored) if stored else self._new_sheet()
+        self._product = stored.product if stored else self._sheet.product
         self._standing = {r.decision.question: r for r in self._store.rulings_on([], [self._product.id])}
         drafts = [*self._verdict(edit), *self._values(edit), *self._files(edit)]
         return [
@@ -110,7 +114,7 @@ class Editor:
         self._store.retire(self._product.id, decision.subject)
         return True
 
-    def _verdict(self, edit: Edit) -> Iterator[tuple[Decision, Scope, set[str]]]:
+    def _verdict(self, edit: Edit) -> Iterator[_Draft]:
         product = self._product
         merge = self._standing.get(self._subject("merge"))
         if edit.merge_into is not None:
@@ -130,7 +134,7 @@ class Editor:
                 self._sheet_of(self._data.products([self._host])[self._host])
             yield self._decision("page", product.name, answer), scope, {self._host} if self._host else set()
 
-    def _values(self, edit: Edit) -> Iterator[tuple[Decision, Scope, set[str]]]:
+    def _values(self, edit: Edit) -> Iterator[_Draft]:
         values: dict[Any, Any] = {name: getattr(edit, name) for name in VALUES}
         if (edit.type or "").strip() and edit.category is None:
             # A type belongs to one category.
@@ -149,7 +153,7 @@ class Editor:
                 value = stored_value(name, typed, self._product) or None
                 yield self._decision(name, as_text(self._product, name), "correct", value), scope, set()
 
-    def _files(self, edit: Edit) -> Iterator[tuple[Decision, Scope, set[str]]]:
+    def _files(self, edit: Edit) -> Iterator[_Draft]:
         wanted: list[tuple[Answer, Sequence[str], list[CadFile] | None]] = [
             ("reject", edit.remove_files, self._product.cad_files),
             ("accept", edit.add_files, None),
@@ -216,16 +220,11 @@ class Editor:
         reading = replace(
             with_name(page.reading if page else Reading(url=self._url)), product_probability=0.0
         )
-        found = Found(choose(reading), [Place(self._url)])
-        found.product.brand = self._site.brand or found.product.brand
-        assign_ids(self._site.name, [found], {})
+        product = choose(reading)
+        product.site, product.brand = self._site.name, self._site.brand or product.brand
         # The id that its address gives may be that of a product which once had this address.
-        taken: dict[str, StoredProduct] = {}
-        while self._data.products([found.product.id]):
-            taken[found.product.id] = StoredProduct(Product(id=found.product.id, url="", name=""), [])
-            found.product.id = ""
-            assign_ids(self._site.name, [found], taken)
-        sheet = Sheet(found.product, found.places, reading, found.product.name, found.product.description)
+        product.id = next(id for id in fresh_ids(self._site.name, self._url) if not self._data.products([id]))
+        sheet = Sheet(product, [Place(self._url)], reading, product.name, product.description)
         self._store.add_sheet(sheet)
         return sheet
 

@@ -1,7 +1,7 @@
 """Applies the edits that stand to whole products. Settling and the instant revision both do it here."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -59,7 +59,7 @@ class Edits:
                 result[product.id] = replace(old, product=product, places=places)
         return result
 
-    def separate(self, found: Sequence[Found]) -> Iterator[tuple[Found, str]]:
+    def separate(self, found: Sequence[Found]) -> list[tuple[Found, str]]:
         """Takes each page that was declared a product of its own away from the product that has it."""
         pages = {
             self._moves.present(page)
@@ -67,11 +67,13 @@ class Edits:
             if ruling.scope.host and ruling.decision.answer == "accept"
             for page in ruling.scope.pages
         }
+        separated = []
         for one in found if pages else ():
             for url in [place.url for place in one.places[1:] if place.url in pages and not place.blocks]:
                 one.places = [place for place in one.places if place.url != url]
                 one.product.alternates = [other for other in one.product.alternates if other.url != url]
-                yield one, url
+                separated.append((one, url))
+        return separated
 
     def locate(self, found: Sequence[Found]) -> None:
         """Finds each edit's product by its id or, where no product has that id any more, by its page."""

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from cadscout.catalog.changes import REJECTED
 from cadscout.catalog.identity import file_key
 from cadscout.catalog.identity.files import file_name
 from cadscout.pipelines.items import Product
 from cadscout.pipelines.linking.records import Linked, OpenFile, Rival
 from cadscout.pipelines.linking.site import CLOSE_CALL_BELOW
-from cadscout.review.files import REJECTED, as_cad_file, path_of
+from cadscout.review.files import as_cad_file, path_of
 from cadscout.review.records import PROMPTS, Asked, Holding, Kind, Option, Passage, Question, Scope
 from cadscout.review.rulings import Rulings
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from cadscout.catalog.changes import REJECTED
 from cadscout.catalog.identity import FileIndex, FileKey, file_key
 from cadscout.catalog.identity.files import file_name
 from cadscout.pipelines.cad import labels
@@ -18,7 +19,6 @@ from cadscout.pipelines.linking.site import CLOSE_CALL, CLOSE_CALL_BELOW
 from cadscout.review.records import Holding, Ruling
 
 DECIDED = "Decided in review."
-REJECTED = "it was rejected in review"
 _SHARED = {field.name for field in fields(CadFile)} & {field.name for field in fields(OpenFile)}
 
 

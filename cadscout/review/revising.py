@@ -29,7 +29,7 @@ def revise(store: Store, questions: Collection[str], reviewer: str | None = None
     known = data.products(ids)
     chosen = list(_chosen_again(known, store.sheets(sorted(ids)), standing))
     found = [one for one, _ in chosen]
-    list(edits.separate(found))
+    edits.separate(found)
     edits.locate(found)
     for one, later_name in chosen:
         edits.set_values(one.product, later_name)

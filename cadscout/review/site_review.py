@@ -110,7 +110,7 @@ class SiteReview:
         A page shows the product that it did, whatever a lesson or a rule now calls that, if it has not been
         read again or still has the old name on it.
         """
-        found += [self._own_product(Place(url), host) for host, url in list(self._edits.separate(found))]
+        found += [self._own_product(Place(url), host) for host, url in self._edits.separate(found)]
         names = {one.places[0].url: one.product.name for one in found if not one.places[0].blocks}
         earlier = dict(self._known)
         for name, old in self._known.items():

@@ -66,7 +66,7 @@ def assign_ids(
     taken.update(known)
     for one in found:
         one.product.site = site
-        claim(one.product, _fresh_ids(site, place_keys(one)[0]))
+        claim(one.product, fresh_ids(site, place_keys(one)[0]))
 
 
 def _may_be(old: Product, new: Product) -> bool:
@@ -89,7 +89,7 @@ def _pairs(
                 yield product, same[0]
 
 
-def _fresh_ids(site: str, place: str) -> Iterable[str]:
+def fresh_ids(site: str, place: str) -> Iterable[str]:
     """The same in every catalogue, unless the first is taken."""
     address = without_scheme(place)
     ending = re.sub(r"(/index)?\.(html?|php|aspx?)\b|/$", "", unquote(address)).rpartition("/")[2]
