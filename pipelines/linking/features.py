@@ -10,7 +10,7 @@ from cadscout.pipelines.cad.name_words import is_filler, listed, singular
 from cadscout.pipelines.linking.abbreviations import Expander, stands_for
 from cadscout.pipelines.linking.records import Names
 from cadscout.pipelines.linking.shortlist import Indices, shortlist
-from cadscout.pipelines.linking.translation import is_type
+from cadscout.pipelines.linking.translation import is_finish, is_type
 from cadscout.pipelines.linking.vocabulary import Ints, NameVocabulary, Rows
 from cadscout.pipelines.wordlists import load_words
 
@@ -107,8 +107,9 @@ class PairFeatures:
         )
         # A word that most files have, such as the maker's initials, tells nothing when left over.
         self.telling = ~filler & (in_files < HABIT * len(self.files.words) + 3) & (self.weights > 0)
+        # Nor does a view or a finish, unless the names have it.
         views = {singular(word) for word in load_words(__package__, "views.txt")}
-        self.telling &= self.known | ~np.fromiter(map(views.__contains__, self.words), bool, size)
+        self.telling &= self.known | [not (word in views or is_finish(word)) for word in self.words]
         self.is_series = np.fromiter(map(listed("series").__contains__, self.words), bool, size)
         self.is_type = np.fromiter(map(is_type, self.words), bool, size)
         self.is_kind = self.is_type | np.fromiter(map(listed("kinds").__contains__, self.words), bool, size)

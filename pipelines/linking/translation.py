@@ -124,3 +124,8 @@ def _numbers() -> dict[str, str]:
 
 def is_type(word: str) -> bool:
     return any(concept.group == "type" for concept in concepts_of(word))
+
+
+def is_finish(word: str) -> bool:
+    concepts = concepts_of(word)
+    return bool(concepts) and all(concept.group in ("material", "colour") for concept in concepts)

@@ -198,7 +198,7 @@ class SiteMaker:
         members: dict[str | None, Sequence[_Thing]] = {p: [thing] for thing in things for p in thing.paths}
         # It may hold a symbol, or a sibling that has no page.
         strays = "north_arrow", f"{name}_{self.chance.choice(['Stool', 'Bench', 'Mirror', 'Sofa'])}"
-        members |= {f"{stray}.dwg": [] for stray in strays if len(things) > 1 and self._happens(0.4)}
+        members |= {f"{stray}.dwg": [] for stray in strays if len(things) > 1 and self._happens(0.6)}
         return self._file(f"{name}.zip", members)
 
     def _one_archive(self) -> None:

@@ -172,6 +172,13 @@ def test_a_near_type_does_not_stand_in_for_one_that_has_a_file():
     ]
 
 
+def test_a_finish_makes_no_other_model_unless_the_names_tell_finishes_apart():
+    products = [Names(["Aero Table"]), Names(["Bolt Chair"]), Names(["Bolt Chair Oak"])]
+    paths = ["Aero_Table.dwg", "Aero_Table_walnut.dwg", "Bolt_Chair_oak.dwg"]
+    [_, [walnut], [oak]] = match_names(products, paths, LINKED_FROM)
+    assert (walnut.product, walnut.is_bare, oak.product) == (0, True, 2)
+
+
 def test_a_name_beside_the_article_number_is_no_other_model():
     [[match]] = match_names([Names(["Aero Chair"], ["4101"])], ["4101_Aero_Chair.dwg"])
     assert match.is_whole
