@@ -21,9 +21,8 @@ COLUMNS |= set(RULE_NAMES)
 ALIASES = {
     # The likeliest first, since a list of companies may also have a site's name or a postal address.
     **dict.fromkeys(["urls", "start_url", "website", "web_site", "website_url", "company_website"], "url"),
-    **dict.fromkeys(
-        ["homepage", "home_page", "web_address", "webseite", "web", "domain", "site", "address"], "url"
-    ),
+    **dict.fromkeys(["web_site_url", "company_url", "homepage_url", "homepage", "home_page"], "url"),
+    **dict.fromkeys(["web_address", "webseite", "web", "www", "domain", "link", "site", "address"], "url"),
     **dict.fromkeys(["maker", "manufacturer"], "brand"),
     **dict.fromkeys(["max_pages", "page_budget"], "budget"),
     **dict.fromkeys(["product_pattern", "product_urls", "product_url_pattern"], "product_pages"),

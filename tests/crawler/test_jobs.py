@@ -84,6 +84,7 @@ def test_two_brands_share_one_crawl():
 @pytest.mark.parametrize(
     ("text", "brand"),
     [
+        ("Company,Link\nAcme,a.example", None),
         ('Company,Address,Website\nAcme,"Main Street 1, Oslo",a.example', None),
         ("Site;Homepage;Manufacturer;Brand\nOslo;a.example;Acme Ltd;Acme", "Acme"),
         ("URL,Notes,Notes\na.example,Кресло,b", None),
