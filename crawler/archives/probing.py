@@ -32,7 +32,7 @@ from cadscout.crawler.phrases import QUOTED, says
 from cadscout.pipelines.archives.limits import MAX_REQUESTS, ArchiveError, UnreadableError
 from cadscout.pipelines.archives.listing import list_members
 from cadscout.pipelines.archives.streams import NO_LIBRARY
-from cadscout.pipelines.archives.zip_directory import TAIL_BYTES
+from cadscout.pipelines.archives.zip_directory import SPLIT_ZIP, TAIL_BYTES
 from cadscout.pipelines.cad import formats
 from cadscout.pipelines.cad.formats import (
     SIGNATURE_BYTES,
@@ -74,13 +74,9 @@ async def inspect_file(opener: Opener, url: str, known: File | None = None) -> F
 
 async def _start(known: File | None, remote: RemoteFile, is_direct: bool) -> None:
     conditions = {}
-    # An archive that waits for a library is looked at again, since that may have been installed.
-    if (
-        is_direct
-        and known
-        and known.access in ("open", "damaged")
-        and NO_LIBRARY not in (known.problem or "")
-    ):
+    # An archive that lacked a library or a part is looked at again, since that may be there now.
+    is_waiting = known and any(lack in (known.problem or "") for lack in (NO_LIBRARY, SPLIT_ZIP))
+    if is_direct and known and known.access in ("open", "damaged") and not is_waiting:
         validators = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
         conditions = {header: value for header, value in validators.items() if value}
     await open_start(remote, known.name if known else name_in(remote.url), conditions)
@@ -129,12 +125,12 @@ async def _examine(remote: RemoteFile, file: File, known: File | None, label: st
     except CutOffError as error:
         if known and known.access == "open":
             raise FetchError(f"{remote.url}: {error}") from error
-        _unopened(file, "damaged", str(error))
+        _unopened(file, "damaged", str(error), known)
         return False
     except ArchiveError as error:
         if remote.reply.status == 206 and remote.content.size <= CONFIRMED_BYTES:
             raise BadRangeError(f"{remote.url}: {error}") from error
-        _unopened(file, "damaged", str(error))
+        _unopened(file, "damaged", str(error), known)
         return True
     file.size = remote.size
     if folder := shared_folder(file.url):

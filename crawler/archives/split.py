@@ -11,7 +11,7 @@ from cadscout.crawler.archives.answers import ends_as_zip, open_start, text_in_i
 from cadscout.crawler.archives.ranges import RemoteContent, RemoteFile
 from cadscout.pipelines.archives.limits import MAX_PARTS, ArchiveError, UnreadableError
 from cadscout.pipelines.archives.sparse import SparseFile
-from cadscout.pipelines.archives.zip_directory import parts_before
+from cadscout.pipelines.archives.zip_directory import SPLIT_ZIP, parts_before
 from cadscout.pipelines.cad.forms import Submission
 
 _FIRST_OF_NUMBERED = re.compile(r"\.(zip|7z)\.001$", re.IGNORECASE)
@@ -49,7 +49,7 @@ async def with_other_parts(remote: RemoteFile, name: str, stack: ExitStack) -> R
         for number in range(1, count + 1):
             ending = f"{'Z' if name.endswith('ZIP') else 'z'}{number:02}"
             if (part := await _open_part(remote, "zip", ending, stack)) is None:
-                raise ArchiveError(f"it is the last part of a split zip, whose .{ending} is missing")
+                raise ArchiveError(f"it is {SPLIT_ZIP}, whose .{ending} is missing")
             parts.insert(-1, part)
     if len(parts) == 1:
         return remote

@@ -17,6 +17,7 @@ MAX_BYTES_AFTER = 1 << 20
 _END, _END_64_BYTES = b"PK\x05\x06", 76
 _RECORD = struct.Struct("<4s4xHHHHIIIHHHH2xII")
 _ZIP64, _IN_ZIP64 = 0x0001, 0xFFFFFFFF
+SPLIT_ZIP = "the last part of a split zip"
 _DAMAGED = "the zip's directory is damaged"
 
 
@@ -80,7 +81,7 @@ def read_directory(file: SparseFile) -> ZipDirectory:
     """A huge directory is refused before it is fetched."""
     end = _read_end(file)
     if end.part >= len(file.part_starts):
-        raise ArchiveError("it is only the last part of a split zip")
+        raise ArchiveError(f"it is only {SPLIT_ZIP}")
     if end.size > file.size:
         raise ArchiveError(_DAMAGED)
     check_count(end.records)

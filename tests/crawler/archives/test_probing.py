@@ -386,3 +386,9 @@ def test_an_edit_at_the_end_of_a_large_file_counts_and_a_lapse_of_ranges_does_no
     assert look("/a.dwg", body + b"2", first).members != first.members
     server.ranges = False
     assert look("/a.dwg", body + b"1", first).members == first.members
+
+
+def test_an_archive_that_is_being_uploaded_keeps_its_members(look):
+    half = look("/a.zip", LARGE[:100_000], look("/a.zip", LARGE))
+    assert (half.access, paths(half)) == ("damaged", ["a.dwg", "b.stp"])
+    assert look("/a.zip", LARGE, half).access == "open"

@@ -70,3 +70,11 @@ def test_without_one_of_its_parts_it_is_damaged(server, parts, with_fetcher):
     del server.routes[f"/{parts[1][0]}"]
     file = with_fetcher(lambda fetcher: inspect_file(Opener(fetcher), f"{server.url}/{parts[0][0]}"))
     assert file.access == "damaged"
+
+
+@pytest.mark.parametrize("parts", [list(SPLIT["spanned"].items())], ids=["spanned"])
+def test_a_part_that_comes_later_is_noticed(server, with_fetcher):
+    url, part = f"{server.url}/a.zip", server.routes.pop("/a.z01")
+    known = with_fetcher(lambda fetcher: inspect_file(Opener(fetcher), url))
+    server.routes["/a.z01"] = part
+    assert with_fetcher(lambda fetcher: inspect_file(Opener(fetcher), url, known)).access == "open"
