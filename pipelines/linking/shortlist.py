@@ -17,6 +17,8 @@ CLOSEST = 3
 SERIES = 24
 """How many names are kept for a file that holds none in full, as a series file does not."""
 SERIES_SHARE = 0.4
+CROWD, CROWD_LIKENESS = 10_000, 0.2
+"""Among more files, each keeps two names and only those further ones that are so like it, to save memory."""
 
 
 def shortlist(names: Ints, files: Ints, weights: NDArray[np.float32]) -> tuple[Indices, Indices]:
@@ -36,14 +38,14 @@ def shortlist(names: Ints, files: Ints, weights: NDArray[np.float32]) -> tuple[I
             "ij,ij->i", present.take(words + file[:, None] * present.shape[1]), weights.take(words)
         )
         present[cells] = False
-        keep = _closest(file, shared, totals[name], weights[chunk].sum(axis=1)[file])
+        keep = _closest(file, shared, totals[name], weights[chunk].sum(axis=1)[file], len(files) > CROWD)
         found_files.append(file[keep] + start)
         found_names.append(name[keep])
     return np.concatenate(found_files), np.concatenate(found_names)
 
 
 def _closest(
-    file: Indices, shared: NDArray[Any], name_total: NDArray[Any], file_total: NDArray[Any]
+    file: Indices, shared: NDArray[Any], name_total: NDArray[Any], file_total: NDArray[Any], is_crowd: bool
 ) -> Indices:
     likeness = np.minimum(shared / (name_total + file_total), 0.99)
     order = np.argsort(file - likeness.astype(np.float64), kind="stable")
@@ -51,7 +53,10 @@ def _closest(
     first = np.searchsorted(file, file)
     rank = np.arange(len(file)) - first
     in_series = ~whole[first] & (likeness >= SERIES_SHARE * likeness[first])
-    return np.compress((rank < CLOSEST) | ((rank < SERIES) & (whole | in_series)), order)
+    is_kept = (rank < CLOSEST) | ((rank < SERIES) & (whole | in_series))
+    if is_crowd:
+        is_kept &= (rank < 2) | (likeness >= CROWD_LIKENESS)
+    return np.compress(is_kept, order)
 
 
 class _Index:

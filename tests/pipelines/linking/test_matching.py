@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cadscout.pipelines.linking import shortlist
+from cadscout.pipelines.linking.features import PairFeatures
 from cadscout.pipelines.linking.matching import LINKED_FROM, match_names
 from cadscout.pipelines.linking.records import Names
 
@@ -77,6 +79,16 @@ def test_a_file_alone(path):
 
 def test_a_letter_that_all_files_share_names_nobody():
     assert not any(linked([f"A{number}.zip" for number in range(500_000, 500_060)]))
+
+
+def test_in_a_crowd_of_files_a_common_word_makes_few_pairs_and_a_series_keeps_its_own(monkeypatch):
+    monkeypatch.setattr(shortlist, "CROWD", 1)
+    names = [
+        f"{first}{second} Chair" for first in ("Ka", "Lo", "Mu", "Ne") for second in ("dax", "fix", "gux")
+    ]
+    products = [Names([name]) for name in (*names, "Bolt Sofa", "Bolt Desk", "Bolt Bed", "Bolt Lamp")]
+    pairs = PairFeatures(products, ["Zeno_Chair.dwg", "Bolt_series.dwg"], {"chair"})
+    assert pairs.file.tolist() == [0] * 2 + [1] * 4
 
 
 def test_one_product():
