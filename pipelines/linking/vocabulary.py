@@ -4,7 +4,7 @@ import re
 from array import array
 from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ MAX_COMPOUND = 60
 MIN_PIECE = 3
 MIN_GROUPED = 6
 MIN_MODEL_DIGITS = 5
-FINISH_DIGITS = (2, 4)
+FINISH_DIGITS = (4, 3, 2)
 _GROUPED = re.compile(r"(?<![0-9])[0-9]++(?:[ ./-][0-9]++(?![dD]))+")
 _DOTTED = re.compile(r"(?<![0-9.])[0-9]+(?:\.[0-9]+)+")
 _LETTERS = re.compile(r"(?<![A-Za-z])[A-Za-z](?:[ _-][A-Za-z])+(?![A-Za-z])")
@@ -169,21 +169,17 @@ def _grouped_numbers(
 ) -> dict[str, tuple[str, ...]]:
     """The numbers that are several. `known` are those of the names, and `new` those that only files have."""
     groups: dict[str, tuple[str, ...]] = {}
+    models = {number for number in new if len(number) >= MIN_MODEL_DIGITS}
     # Files leave out the last digits of an article number, which stand for a finish.
-    for number in known:
-        for cut in range(
-            max(MIN_MODEL_DIGITS, len(number) - FINISH_DIGITS[1]), len(number) - FINISH_DIGITS[0] + 1
-        ):
-            if number[:cut] in new:
-                groups[number] = (number[:cut], plain_word(number[cut:]))
+    for number, digits in product(known, FINISH_DIGITS):
+        if number[:-digits] in models:
+            groups[number] = (number[:-digits], plain_word(number[-digits:]))
     # "30214567" is three numbers if anyone writes "302.145.67", and "302145" is two of them.
     for run in [*sorted(file_runs), *sorted(_GROUPED.findall("\n".join(names)))]:
         parts = re.split(r"\D", run)
         for some in (parts, parts[:-1], parts[1:]):
             whole = plain_word("".join(some))
-            if (some is parts and len(whole) >= MIN_GROUPED) or (
-                whole in new and len(whole) >= MIN_MODEL_DIGITS
-            ):
+            if whole in models or (some is parts and len(whole) >= MIN_GROUPED):
                 groups[whole] = tuple(map(plain_word, some))
     # A file's name cannot well have the dot of "Sofa 2.5".
     for parts in (run.split(".") for run in sorted(_DOTTED.findall("\n".join(names)))):
