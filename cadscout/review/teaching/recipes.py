@@ -17,6 +17,8 @@ Cut = tuple[re.Pattern[str] | None, bool]
 MOST_WITNESSES = 6
 MOST_SEPARATORS = 4
 LONGEST_CODE = 40
+_LAST_RESORTS = (Spot("picture"), Spot("link"))
+"""These often hold a value on one page by chance, so they have no vote beside the page's own texts."""
 _LETTER = rf"[^\W_{UNSPACED}]"
 _START, _END = f"(?<!{_LETTER})", f"(?!{_LETTER})"
 _SEPARATOR = r"\s[-–—/·•»]+\s|\s?[|｜:：,;(（\[)）\]_–—]\s?"
@@ -74,7 +76,8 @@ def recipes_for(page: PageTexts, field: ValueField, value: str) -> list[list[Rec
         [recipe for recipe in recipes if plain(recipe.read(page) or "") == plain(value)]
         for recipes in witnesses or [list(_joined(page, texts, value))]
     )
-    return list(filter(None, fitting))[:MOST_WITNESSES]
+    usable = list(filter(None, fitting))
+    return ([one for one in usable if one[0].spots[0] not in _LAST_RESORTS] or usable)[:MOST_WITNESSES]
 
 
 def is_like(field: ValueField, value: str, example: str) -> bool:
