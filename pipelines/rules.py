@@ -82,9 +82,8 @@ def as_ruled(reading: Reading, ruled: Mapping[str, str]) -> Reading:
         others = [other.scored(0.0) for other in reading.names]
         reading = replace(reading, names=[Candidate(name, 1.0, RULED_PLACE), *others])
     if sku := ruled.get("sku"):
-        reading = replace(
-            reading, skus=[sku, *(other for other in reading.skus[1:] if other != sku)], sku_probability=1.0
-        )
+        variants = [other for other in reading.skus[1:] if other != sku]
+        reading = replace(reading, codes=[], skus=[sku, *variants], sku_probability=1.0)
     if description := ruled.get("description"):
         reading = replace(reading, snippets=[Candidate(description, 1.0, RULED_PLACE)])
     return reading

@@ -13,9 +13,9 @@ from cadscout.pipelines.cad.name_words import says_something
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.extract import entries
 from cadscout.pipelines.extract.attributes import labelled_line
+from cadscout.pipelines.extract.codes import labelled_code
 from cadscout.pipelines.extract.cues import NUMBER_LABELS, cues
 from cadscout.pipelines.extract.records import Entry, EntryList
-from cadscout.pipelines.extract.skus import labelled_code
 from cadscout.pipelines.page.records import Kind, Page
 
 MAX_CLIMB = 8

@@ -42,9 +42,11 @@ _CHARACTERS = np.array(
 _ENDINGS = {**dict.fromkeys(".。!！", 1), ":": 2, "：": 2, "?": 3, "？": 3, "…": 4}
 
 
-def candidate_blocks(outline: Outline) -> Indices:
+def candidate_blocks(draft: Draft) -> Indices:
     """A short block counts only as a line or an item among others, or beside a longer one."""
+    outline = draft.outline
     sizes = outline.sizes * (outline.link_shares < 0.7)
+    sizes[draft.trail.block : draft.trail.block + 1] = 0
     is_long = sizes >= SENTENCE
     has_company = (outline.kinds == _ITEM) | (outline.spans[outline.boxes] > 1) | (outline.count < SMALL_PAGE)
     has_company[1:] |= is_long[:-1]
@@ -173,6 +175,7 @@ def block_features(draft: Draft, models: PageModels) -> FeatureTable:
         "classes": classes,
         "classes_behind": classes - classes.max(),
         "after_name": blocks - anchor,
+        "after_trail": np.sign(blocks - draft.trail.block) + (draft.trail.block < 0),
         "position": text[blocks] / text[-1],
         "prose_after": prose[-1] - prose[blocks + 1],
         "box_with_name": outline.spans[boxes[holds_name][shared - 1]] / outline.count,

@@ -10,6 +10,7 @@ from cadscout.classifiers.core.tokens import Floats, Indices
 from cadscout.pipelines.extract.cues import words
 from cadscout.pipelines.extract.features import NO_FEATURES, FeatureTable
 from cadscout.pipelines.extract.outline import Outline
+from cadscout.pipelines.extract.trails import Trail, find_trail
 from cadscout.pipelines.page.markup import Claim, Markup, read_markup
 from cadscout.pipelines.page.records import Kind, Page
 
@@ -42,6 +43,17 @@ class Snippet:
     """It ran into a description, and the sliding window cut it off."""
 
 
+@dataclass(slots=True)
+class Code:
+    """What could be the article number, with the first place where the page shows it."""
+
+    text: str
+    sources: int = 0
+    block: int = -1
+    label: str = ""
+    probability: float = 0.0
+
+
 def _nothing() -> Floats:
     return np.zeros(0, np.float32)
 
@@ -53,6 +65,7 @@ class Draft:
     markup: Markup
     claim: Claim | None
     """The product in the markup that the page is about."""
+    trail: Trail
     path: str
     """The address after the host, unescaped."""
     host: str
@@ -74,13 +87,16 @@ class Draft:
     """The start of the likeliest description, in which the tagger found the names in `tagged`."""
     tagged: dict[str, float] = field(default_factory=dict)
     model: str | None = None
-    sku: str | None = None
-    sku_probability: float = 0.0
+    codes: list[Code] = field(default_factory=list)
     product_probability: float = 0.0
 
     @property
     def best_name(self) -> Name | None:
         return max(self.names, key=attrgetter("probability"), default=None)
+
+    @property
+    def sku_probability(self) -> float:
+        return max((code.probability for code in self.codes), default=0.0)
 
 
 def start_draft(page: Page) -> Draft:
@@ -88,7 +104,13 @@ def start_draft(page: Page) -> Draft:
     host, _, path = page.url.rpartition("://")[2].partition("/")
     claim = _own_claim(page, outline, markup.claims) if markup.claims else None
     return Draft(
-        page=page, outline=outline, markup=markup, claim=claim, path=unquote(path), host=host.lower()
+        page=page,
+        outline=outline,
+        markup=markup,
+        claim=claim,
+        trail=find_trail(outline),
+        path=unquote(path),
+        host=host.lower(),
     )
 
 

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from cadscout.classifiers.core.folding import fold
 from cadscout.pipelines.cad.formats import is_file_address
 from cadscout.pipelines.cad.name_words import says_something
+from cadscout.pipelines.extract.codes import MAX_SKU
 from cadscout.pipelines.extract.cues import load_table
 from cadscout.pipelines.extract.pictures import picture_address
 from cadscout.pipelines.page.records import Page
@@ -17,7 +18,6 @@ from cadscout.pipelines.sizes.lengths import Sign, tokenise
 from cadscout.pipelines.urls import normalise, resolve, resolve_page
 
 MAX_NAME = 100
-MAX_SKU = 40
 SHORTEST_TEXT = 25
 MAX_LINKS = 40
 _CODE = re.compile(r"(?=\D*\d)[A-Za-z0-9][\w./#+-]*(?: [A-Z0-9][A-Z0-9./-]*){0,3}", re.ASCII)

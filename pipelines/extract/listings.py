@@ -11,13 +11,13 @@ from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.cad.wording import is_cad_link
 from cadscout.pipelines.extract import entries
 from cadscout.pipelines.extract.cards import CardReader
+from cadscout.pipelines.extract.codes import labelled_code
 from cadscout.pipelines.extract.cues import Cue
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.name_parts import differ, name_parts
 from cadscout.pipelines.extract.records import Entry, EntryList
 from cadscout.pipelines.extract.region import Region
 from cadscout.pipelines.extract.rows import read_rows
-from cadscout.pipelines.extract.skus import labelled_code
 from cadscout.pipelines.extract.tables import Grid
 from cadscout.pipelines.items import Variant
 from cadscout.pipelines.sizes.statements import names_size

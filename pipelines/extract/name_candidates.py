@@ -149,11 +149,12 @@ def _add_lines(draft: Draft, found: _Gatherer) -> None:
         plain = ~outline.is_link & (outline.lengths > 2) & (outline.lengths < MAX_NAME // 2)
         chosen += (plain & (outline.strong_shares > 0.8)).nonzero()[0][:3].tolist()
         plain &= outline.cues == 0
-        chosen += plain.nonzero()[0][:3].tolist()
+        for start in {0, draft.trail.block + 1}:
+            chosen += (plain[start:].nonzero()[0][:3] + start).tolist()
         sizes = outline.sizes * ~outline.is_link
         for text in (int(sizes.argmax()), int((sizes >= PROSE).argmax())):
             chosen += plain[:text].nonzero()[0][-2:].tolist()
-    for block in dict.fromkeys(chosen):
+    for block in dict.fromkeys(block for block in chosen if block != draft.trail.block):
         found.add(outline.texts[block], NameSource.LINK if outline.is_link[block] else NameSource.LINE, block)
 
 

@@ -82,6 +82,8 @@ class Reading:
     headings: list[Heading] = field(default_factory=list)
     breadcrumb: list[str] = field(default_factory=list)
     model: str | None = None
+    codes: list[Candidate] = field(default_factory=list)
+    """What could be the article number, the likeliest first."""
     skus: list[str] = field(default_factory=list)
     """The main article number first, then those of variants."""
     sku_probability: float = 0.0

@@ -12,6 +12,7 @@ from cadscout.classifiers.description.window import load_window
 from cadscout.classifiers.names.tagger import load_tagger
 from cadscout.pipelines.extract import descriptions, names, proper_name, skus, snippets, verdict
 from cadscout.pipelines.extract.choice import PLAIN_PAGE
+from cadscout.pipelines.extract.code_candidates import gather_codes
 from cadscout.pipelines.extract.draft import Draft, start_draft
 from cadscout.pipelines.extract.models import WEIGHTS, PageModels
 from cadscout.pipelines.extract.name_candidates import add_tagged_names, gather_names
@@ -52,7 +53,7 @@ def survey(page: Page, *, thorough: bool = False) -> Draft:
     draft = start_draft(page)
     draft.thorough = thorough
     draft.names = gather_names(draft)
-    draft.blocks = descriptions.candidate_blocks(draft.outline)
+    draft.blocks = descriptions.candidate_blocks(draft)
     return draft
 
 
@@ -158,11 +159,13 @@ def rank_names(drafts: Sequence[Draft], models: PageModels) -> None:
 
 
 def rank_codes(drafts: Sequence[Draft], models: PageModels) -> None:
-    coded = [(draft, codes) for draft in drafts if (codes := skus.gather_codes(draft))]
-    ranked = models.trees["skus"].probabilities([skus.code_features(*pair) for pair in coded])
-    for (draft, codes), probabilities in zip(coded, ranked, strict=True):
-        draft.sku_probability = max(probabilities)
-        draft.sku = codes[probabilities.index(draft.sku_probability)].text
+    for draft in drafts:
+        draft.codes = gather_codes(draft)
+    drafts = [draft for draft in drafts if draft.codes]
+    ranked = models.trees["skus"].probabilities([skus.code_features(draft, draft.codes) for draft in drafts])
+    for draft, probabilities in zip(drafts, ranked, strict=True):
+        for code, probability in zip(draft.codes, probabilities, strict=True):
+            code.probability = probability
 
 
 def judge_finally(drafts: Sequence[Draft], models: PageModels) -> None:

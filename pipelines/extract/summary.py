@@ -1,17 +1,15 @@
 """Keeps of a scored Draft what settling needs."""
 
-import re
-
-import numpy as np
+from zlib import crc32
 
 from cadscout.pipelines.extract import attributes, pictures
-from cadscout.pipelines.extract.choice import DESCRIPTION_THRESHOLD, PLAIN_PAGE
-from cadscout.pipelines.extract.cues import Role
+from cadscout.pipelines.extract.choice import DESCRIPTION_THRESHOLD, PLAIN_PAGE, SKU_THRESHOLD
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.language import SAMPLE, find_language
 from cadscout.pipelines.extract.records import Candidate, Heading, Reading
 from cadscout.pipelines.extract.region import Region
 from cadscout.pipelines.extract.specifications import add_specifications
+from cadscout.pipelines.extract.trails import marked_trail
 from cadscout.pipelines.extract.trimming import without_heading
 from cadscout.pipelines.facets.cues import credit_lines
 from cadscout.pipelines.page.markup import plain_lines
@@ -19,8 +17,8 @@ from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import resolve_page
 
 PLAUSIBLE_NAME = 0.01
-PLAUSIBLE_SNIPPET = 0.04
-SKU_THRESHOLD = 0.3
+PLAUSIBLE_SNIPPET = 0.03
+MAX_CODES = 5
 FEWEST_NAMES, MAX_NAMES = 5, 10
 MAX_HEADINGS = 200
 MAX_SNIPPET = 10_000
@@ -31,12 +29,10 @@ MARGIN_LENGTHS = range(50, 600)
 UNSEEN_DESCRIPTION = 0.6
 """The probability of a description that only the markup has, on a page that shows none."""
 _MARKUP_PLACE = 100
-_BREADCRUMB = int(Role.BREADCRUMB)
-_CRUMB_SEPARATOR = re.compile(r"\s*[>›»＞→|]\s*|\s+/\s+")
 
 
 def summarise(draft: Draft) -> Reading:
-    page = draft.page
+    page, codes = draft.page, _codes(draft)
     region = Region(draft) if draft.thorough or draft.product_probability >= PLAIN_PAGE else None
     reading = Reading(
         url=page.url,
@@ -44,11 +40,12 @@ def summarise(draft: Draft) -> Reading:
         product_probability=round(draft.product_probability, 4),
         names=_names(draft),
         snippets=_snippets(draft),
-        breadcrumb=draft.markup.breadcrumb or _breadcrumb(draft),
+        breadcrumb=draft.markup.breadcrumb or marked_trail(draft.outline, draft.anchor) or draft.trail.steps,
         language=find_language(page, _own_text(draft)),
         is_brief=region is None,
         model=draft.model,
-        skus=_skus(draft),
+        codes=codes,
+        skus=_skus(draft, codes),
         sku_probability=round(draft.sku_probability, 4),
     )
     if region:
@@ -65,6 +62,8 @@ def add_site_clues(reading: Reading, draft: Draft) -> None:
     for candidate in (*reading.names, *reading.snippets):
         if candidate.block >= 0:
             candidate.place = outline.place(min(candidate.block, outline.count - 1))
+    for code in reading.codes:
+        code.place ^= outline.place(min(code.block, outline.count - 1)) if code.block >= 0 else 0
     reading.headings, reading.template = _headings(draft), _template(draft)
     reading.margins = _margins(draft.page, reading.snippets)
     _add_relations(reading, draft.page)
@@ -144,23 +143,24 @@ def _template(draft: Draft) -> list[int]:
     return sorted(pairs)[:TEMPLATE_HASHES]
 
 
-def _skus(draft: Draft) -> list[str]:
-    own = [draft.sku] if draft.sku and draft.sku_probability >= SKU_THRESHOLD else []
+def _codes(draft: Draft) -> list[Candidate]:
+    """The likeliest first. A table's cells stand in one place, so the label is part of a code's place."""
+    ranked = sorted(draft.codes, key=lambda code: -code.probability)[:MAX_CODES]
+    return [
+        Candidate(
+            code.text,
+            round(code.probability, 4),
+            crc32(code.label.encode(), code.sources & -code.sources),
+            code.block,
+        )
+        for code in ranked
+    ]
+
+
+def _skus(draft: Draft, codes: list[Candidate]) -> list[str]:
+    own = [code.text for code in codes[:1] if code.probability >= SKU_THRESHOLD]
     variants = draft.claim.variant_skus if draft.claim else []
     return list(dict.fromkeys(own + variants[:MAX_VARIANTS]))
-
-
-def _breadcrumb(draft: Draft) -> list[str]:
-    outline = draft.outline
-    early = np.flatnonzero(outline.link_shares[: draft.anchor + 3] > 0.2)[-4:].tolist()
-    for block in reversed(early):
-        boxes = outline.around(block)[-4:]
-        for box, look in zip(boxes, outline.looks_of(boxes), strict=True):
-            if look.roles & _BREADCRUMB and outline.spans[box] < 20:
-                text = outline.layout.nodes[box].text(separator=">", skip_empty=True)
-                steps = (" ".join(step.split()) for step in _CRUMB_SEPARATOR.split(text[:2000]))
-                return [step for step in steps if any(map(str.isalnum, step))]
-    return []
 
 
 def _add_relations(reading: Reading, page: Page) -> None:

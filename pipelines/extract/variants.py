@@ -7,8 +7,9 @@ from typing import Any
 
 import msgspec
 
+from cadscout.pipelines.extract.codes import MAX_SKU
 from cadscout.pipelines.extract.draft import Draft
-from cadscout.pipelines.extract.entries import MAX_SKU, without_price
+from cadscout.pipelines.extract.entries import without_price
 from cadscout.pipelines.extract.listings import as_variant
 from cadscout.pipelines.extract.records import EntryList
 from cadscout.pipelines.items import Variant

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
-from cadscout.pipelines.extract.records import Candidate, Reading
+from cadscout.pipelines.extract.records import Candidate
 from cadscout.pipelines.settle.columns import (
     Bags,
     Flags,
     Reals,
     distinct,
+    doublings,
     expit,
     highest,
     log_odds,
@@ -20,13 +21,12 @@ from cadscout.pipelines.settle.columns import (
 )
 from cadscout.pipelines.settle.naming import NameScores
 from cadscout.pipelines.settle.scores import Evidence, SiteScores
-from cadscout.pipelines.settle.standing import standing_sentences
+from cadscout.pipelines.settle.standing import NEARLY_ALL, standing_sentences
 from cadscout.pipelines.settle.survey import FEWEST_SHARERS, SHORTEST_SENTENCE, Survey, sentences
 
 STANDING_SHARE = 0.5
 """A picture that this share of a language's products have is a badge."""
 FALSE_SKU_SHARE = 0.2
-SURE_SKU = 0.8
 STANDING_PROBABILITY = 0.02
 
 SHORT_SNIPPET = 30
@@ -48,7 +48,6 @@ class Repeats:
             self._tails.setdefault(sentence[-TAIL:], []).append(sentence)
         self._badges = set(survey.images.hashes[self._is_common(survey.images)].tolist())
         self._false_skus = set(survey.skus.hashes[self._is_common(survey.skus, FALSE_SKU_SHARE)].tolist())
-        self._shared_skus = set(survey.skus.hashes[self._sharers(survey.skus) > 1].tolist())
 
     def snippets(self, page: int, snippets: list[Candidate]) -> list[Candidate]:
         """Rescored, and without standing text."""
@@ -59,14 +58,8 @@ class Repeats:
     def images(self, images: list[str]) -> list[str]:
         return [image for image in images if hash(image) not in self._badges]
 
-    def skus(self, page: int, reading: Reading) -> list[str]:
-        """Less what many products have. A doubtful number goes even if only one other product has it."""
-        skus = [sku for sku in reading.skus if hash(sku) not in self._false_skus]
-        is_doubtful = 0 < reading.sku_probability < SURE_SKU and skus[:1] == reading.skus[:1]
-        is_borrowed = (
-            bool(skus) and hash(skus[0]) in self._shared_skus and skus[0] not in self._names.texts[page]
-        )
-        return skus[1:] if is_doubtful and is_borrowed else skus
+    def skus(self, skus: list[str]) -> list[str]:
+        return [sku for sku in skus if hash(sku) not in self._false_skus]
 
     def _without_standing(self, snippet: Candidate) -> Candidate:
         text = snippet.text
@@ -109,8 +102,22 @@ class Repeats:
         outranked = mean < highest(snippets.pages, standing_at)[snippets.pages]
         teasers = (total(places, weights * (borrowed & outranked)) / weight)[places] >= TEASER_SHARE
 
+        patterns, pages = self._survey.snippet_patterns, snippets.pages
+        sharers, on_product = self._sharers(patterns), self._is_product[pages]
+        is_own = (sharers <= 1) & ~borrowed & (snippets.hashes != self._names.hashes[pages])
+        best_own = highest(pages, np.where(is_own, scores, -np.inf), len(self._survey))
+        # Where products have nothing else, as colours of one thing do, the shared text is their description.
+        described = expit(best_own[self._is_product]).sum() / max(self._is_product.sum(), 1)
+        enough = np.maximum(self._products_in_language[pages], FEWEST_SHARERS + 1)
+        standing = described * np.interp(sharers / enough, NEARLY_ALL, (0, 1))
+        on_others = distinct(patterns.keys, self._names.numbers[pages], ~on_product)
+
         return {
             "own_score": scores,
+            "best_of_its_own": is_own & (scores == best_own[pages]),
+            "standing_by_wording": standing * (1 - np.asarray(self._survey.snippet_wordings)),
+            "standing_apart": standing * (1 - trust),
+            "on_other_pages": doublings(on_others, 3),
             "like_by_place": trust * (mean - scores),
             "place_of_teasers": trust * teasers,
             "is_teaser": teasers & borrowed & outranked,

@@ -39,7 +39,6 @@ def section_evidence(survey: Survey, names: NameScores, graph: Graph) -> Evidenc
     has_products_outside = min(1.0, likely_outside / FEWEST_PRODUCTS)
     return {
         "filed_under_products": under_products & ~under_other,
-        "filed_elsewhere": elsewhere,
         "filed_away_from_products": elsewhere * has_products_outside,
         "called_like_a_section": called_other & ~under_products,
         "listed_elsewhere": _listed_by(survey, graph, called_other) * ~under_products,

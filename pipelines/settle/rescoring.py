@@ -11,6 +11,7 @@ from cadscout.pipelines.settle.boilerplate import Repeats
 from cadscout.pipelines.settle.columns import distinct, plain
 from cadscout.pipelines.settle.hierarchy import told_by
 from cadscout.pipelines.settle.naming import NameScores
+from cadscout.pipelines.settle.numbering import NumberScores
 from cadscout.pipelines.settle.page_types import product_probabilities
 from cadscout.pipelines.settle.scores import SiteScores
 from cadscout.pipelines.settle.survey import Survey
@@ -27,6 +28,7 @@ class Rescorer:
         self.tabs = find_tabs(survey, self.names)
         self._products = np.round(product_probabilities(survey, self.names, self.tabs, scores), 4)
         self.names.compare_siblings(self._products, style)
+        self._numbers = NumberScores(survey, self.names, self._products, scores)
         self._repeats = Repeats(survey, self.names, self._products, scores)
         self._product_names = {
             plain(self.names.texts[page]) for page in np.flatnonzero(self._products >= PRODUCT_THRESHOLD)
@@ -38,6 +40,7 @@ class Rescorer:
     def rescore(self, page: int, reading: Reading) -> Reading:
         if len(self._survey) == 1:
             return reading
+        skus, sku_probability = self._numbers.rescored(page, reading)
         return replace(
             reading,
             language=self._survey.languages[page],
@@ -45,7 +48,8 @@ class Rescorer:
             names=self.names.rescored(page, reading.names),
             snippets=self._repeats.snippets(page, reading.snippets),
             images=self._repeats.images(reading.images),
-            skus=self._repeats.skus(page, reading),
+            skus=self._repeats.skus(skus),
+            sku_probability=sku_probability,
         )
 
     def may_split(self, page: int) -> bool:

@@ -7,12 +7,12 @@ from itertools import groupby
 
 from cadscout.pipelines.cad.records import FileLink
 from cadscout.pipelines.extract.choice import best_name, is_product
+from cadscout.pipelines.extract.codes import plain as plain_code
 from cadscout.pipelines.extract.entries import roles_of
 from cadscout.pipelines.extract.listings import MOST, as_variant, is_described
 from cadscout.pipelines.extract.name_parts import NameParts, differ, name_parts
 from cadscout.pipelines.extract.records import Candidate, Entry, EntryList, Reading
 from cadscout.pipelines.extract.size import size_of, with_variants
-from cadscout.pipelines.extract.skus import plain as plain_code
 from cadscout.pipelines.sections import sections
 from cadscout.pipelines.settle.records import StoredPage
 from cadscout.pipelines.settle.upgrading import listings_from_headings

@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
+from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD, best_name
+from cadscout.pipelines.extract.records import Candidate
 from cadscout.pipelines.settle.addresses import Address, marked_language
 from cadscout.pipelines.settle.columns import Bags, Candidates, Ints, numbered, plain, total
 from cadscout.pipelines.settle.records import StoredPage
@@ -86,9 +87,13 @@ class Survey:
         self.priors: list[float] = []
         self.trails: list[tuple[str, ...]] = []
         self.links = Links()
-        self.names, self.snippets = Candidates(), Candidates()
+        self.names, self.snippets, self.codes = Candidates(), Candidates(), Candidates()
         self.name_texts: list[str] = []
         self.snippet_lengths = array("i")
+        self.snippet_wordings = array("d")
+        """What the detector made of each snippet."""
+        self.snippet_patterns = Bags()
+        """Equal for snippets that differ only in the name of their product."""
         self.templates, self.labels, self.ancestors = Bags(), Bags(), Bags()
         self.sentences, self.files, self.images, self.skus = Bags(), Bags(), Bags(), Bags()
         self.file_rows = Bags()
@@ -161,6 +166,7 @@ class Survey:
 
     def _add(self, page: StoredPage) -> None:
         reading = page.reading
+        name = best.text if (best := best_name(reading)) else ""
         self.numbers[reading.url] = len(self)
         self.addresses.append(Address.parse(reading.url))
         self.languages.append(reading.language and reading.language.partition("-")[0].lower())
@@ -168,19 +174,30 @@ class Survey:
         self.links.add(page.links)
         self.names.add_scored([plain(name.text) for name in reading.names], reading.names)
         self.name_texts += [name.text for name in reading.names]
-        self.snippets.add_scored([snippet.text[:OPENING] for snippet in reading.snippets], reading.snippets)
-        self.snippet_lengths.extend([len(snippet.text) for snippet in reading.snippets])
+        self.codes.add_scored([plain(code.text) for code in reading.codes], reading.codes)
+        self._add_snippets(reading.snippets, name)
         self.templates.add(reading.template)
         self.labels.add(dict.fromkeys([*(heading.text for heading in reading.headings), *reading.attributes]))
-        self.trails.append(tuple(map(plain, reading.breadcrumb[:-1])))
-        # A series and its first member may have one name.
-        self.ancestors.add([step for step in self.trails[-1] if step != plain(reading.breadcrumb[-1])])
+        self._add_trail(list(map(plain, reading.breadcrumb)), plain(name))
         self.files.add(dict.fromkeys(file.url for file in page.downloads.files))
         self.file_rows.add(next(map(normalise, link.neighbours), None) for link in page.downloads.files)
         self.margins.update(reading.margins)
         self.images.add(reading.images)
         self.skus.add(reading.skus)
-        self._add_sentences("\n".join([snippet.text for snippet in reading.snippets]))
+
+    def _add_trail(self, steps: list[str], name: str) -> None:
+        """A trail ends with the page itself on most sites, and with its section on the others."""
+        own = steps.pop() if steps and (steps[-1] in name or name in steps[-1]) else None
+        self.trails.append(tuple(steps))
+        # A series and its first member may have one name.
+        self.ancestors.add([step for step in steps if step != own])
+
+    def _add_snippets(self, snippets: list[Candidate], name: str) -> None:
+        self.snippets.add_scored([one.text[:OPENING] for one in snippets], snippets)
+        self.snippet_lengths.extend([len(one.text) for one in snippets])
+        self.snippet_wordings.extend([one.text_probability or 0.0 for one in snippets])
+        self.snippet_patterns.add([one.text.replace(name, "") for one in snippets])
+        self._add_sentences("\n".join([one.text for one in snippets]))
 
     def _add_sentences(self, text: str) -> None:
         found = {

@@ -37,6 +37,8 @@ class LabelledPage:
     skus: list[str] | None = None
     form: str = "real"
     weight: float = 1.0
+    is_written: bool = False
+    """It is from one of the made-up sites."""
     text_site: str | None = None
     """The site that its text comes from, if that is not `site`."""
     models: list[str] = field(default_factory=list)

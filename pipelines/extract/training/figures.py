@@ -3,9 +3,9 @@
 from statistics import fmean
 
 from cadscout.pipelines.extract.choice import choose, is_product
+from cadscout.pipelines.extract.codes import plain
 from cadscout.pipelines.extract.cues import words
 from cadscout.pipelines.extract.draft import Draft
-from cadscout.pipelines.extract.skus import plain
 from cadscout.pipelines.extract.summary import summarise
 from cadscout.pipelines.extract.training.examples import LabelledPage
 from cadscout.pipelines.extract.training.labels import name_labels

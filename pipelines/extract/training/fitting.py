@@ -18,6 +18,8 @@ from cadscout.classifiers.description.detector import Detector
 from cadscout.classifiers.description.window import Window
 from cadscout.classifiers.names.tagger import Tagger
 from cadscout.pipelines.extract import descriptions, names, proper_name, skus, snippets, steps, verdict
+from cadscout.pipelines.extract.code_candidates import gather_codes
+from cadscout.pipelines.extract.codes import plain
 from cadscout.pipelines.extract.draft import Draft
 from cadscout.pipelines.extract.features import FeatureTable
 from cadscout.pipelines.extract.models import WEIGHTS, PageModels, TreeModel
@@ -28,7 +30,7 @@ from cadscout.pipelines.extract.training.examples import LabelledPage
 from cadscout.pipelines.extract.training.figures import figures
 from cadscout.pipelines.extract.training.labels import block_labels, ranked_name_labels
 from cadscout.pipelines.extract.training.lexicons import class_words, fit_lexicon
-from cadscout.pipelines.extract.training.mirrors import mirror_names, sampled_examples
+from cadscout.pipelines.extract.training.mirrors import sampled_examples, training_sites
 from cadscout.pipelines.extract.trimming import trim_snippets
 from cadscout.pipelines.page.reader import read_page
 
@@ -42,12 +44,12 @@ _SHARED = {"feature_fraction": 0.3, "bagging_fraction": 0.8, "bagging_freq": 1, 
 _RANDOM = {"extra_trees": True}
 _BLOCKS = {"min_data_in_leaf": 60}
 SETTINGS: dict[str, dict[str, Any]] = {
-    "anchor": _RANDOM | {"num_iterations": 250, "learning_rate": 0.14},
+    "anchor": _RANDOM | {"num_iterations": 400, "learning_rate": 0.09},
     "first_verdict": _RANDOM | {"num_iterations": 150, "learning_rate": 0.12, "feature_fraction": 0.15},
     "blocks": _BLOCKS | {"num_iterations": 200, "learning_rate": 0.08, "feature_fraction": 0.12},
     "snippets": _RANDOM | _BLOCKS | {"num_iterations": 300, "learning_rate": 0.06, "feature_fraction": 0.25},
-    "names": _RANDOM | {"num_iterations": 350, "learning_rate": 0.11},
-    "skus": _RANDOM | {"num_iterations": 160, "learning_rate": 0.12, "num_leaves": 6, "lambda_l2": 4},
+    "names": _RANDOM | {"num_iterations": 500, "learning_rate": 0.08},
+    "skus": _RANDOM | {"num_iterations": 250, "learning_rate": 0.12, "num_leaves": 8, "lambda_l2": 4},
     "final_verdict": _RANDOM | {"num_iterations": 400, "learning_rate": 0.06, "feature_fraction": 0.15},
 }
 # These features are other models' scores or plain witnesses, so they may move a score one way only.
@@ -55,6 +57,7 @@ RISING = {
     *("layout", "layout_behind", "wording", "wording_behind", "previous_layout", "next_layout"),
     *("page_words", "sku_probability", "has_own_claim", "best_snippet", "best_snippet_wording"),
     *("description_wording", "quantities", "tagger_probability", "in_address", "source_markup_sku"),
+    *("source_label", "is_in_region"),
 }
 FALLING = {"source_logo", "is_site_name", "is_label", "folder_guide", "slug_guide", "name_guide"}
 
@@ -90,7 +93,9 @@ def train(data: Path, out: Path, models_for: TextModels, work: Path) -> dict[str
 
 def all_examples(data: Path) -> Iterator[LabelledPage]:
     chance = random.Random(0)
-    mirrored = [one for site in mirror_names(data) for one in sampled_examples(data, site, chance)]
+    mirrored = [
+        one for site, folder in training_sites(data).items() for one in sampled_examples(folder, site, chance)
+    ]
     for example in (*sources.real_examples(data), *mirrored):
         tree = LexborHTMLParser(read_page(example.body, example.url).tree.html or "")
         plain = sources.without_markup(example, tree)
@@ -142,7 +147,8 @@ class PageTrainer:
 
     @property
     def named(self) -> list[TrainingPage]:
-        return [case for case in self.cases if case.example.names and case.draft.names]
+        """Without the written sites, which make names worse in cross-validation."""
+        return [c for c in self.cases if c.example.names and c.draft.names and not c.example.is_written]
 
     def fit_anchor(self) -> None:
         def bags(case: TrainingPage) -> Batch:
@@ -217,13 +223,11 @@ class PageTrainer:
 
     def fit_skus(self) -> None:
         def rows(case: TrainingPage) -> Batch:
-            codes, right = skus.gather_codes(case.draft), set(map(skus.plain, case.example.skus or ()))
-            labels = [skus.plain(code.text) in right for code in codes]
+            codes, right = gather_codes(case.draft), set(map(plain, case.example.skus or ()))
+            labels = [plain(code.text) in right for code in codes]
             return skus.code_features(case.draft, codes), labels, np.ones(len(codes))
 
-        numbered = [
-            case for case in self.cases if case.example.skus is not None and skus.gather_codes(case.draft)
-        ]
+        numbered = [case for case in self.cases if case.example.skus is not None and gather_codes(case.draft)]
         self._fit("skus", numbered, rows)
         self._apply(steps.rank_codes)
 

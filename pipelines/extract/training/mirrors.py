@@ -22,6 +22,10 @@ ORIGIN = "https://mirror.example"
 SAMPLE = 12
 """So many products of a site and so many other pages are trained on. More would only teach the site."""
 WEIGHT = 0.6
+WRITTEN = Path(__file__).parent
+"""It holds `sites/`, made-up makers that a language model wrote, in the same form as the real mirrors."""
+WRITTEN_SHARE = 0.4
+"""A written site counts as this share of a real one."""
 _INDEX = re.compile(r"(/index)?\.html?$|/$")
 
 
@@ -38,6 +42,15 @@ class SitePage:
 def mirror_names(data: Path, split: str = "train") -> list[str]:
     listings = sorted((data / "sites").glob("*.json"))
     return [path.stem for path in listings if json.loads(path.read_text("utf-8"))["split"] == split]
+
+
+def training_sites(data: Path) -> dict[str, Path]:
+    """The real sites and the written ones, each with the folder that it is read from."""
+    return {site: folder for folder in (data, WRITTEN) for site in mirror_names(folder)}
+
+
+def weight_of(folder: Path) -> float:
+    return WRITTEN_SHARE if folder == WRITTEN else 1.0
 
 
 def own_links(page: Page) -> list[tuple[str, str]]:
@@ -92,7 +105,10 @@ def sampled_examples(data: Path, site: str, chance: random.Random) -> Iterator[L
             folders[key.rpartition("/")[0]].append(example)
         in_turn = list(filter(None, chain.from_iterable(zip_longest(*folders.values()))))
         in_turn.sort(key=lambda example: example.description is None)
-        yield from (replace(example, weight=WEIGHT) for example in in_turn[:SAMPLE])
+        yield from (
+            replace(example, weight=WEIGHT * weight_of(data), is_written=data == WRITTEN)
+            for example in in_turn[:SAMPLE]
+        )
 
 
 def _label(example: LabelledPage, product: dict[str, Any], key: str, has_skus: bool) -> None:

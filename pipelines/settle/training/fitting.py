@@ -12,7 +12,7 @@ from cadscout.classifiers.description.detector import Detector
 from cadscout.errors import InputError
 from cadscout.pipelines.extract.steps import load_models
 from cadscout.pipelines.extract.training.fitting import fold_file
-from cadscout.pipelines.extract.training.mirrors import mirror_names
+from cadscout.pipelines.extract.training.mirrors import WRITTEN, training_sites, weight_of
 from cadscout.pipelines.settle.columns import Reals, expit
 from cadscout.pipelines.settle.rescoring import Rescorer
 from cadscout.pipelines.settle.scores import BIAS, WEIGHTS, Evidence, SiteScores
@@ -22,15 +22,18 @@ from cadscout.pipelines.settle.training.sites import KnownPage, read_site
 from cadscout.pipelines.settle.training.targets import TARGETS
 from cadscout.pipelines.settle.training.variation import varied
 
-COPIES = 48
-REAL_WEIGHT = 8
+COPIES = 24
+REAL_WEIGHT = 6
 """A site as it is counts as much as so many of its copies."""
 FEWEST_ROWS = 10
 PENALTY = 2e-3
 """Draws the weights towards those that leave a page's own score as it is."""
+FROM_REAL_SITES = {"sentences", "names_first", "names_second"}
+"""Written sites are no sample for these: they have more standing text than real ones, and tidier links."""
 OWN = "own_score"
 RISING = {
     *(OWN, "is_link_text", "place_of_names", "like_by_place", "wording"),
+    *("best_of_its_own", "place_of_numbers"),
     *("filed_under_products", "has_own_files", "site_is_doubted"),
     *(f"like_by_{trait}" for trait in ("address", "template", "labels")),
 }
@@ -60,39 +63,42 @@ class _Case:
 
 
 def train(data: Path, out: Path, detector: Detector, work: Path) -> dict[str, float]:
-    """Write the weights into the folder `out`, and give the figures of leaving one site out.
+    """Write the weights into the folder `out`, and give the figures of leaving out each real site.
 
     `work` holds the page models without each fold of sites, and gets the scores without each site.
     """
-    if missing := [site for site in mirror_names(data) if not fold_file(work, site).exists()]:
+    folders = training_sites(data)
+    if missing := [site for site in folders if not fold_file(work, site).exists()]:
         raise InputError(
             f"settling needs page models that have not seen {missing[0]}, and {work} has none; "
             "add `--part pages`, or give the `--work` folder of an earlier run"
         )
     sites = {
-        site: read_site(data, site, detector, load_models(fold_file(work, site)))
-        for site in mirror_names(data)
+        site: read_site(folder, site, detector, load_models(fold_file(work, site)))
+        for site, folder in folders.items()
     }
-    fitted = fit(sites)
+    fitted = fit(sites, folders)
     out.mkdir(parents=True, exist_ok=True)
     fitted[None].save(out / WEIGHTS.name)
     for site in sites:
         fitted[site].save(work / f"settling-{site}.json")
-    return mean_figures([site_figures(pages, fitted[site]) for site, pages in sites.items()])
+    return mean_figures(
+        [site_figures(pages, fitted[site]) for site, pages in sites.items() if folders[site] != WRITTEN]
+    )
 
 
-def fit(sites: dict[str, list[KnownPage]]) -> dict[str | None, SiteScores]:
+def fit(sites: dict[str, list[KnownPage]], folders: dict[str, Path]) -> dict[str | None, SiteScores]:
     """The scores without each site, and under None those from all sites."""
     chance, cases = random.Random(0), []
     for site, real in sites.items():
         for number, pages in enumerate([real, *(varied(real, chance) for _ in range(COPIES))]):
             if len(pages) > 1:
-                cases.append(
-                    _Case(site, pages, Survey((p.stored for p in pages), {}), 1 if number else REAL_WEIGHT)
-                )
+                weight = weight_of(folders[site]) * (1 if number else REAL_WEIGHT)
+                cases.append(_Case(site, pages, Survey((p.stored for p in pages), {}), weight))
     fitted: dict[str | None, SiteScores] = {site: SiteScores({}) for site in (None, *sites)}
     for score in TARGETS:
-        features, rows, labels, weights, owners = _examples(cases, _Learning(fitted[None].weights), score)
+        own = [case for case in cases if score not in FROM_REAL_SITES or folders[case.site] != WRITTEN]
+        features, rows, labels, weights, owners = _examples(own, _Learning(fitted[None].weights), score)
         for left_out, scores in fitted.items():
             seen = np.flatnonzero(owners != left_out)
             scores.weights[score] = fit_weights(features, rows[seen], labels[seen], weights[seen])

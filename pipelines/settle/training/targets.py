@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
+from cadscout.pipelines.extract.codes import plain
 from cadscout.pipelines.extract.training.labels import block_labels, ranked_name_labels
 from cadscout.pipelines.settle.survey import Survey
 from cadscout.pipelines.settle.training.sites import KnownPage
-from cadscout.pipelines.settle.training.variation import STANDING_PLACE
 
 Targets = Iterator[tuple[float, float]]
 """The label and the weight of each row that a score judges."""
@@ -28,8 +28,7 @@ def _snippets(pages: list[KnownPage], _: Survey) -> Targets:
             yield from [(0, 0)] * len(snippets)
         else:
             labels, weights = block_labels(page.label, [snippet.text for snippet in snippets])
-            # Standing text is left to the score of sentences.
-            counts = [snippet.probability > 0 and snippet.place != STANDING_PLACE for snippet in snippets]
+            counts = [snippet.probability > 0 for snippet in snippets]
             yield from zip(labels, weights * counts, strict=True)
 
 
@@ -47,12 +46,21 @@ def _sentences(pages: list[KnownPage], survey: Survey) -> Targets:
         yield own, len(labels) > 1 and not is_optional
 
 
+def _numbers(pages: list[KnownPage], _: Survey) -> Targets:
+    for page in pages:
+        right = set(map(plain, page.label.skus or ()))
+        yield from (
+            (plain(code.text) in right, page.label.skus is not None) for code in page.stored.reading.codes
+        )
+
+
 TARGETS: dict[str, Callable[[list[KnownPage], Survey], Targets]] = {
     # In the order in which settling works them out.
     "names_first": _names,
     "pages_first": _pages,
     "pages_second": _pages,
     "names_second": _names,
+    "numbers": _numbers,
     "snippets": _snippets,
     "sentences": _sentences,
 }

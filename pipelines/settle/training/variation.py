@@ -23,7 +23,7 @@ from cadscout.pipelines.settle.training.sites import KnownPage
 MOST_PAGES = 120
 SPARSE = -3.0
 """In log odds, what a product page loses if it has little more than a name and a picture."""
-_TEASER_PLACE, _LABEL_PLACE, STANDING_PLACE = 7, 8, 9
+_TEASER_PLACE, _LABEL_PLACE, _STANDING_PLACE = 7, 8, 9
 
 
 def varied(site: list[KnownPage], chance: random.Random) -> list[KnownPage]:
@@ -80,6 +80,7 @@ def _misjudge_places(pages: list[KnownPage], chance: random.Random) -> None:
     for field, spread in (
         ("names", chance.choice([0.0, 0.0, 1.0, 2.5])),
         ("snippets", chance.choice([0.0, 1.0])),
+        ("codes", chance.choice([0.0, 1.0])),
     ):
         places: dict[int, float] = {}
         for page in pages:
@@ -184,8 +185,11 @@ def _with_standing_text(pages: list[KnownPage], chance: random.Random) -> None:
     """A text of the site's other pages stands on nearly all products too, and perhaps on every page."""
     share, other_share = chance.uniform(0.8, 1.5), chance.choice([0.0, 1.0])
     snippets = (one for page in pages if not page.label.is_product for one in page.stored.reading.snippets)
-    if texts := [one.text[:300] for one in snippets if len(one.text) > 60]:
-        standing = Candidate(chance.choice(texts), chance.uniform(0.3, 0.9), STANDING_PLACE, 998)
+    if longer := [one for one in snippets if len(one.text) > 60]:
+        chosen = chance.choice(longer)
+        standing = Candidate(
+            chosen.text[:300], chance.uniform(0.3, 0.9), _STANDING_PLACE, 998, chosen.text_probability
+        )
         for page in pages:
             if chance.random() < (share if page.label.is_product else other_share):
                 page.stored.reading.snippets = [*page.stored.reading.snippets, standing]

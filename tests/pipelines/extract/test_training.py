@@ -11,7 +11,7 @@ from cadscout.classifiers.names.tagger import load_tagger
 from cadscout.pipelines.extract.steps import load_models
 
 pytest.importorskip("lightgbm")
-from cadscout.pipelines.extract.training import composing, fitting
+from cadscout.pipelines.extract.training import composing, fitting, mirrors
 
 FOLDERS = sorted((Path(__file__).parent / "pages").iterdir())
 WOODS = ["oak", "ash", "elm", "beech", "birch", "pine", "teak", "maple", "larch", "walnut"]
@@ -55,6 +55,7 @@ def data(tmp_path):
 def test_training_writes_every_model_and_learns_its_pages(data, monkeypatch):
     monkeypatch.setattr(composing, "SITES", 10)
     monkeypatch.setattr(fitting, "FOLDS", 2)
+    monkeypatch.setattr(mirrors, "WRITTEN", data / "none")
     text_models = load_detector(), load_window(), load_tagger()
     figures = fitting.train(data, data / "out", lambda site: text_models, data)
     trained, shipped = load_models(data / "out/pages.npz"), load_models()

@@ -181,3 +181,17 @@ def test_a_gallery_that_a_script_builds_gives_its_largest_pictures(gallery):
 def test_text_that_a_platform_hides_for_good_is_not_read():
     hidden = '<p class="w-condition-invisible">It is also made in oiled teak, for terraces and gardens.'
     assert extract(hidden).description == TEXT
+
+
+@pytest.mark.parametrize(
+    ("html", "sku"),
+    [
+        (table(("Item no.", "Width", "Load"), ("CO-75", "780", "120")), "CO-75"),
+        ("<p>Артикул: ВБ-500-10</p>", "ВБ-500-10"),
+        ("<p>Ref. TP-240 P</p>", "TP-240 P"),
+        ("<p>Item no.: CO-OAK</p>", "CO-OAK"),
+        ("<p>Colour: RAL 9010</p><p>Protection: IP67</p>", None),
+    ],
+)
+def test_an_article_number_is_read_under_its_label_and_in_any_capitals(html, sku):
+    assert extract(html).sku == sku

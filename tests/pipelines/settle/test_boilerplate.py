@@ -121,3 +121,14 @@ def test_a_list_of_features_that_the_whole_range_shares_is_kept():
     )
     range_ = [page(f"/p/{n}", n, text=[(about(n), 0.9, BODY), (features, 0.9, BODY)]) for n in NAMES]
     assert all(features in text for text in descriptions(range_))
+
+
+def test_a_sales_pitch_that_only_swaps_the_name_is_standing_text():
+    def text(at, name):
+        return [
+            (f"Its frame is of {'very ' * at}solid oak.", 0.9, BODY),
+            (f"We export {name} worldwide.", 0.6, ASIDE),
+        ]
+
+    range_ = [page(f"/p/{name}", name, text=text(at, name)) for at, name in enumerate(NAMES)]
+    assert not any("export" in description for description in descriptions(range_))

@@ -12,6 +12,7 @@ import tarfile
 
 from cadscout.classifiers.description.detector import load_detector
 from cadscout.pipelines.extract.steps import load_models
+from cadscout.pipelines.extract.training import mirrors
 from cadscout.pipelines.extract.training.fitting import fold_file
 from cadscout.pipelines.settle.training import fitting
 from tests.pipelines.made_sites import DESIGNS, ORIGIN, made_site
@@ -34,7 +35,8 @@ def write_mirror(folder, name, pages):
 
 
 @pytest.fixture
-def data(tmp_path):
+def data(tmp_path, monkeypatch):
+    monkeypatch.setattr(mirrors, "WRITTEN", tmp_path / "none")
     (tmp_path / "sites").mkdir()
     for name in ("shop", "flat and bare"):
         write_mirror(tmp_path / "sites", name, made_site(DESIGNS[name]))
