@@ -21,6 +21,11 @@ COMMAND = [sys.executable, "-m", "cadscout"]
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a server or a browser, so one more worker keeps all cores busy."""
+    return os.cpu_count() + 1
+
+
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch):
     for name in list(os.environ):

@@ -68,25 +68,18 @@ def unbroken(big, tmp_path_factory):
 def test_kills_at_twenty_seeded_points_lose_and_double_nothing(big, unbroken, tmp_path_factory):
     chance, hits, killed = random.Random(6), big.server.hits, 0
     while killed < 20:
-        folder, point, pause = (
-            tmp_path_factory.mktemp("killed"),
-            chance.randint(1, big.requests),
-            chance.random(),
-        )
+        folder, codes = tmp_path_factory.mktemp("killed"), []
         hits.clear()
-        hits.left, reached = point, threading.Event()
-        hits.act = reached.set
-        process = start(big, folder)
-        assert reached.wait(120)
-        time.sleep(pause / 100)
-        process.kill()
-        process.communicate()
-        if not (folder / "items.jsonl").exists():
-            killed += 1
-            assert finish(start(big, folder))[0] == 0
-            repeated = Counter(path for path in big.server.paths if path != "/robots.txt")
-            assert sum(repeated.values()) - len(repeated) <= IN_FLIGHT
-            assert [file.name for file in folder.glob("*items*")] == ["items.jsonl"]
+        while not (folder / "items.jsonl").exists():
+            process = start(big, folder)
+            hits.act = threading.Timer(chance.random() / 100, process.kill).start
+            hits.left = chance.randint(1, big.requests // 2)
+            codes.append(finish(process)[0])
+        assert set(codes) <= {0, -signal.SIGKILL}
+        killed += (kills := codes.count(-signal.SIGKILL))
+        repeated = Counter(path for path in big.server.paths if path != "/robots.txt")
+        assert repeated.total() - len(repeated) <= IN_FLIGHT * kills
+        assert [file.name for file in folder.glob("*items*")] == ["items.jsonl"]
         assert items(folder) == unbroken
 
 
