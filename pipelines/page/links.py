@@ -14,8 +14,9 @@ _REFRESH = re.compile(
     r"""\s*(?:[\d.]*(?:\s*[;,]|\s)\s*(?:url\s*=)?|url\s*=)\s*(?:"([^"]*)|'([^']*)|(.*))""",
     re.IGNORECASE | re.DOTALL,
 )
+# Each alternative starts with a letter, which lets the search skip ahead in long scripts.
 _SCRIPTED_MOVE = re.compile(
-    r"""(?:location(?:\.href)?\s*=|(?:location\.(?:replace|assign)|\bopen|router\.push)\()"""
+    r"""(?:location(?:\.href)?\s*=|location\.(?:replace|assign)\(|open(?<!\wopen)\(|router\.push\()"""
     r"""\s*["'`]([^"'`\s$]+)["'`](?!\s*\+)"""
 )
 _QUOTED_ADDRESS = re.compile(r"""["']((?:https?://|\.{0,2}/|\?|[\w-]+\.\w{3,4}\?)[^"'\s]*)["'](?!\s*\+)""")
