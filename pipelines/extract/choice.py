@@ -12,7 +12,6 @@ DESCRIPTION_THRESHOLD = 0.27
 """A page has a description if any snippet reaches this."""
 PART_SHARE = 0.38
 """Then a snippet is part of it if it reaches this share of the best one's probability."""
-SKU_THRESHOLD = 0.3
 SURE_PAGE = 0.7
 SURE_NAME = 0.6
 SURE_DESCRIPTION = 0.7

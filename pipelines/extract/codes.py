@@ -26,7 +26,8 @@ VALUE = re.compile(
 LABELLED_VALUE = re.compile(rf"([^:：]{{2,24}}?)(?: ?[:：] ?|\. | ?# ?)({VALUE.pattern})")
 _GLUED = re.compile(r"^[A-Za-z][a-z]+\.(?=\w)")
 _DATE = r"[0-3]?\d([./-])[0-3]?\d\1(?:19|20)\d\d|(?:19|20)\d\d([./-])[01]\d\2[0-3]\d"
-MEASURE = re.compile(rf"[\d.,x/-]+(?:mm|cm|m|kg|g|ml|l|w|v|in)|\d+\.\d\d?|{_DATE}", re.IGNORECASE)
+_UNITS = "[ncm]?m|kg|g|ml|l|lm|k?w|v|in|[kmg]?hz|mah|bar|rpm|db"
+MEASURE = re.compile(rf"[\d.,x/-]+(?:{_UNITS})|\d+\.\d\d?|{_DATE}", re.IGNORECASE)
 PRICE = re.compile(r"[$€£¥₹₽₺円元]|\d[,.]\d\d\b")
 _STANDARD = re.compile(
     r"(?:IP|IK|RS|USB|RAL|ISO|DIN|EN|IEC|AISI|SS|DN|PN|GU|MR|CAT|RJ|DDR|COVID|PM|AC|DC)[ -]?\d[\d.-]*[A-Z]?"

@@ -3,8 +3,8 @@
 from zlib import crc32
 
 from cadscout.pipelines.extract import attributes, pictures
-from cadscout.pipelines.extract.choice import DESCRIPTION_THRESHOLD, PLAIN_PAGE, SKU_THRESHOLD
-from cadscout.pipelines.extract.draft import Draft
+from cadscout.pipelines.extract.choice import DESCRIPTION_THRESHOLD, PLAIN_PAGE
+from cadscout.pipelines.extract.draft import Code, Draft
 from cadscout.pipelines.extract.language import SAMPLE, find_language
 from cadscout.pipelines.extract.records import Candidate, Heading, Reading
 from cadscout.pipelines.extract.region import Region
@@ -18,6 +18,7 @@ from cadscout.pipelines.urls import resolve_page
 
 PLAUSIBLE_NAME = 0.01
 PLAUSIBLE_SNIPPET = 0.03
+SKU_THRESHOLD = 0.3
 MAX_CODES = 5
 FEWEST_NAMES, MAX_NAMES = 5, 10
 MAX_HEADINGS = 200
@@ -144,17 +145,13 @@ def _template(draft: Draft) -> list[int]:
 
 
 def _codes(draft: Draft) -> list[Candidate]:
-    """The likeliest first. A table's cells stand in one place, so the label is part of a code's place."""
     ranked = sorted(draft.codes, key=lambda code: -code.probability)[:MAX_CODES]
-    return [
-        Candidate(
-            code.text,
-            round(code.probability, 4),
-            crc32(code.label.encode(), code.sources & -code.sources),
-            code.block,
-        )
-        for code in ranked
-    ]
+    return [Candidate(one.text, round(one.probability, 4), _place(one), one.block) for one in ranked]
+
+
+def _place(code: Code) -> int:
+    """Of its label and its first source, since all of a table's cells stand in boxes that look alike."""
+    return crc32(code.label.encode(), code.sources & -code.sources)
 
 
 def _skus(draft: Draft, codes: list[Candidate]) -> list[str]:

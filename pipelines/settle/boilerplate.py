@@ -103,18 +103,11 @@ class Repeats:
         teasers = (total(places, weights * (borrowed & outranked)) / weight)[places] >= TEASER_SHARE
 
         patterns, pages = self._survey.snippet_patterns, snippets.pages
-        sharers, on_product = self._sharers(patterns), self._is_product[pages]
-        is_own = (sharers <= 1) & ~borrowed & (snippets.hashes != self._names.hashes[pages])
-        best_own = highest(pages, np.where(is_own, scores, -np.inf), len(self._survey))
-        # Where products have nothing else, as colours of one thing do, the shared text is their description.
-        described = expit(best_own[self._is_product]).sum() / max(self._is_product.sum(), 1)
-        enough = np.maximum(self._products_in_language[pages], FEWEST_SHARERS + 1)
-        standing = described * np.interp(sharers / enough, NEARLY_ALL, (0, 1))
-        on_others = distinct(patterns.keys, self._names.numbers[pages], ~on_product)
+        standing = self._standing(borrowed)
+        on_others = distinct(patterns.keys, self._names.numbers[pages], ~self._is_product[pages])
 
         return {
             "own_score": scores,
-            "best_of_its_own": is_own & (scores == best_own[pages]),
             "standing_by_wording": standing * (1 - np.asarray(self._survey.snippet_wordings)),
             "standing_apart": standing * (1 - trust),
             "on_other_pages": doublings(on_others, 3),
@@ -122,3 +115,14 @@ class Repeats:
             "place_of_teasers": trust * teasers,
             "is_teaser": teasers & borrowed & outranked,
         }
+
+    def _standing(self, borrowed: Flags) -> Reals:
+        """From 0 to 1, whether nearly all products have each snippet beside a text of their own."""
+        snippets, sharers = self._survey.snippets, self._sharers(self._survey.snippet_patterns)
+        is_own = (sharers <= 1) & ~borrowed & (snippets.hashes != self._names.hashes[snippets.pages])
+        best_own = highest(snippets.pages, np.where(is_own, snippets.logits, -np.inf), len(self._survey))
+        # Where products have nothing else, as colours of one thing do, the shared text is their description.
+        described = expit(best_own[self._is_product]).sum() / max(self._is_product.sum(), 1)
+        enough = np.maximum(self._products_in_language[snippets.pages], FEWEST_SHARERS + 1)
+        standing: Reals = described * np.interp(sharers / enough, NEARLY_ALL, (0, 1))
+        return standing

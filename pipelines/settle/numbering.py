@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD, SKU_THRESHOLD
+from cadscout.pipelines.extract.choice import PRODUCT_THRESHOLD
 from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.settle.columns import Flags, Reals, distinct, doublings, expit, highest, paired, total
 from cadscout.pipelines.settle.naming import MOST_BEHIND, NameScores
 from cadscout.pipelines.settle.scores import Evidence, SiteScores
 from cadscout.pipelines.settle.survey import FEWEST_SHARERS, Survey
 
+LIKELY = 0.5
 MOST_DOUBLINGS = 3
 
 
@@ -26,7 +27,7 @@ class NumberScores:
         best, probability = reading.codes[probabilities.argmax()].text, float(probabilities.max())
         chosen_alone = {reading.codes[0].text} - {variant.sku for variant in reading.variants}
         rest = [sku for sku in reading.skus if sku not in chosen_alone]
-        return list(dict.fromkeys([best] * (probability >= SKU_THRESHOLD) + rest)), probability
+        return list(dict.fromkeys([best] * (probability >= LIKELY) + rest)), probability
 
 
 def _evidence(survey: Survey, names: NameScores, is_product: Flags) -> Evidence:

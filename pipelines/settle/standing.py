@@ -57,7 +57,6 @@ def _evidence(survey: Survey, names: NameScores, is_product: Flags) -> tuple[dic
     unlike = np.minimum(distinct(keys, series[pages], on_product), distinct(keys, kinds[pages], on_product))
     on_nearly_all = np.interp(sharers / np.maximum(products, 1), NEARLY_ALL, (0, 1))
     by_row = {
-        "on_nearly_all_products": on_nearly_all,
         "on_all_sorts_of_product": on_nearly_all * doublings(unlike, 3),
         "on_other_pages": distinct(keys, named, ~on_product) / (others + 1),
     }

@@ -22,8 +22,8 @@ from cadscout.pipelines.settle.training.sites import KnownPage, read_site
 from cadscout.pipelines.settle.training.targets import TARGETS
 from cadscout.pipelines.settle.training.variation import varied
 
-COPIES = 24
-REAL_WEIGHT = 6
+COPIES = 48
+REAL_WEIGHT = 12
 """A site as it is counts as much as so many of its copies."""
 FEWEST_ROWS = 10
 PENALTY = 2e-3
@@ -32,8 +32,7 @@ FROM_REAL_SITES = {"sentences", "names_first", "names_second"}
 """Written sites are no sample for these: they have more standing text than real ones, and tidier links."""
 OWN = "own_score"
 RISING = {
-    *(OWN, "is_link_text", "place_of_names", "like_by_place", "wording"),
-    *("best_of_its_own", "place_of_numbers"),
+    *(OWN, "is_link_text", "place_of_names", "place_of_numbers", "like_by_place", "wording"),
     *("filed_under_products", "has_own_files", "site_is_doubted"),
     *(f"like_by_{trait}" for trait in ("address", "template", "labels")),
 }

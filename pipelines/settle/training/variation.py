@@ -13,8 +13,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from zlib import crc32
 
+from cadscout.pipelines.extract.codes import plain
 from cadscout.pipelines.extract.records import Candidate
 from cadscout.pipelines.extract.training.examples import letter_cipher
+from cadscout.pipelines.extract.training.labels import share_in
 from cadscout.pipelines.extract.training.mirrors import ORIGIN
 from cadscout.pipelines.settle.addresses import Address
 from cadscout.pipelines.settle.columns import expit, log_odds
@@ -208,6 +210,33 @@ def _with_shared_description(pages: list[KnownPage], chance: random.Random) -> N
                     page.label = replace(page.label, description=f"{page.label.description}\n{shared.text}")
 
 
+def _as_one_series(pages: list[KnownPage], chance: random.Random) -> None:
+    """All products are versions of one thing: their names begin alike, and they have one description."""
+    if described := [page for page in pages if page.label.description]:
+        model = chance.choice(described)
+        for page in (page for page in pages if page.label.is_product):
+            reading, names = page.stored.reading, [f"Series {name}" for name in page.label.names]
+            reading.names = [replace(name, text=f"Series {name.text}") for name in reading.names]
+            reading.snippets = model.stored.reading.snippets
+            page.label = replace(page.label, names=names, description=model.label.description)
+
+
+def _without_numbers(pages: list[KnownPage], _: random.Random) -> None:
+    """The maker gives no article numbers, and its pages show only other codes."""
+    for page in pages:
+        reading, right = page.stored.reading, set(map(plain, page.label.skus or ()))
+        reading.codes = [code for code in reading.codes if plain(code.text) not in right]
+
+
+def _with_bare_products(pages: list[KnownPage], chance: random.Random) -> None:
+    """Some products, or all, have no description."""
+    share = chance.choice([0.2, 0.5, 1.0])
+    for page in pages:
+        if (text := page.label.description) and chance.random() < share:
+            reading, page.label = page.stored.reading, replace(page.label, description="")
+            reading.snippets = [one for one in reading.snippets if not share_in(one.text, text)]
+
+
 def _with_label_as_heading(pages: list[KnownPage], chance: random.Random) -> None:
     """The most prominent heading is the maker's name, a word such as "Details", or the page's category."""
     is_category, probability = chance.random() < 0.5, chance.uniform(0.5, 0.95)
@@ -220,6 +249,9 @@ def _with_label_as_heading(pages: list[KnownPage], chance: random.Random) -> Non
 
 _CHANGES: list[tuple[Callable[[list[KnownPage], random.Random], None], float]] = [
     (_with_breadcrumbs, 0.25),
+    (_as_one_series, 0.08),
+    (_without_numbers, 0.4),
+    (_with_bare_products, 0.3),
     (_with_teasers, 0.3),
     (_with_standing_text, 0.5),
     (_with_shared_description, 0.4),

@@ -1,5 +1,5 @@
-from cadscout.pipelines.extract.choice import SKU_THRESHOLD
 from cadscout.pipelines.extract.records import Candidate
+from cadscout.pipelines.extract.summary import SKU_THRESHOLD
 from tests.pipelines.settle.readings import ASIDE, BODY, NAMES, page, products, surroundings
 
 
