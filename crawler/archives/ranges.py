@@ -28,7 +28,6 @@ PASSING_STATUSES = frozenset([202, 408, 425, 429, *range(500, 600)]) - {501}
 ATTEMPTS = 3
 _SUFFIX_REFUSED = (400, 416, 501)
 """How a server that knows no ranges from the end of a file answers one."""
-_RANGE_REFUSED = (*_SUFFIX_REFUSED, 403, 405, 406, 409, 412, 417, 418)
 _CONTENT_RANGE = re.compile(r"bytes[ =](\d{1,19})-(\d{1,19})/(\d{1,19})")
 
 
@@ -120,7 +119,8 @@ class RemoteFile(RemoteContent):
             return None
         if reply.status in _SUFFIX_REFUSED and wanted.startswith("-"):
             return None
-        if reply.status in _RANGE_REFUSED or not _is_sound(reply, body, limit(reply)):
+        # Any error may be meant for the range alone, so only a plain request can show that a file is gone.
+        if reply.status >= 400 or not _is_sound(reply, body, limit(reply)):
             self.ranges = False
             return None
         return reply, body

@@ -131,7 +131,7 @@ def test_dead_signed_links_cost_one_more_reading_of_their_page(maker, crawl):
     )
     assert crawl(maker.url, concurrency=1, browser="off").named[maker.names[0]].cad_status == "broken"
     assert maker.server.paths.count(maker.path(maker.names[0])) <= 3
-    assert sum(path.startswith("/f/") for path in maker.server.paths) == 4
+    assert sum(path.startswith("/f/") for path in maker.server.paths) == 4 * 2
 
 
 def test_a_resumed_crawl_finds_the_page_of_a_form(gated):

@@ -226,6 +226,12 @@ def test_access(look, server, path, answer, access):
     assert (file.access, paths(file), file.is_page) == (access, [None], False)
 
 
+@pytest.mark.parametrize("path", ["/a.zip", "/a.dwg", "/get?id=1"])
+def test_a_dead_link_takes_two_requests(look, server, path):
+    assert look(path, Resource(status=404)).access == "dead"
+    assert [bool(hit.headers["Range"]) for hit in server.hits[1:]] == [True, False]
+
+
 def test_a_download_that_breaks_off(look, server):
     server.ranges = False
     known = look("/a.zip", LARGE)
@@ -278,7 +284,8 @@ def span_of(hit, size):
         lambda start, end: (206, MANY[start : end - 1]),
         lambda start, end: (206, MANY[: end - start]),
         lambda start, end: (403, b""),
-        lambda start, end: (406, b""),
+        lambda start, end: (404, b""),
+        lambda start, end: (401, b""),
         lambda start, end: (500, b""),
         lambda start, end: (206, MANY[start:end]) if end == len(MANY) else (403, b""),
     ],
