@@ -6,6 +6,7 @@ from aiohttp import CookieJar
 from yarl import URL
 
 from cadscout.crawler.http.exchange import Reply
+from cadscout.crawler.http.raw_bytes import header_text
 
 _CHOOSES_LANGUAGE = re.compile(r"[^=]*(lang|locale|culture|i18n|sprache)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\0-\x08\n-\x1f\x7f]")
@@ -26,11 +27,9 @@ class Cookies:
             if self._jar is None:
                 # `unsafe` only lets hosts that are IP addresses set cookies, as browsers do.
                 self._jar = CookieJar(unsafe=True)
-            # Headers are read as Latin-1 and sent as UTF-8.
-            text = lines.encode("latin-1").decode("utf-8", "ignore")
             taken = [
                 _packed(one)
-                for one in text.split("\n")
+                for one in lines.split("\n")
                 if not (self.is_language_fixed and _CHOOSES_LANGUAGE.match(one))
             ]
             self._jar.update_cookies_from_headers(taken, URL(reply.url, encoded=True))
@@ -50,10 +49,11 @@ class Cookies:
 def _packed(line: str) -> str:
     """A browser sends a cookie back as it came. The jar would unquote or refuse some, so it gets hex."""
     pair, _, attributes = _CONTROL.sub("", line).partition(";")
-    name, sign, value = (part.strip() for part in pair.partition("="))
-    return f"c{name.encode().hex() if sign else ''}=~{(name + sign + value).encode().hex()};{attributes}"
+    name, sign, value = (part.strip(" \t") for part in pair.partition("="))
+    sent = (name + sign + value).encode("latin-1")
+    return f"c{name.encode().hex() if sign else ''}=~{sent.hex()};{attributes}"
 
 
 def _unpacked(value: str) -> str:
     """Empty for an odd attribute that the jar has taken for a further cookie."""
-    return bytes.fromhex(value[1:]).decode(errors="ignore") if _PACKED.fullmatch(value) else ""
+    return header_text(bytes.fromhex(value[1:])) if _PACKED.fullmatch(value) else ""

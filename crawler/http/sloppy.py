@@ -2,6 +2,7 @@
 
 The lines that a browser would skip are taken out before aiohttp's parser sees them. So is the stated
 length, which may be wrong or stated twice: each connection serves one request, and its end ends the body.
+These connections also send the header bytes that aiohttp cannot.
 """
 
 import asyncio
@@ -11,6 +12,8 @@ from typing import Any
 
 import aiohttp
 from aiohttp.client_proto import ResponseHandler
+
+from cadscout.crawler.http.raw_bytes import RestoringTransport
 
 STATED_LENGTH = "x-stated-length"
 """The name under which `Content-Length` reaches the reader."""
@@ -30,6 +33,9 @@ class SloppyConnector(aiohttp.TCPConnector):
 class _Mending(ResponseHandler):
     _head: bytes | None = b""
     """What has come of the headers; None once the body has begun."""
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(RestoringTransport(transport))  # type: ignore[arg-type]
 
     def data_received(self, data: bytes) -> None:
         if self._head is None:

@@ -23,6 +23,7 @@ from yarl import URL
 from cadscout.crawler.http import guard, tls
 from cadscout.crawler.http.bodies import Body, join_headers
 from cadscout.crawler.http.exchange import CertificateError, FetchError, Limit, Reply
+from cadscout.crawler.http.raw_bytes import has_raw_bytes
 from cadscout.crawler.http.sloppy import STATED_LENGTH, SloppyConnector
 from cadscout.pipelines.urls import resolve
 
@@ -160,7 +161,8 @@ class Transport:
             await self.vet(host, call.opened)
         else:
             guard.check(host, [host], call.opened)
-        session = self._session(None if proxy else call.opened, url.raw_authority in self._sloppy)
+        is_sloppy = url.raw_authority in self._sloppy or has_raw_bytes(call.secrets.get("Cookie", ""))
+        session = self._session(None if proxy else call.opened, is_sloppy)
         began = time.monotonic()
         async with session.request(
             "GET" if call.form is None else "POST",

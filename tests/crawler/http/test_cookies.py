@@ -27,16 +27,20 @@ def test_a_site_keeps_its_cookies_by_path_and_expiry_and_shares_none(serve, with
     assert server.hits[-1].headers["Cookie"] is None
 
 
-@pytest.mark.parametrize("pair", ['q="a b"', "wp[x]=a b,c", "nameless", "path=7", "empty="])
+@pytest.mark.parametrize(
+    "pair", ['q="a b"', "wp[x]=a b,c", "nameless", "path=7", "empty=", "town=K\xf6ln", "both=\xc3\xa0\xff"]
+)
 def test_a_cookie_goes_back_as_it_came(serve, with_fetcher, pair):
     server = serve({"/a": setting(f"{pair}; Priority=High; Path=/")})
 
     async def walk(fetcher):
         for path in ("/a", "/b"):
             await fetcher.get(server.url + path, limit=99)
+        await fetcher.get(server.url + "/c", limit=99, form=form)
 
+    form = "\uf7f6".encode() * 1000
     with_fetcher(walk)
-    assert server.hits[-1].headers["Cookie"] == pair
+    assert [(hit.headers["Cookie"], hit.form) for hit in server.hits[-2:]] == [(pair, None), (pair, form)]
 
 
 @pytest.mark.parametrize(("refresh", "body"), [("0", b"in"), ("1; url=/a", b"in"), ("300", b"<meta")])
