@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from cadscout.crawler.archives.ranges import RemoteFile, stated_length, whole_limit
 from cadscout.crawler.http.exchange import Reply
 from cadscout.crawler.phrases import says
-from cadscout.pipelines.archives.entries import decode_name
+from cadscout.pipelines.archives.code_pages import decode_name
 from cadscout.pipelines.archives.limits import ArchiveError
 from cadscout.pipelines.archives.streams import can_read
 from cadscout.pipelines.archives.zip_directory import TAIL_BYTES

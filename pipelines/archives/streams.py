@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any
 
-from cadscout.pipelines.archives.entries import ArchiveEntry, clean_path, decode_name
+from cadscout.pipelines.archives.code_pages import decode_name
+from cadscout.pipelines.archives.entries import ArchiveEntry, clean_path
 from cadscout.pipelines.archives.limits import ArchiveError, UnreadableError, check_count, check_expansion
 from cadscout.pipelines.archives.sparse import MissingBytesError, SparseFile
 

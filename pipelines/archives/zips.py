@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from functools import cache, partial
 from itertools import islice
 
-from cadscout.pipelines.archives.entries import ArchiveEntry, clean_path, decode_name
+from cadscout.pipelines.archives.code_pages import decode_name
+from cadscout.pipelines.archives.entries import ArchiveEntry, clean_path
 from cadscout.pipelines.archives.limits import (
     ArchiveError,
     UnreadableError,

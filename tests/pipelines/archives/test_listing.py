@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cadscout.pipelines.archives.entries import decode_name
+from cadscout.pipelines.archives.code_pages import decode_name
 from cadscout.pipelines.archives.limits import ArchiveError, UnreadableError
 from cadscout.pipelines.archives.listing import list_members
 from cadscout.pipelines.archives.saving import safe_path
@@ -158,11 +158,36 @@ def test_a_safe_path_stays_in_its_folder(name):
         ("Tisch ü.dwg", "cp437"),
         ("Søren Ø40.dwg", "cp850"),
         ("Brücke café.dwg", "cp1252"),
+        ("Fenêtre à côté.dwg", "cp1252"),
         ("Стул офисный.dwg", "cp866"),
+        ("стол.dwg", "cp866"),
+        ("Кресло_3D.dwg", "cp866"),
+        ("Стол 120.dwg", "cp1251"),
+        ("шкаф.dwg", "cp1251"),
+        ("Стілець.dwg", "cp1251"),
+        ("krzesło.dwg", "cp852"),
+        ("łóżko.dwg", "cp852"),
+        ("stůl.dwg", "cp852"),
+        ("Skříň.dwg", "cp852"),
+        ("Skříň.dwg", "cp1250"),
     ],
 )
 def test_names_in_the_code_pages_of_europe(name, encoding):
     assert decode_name(name.encode(encoding)) == name
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"), [(["СТОЛ", "Диван", "Полка"], "cp1251"), (["štok", "čaša", "ležaj"], "cp852")]
+)
+def test_the_other_names_settle_a_doubtful_one(names, encoding):
+    raw = [name.encode(encoding) for name in names]
+    assert [decode_name(name, raw) for name in raw] == names
+
+
+def test_an_archive_may_mix_code_pages():
+    names = {"Stühle": "cp437", "Größe": "cp437", "図面": "cp932", "Кресло": "cp866"}
+    raw = [name.encode(encoding) for name, encoding in names.items()]
+    assert [decode_name(name, raw) for name in raw] == list(names)
 
 
 def test_one_name_that_is_falsely_flagged_as_utf8():
