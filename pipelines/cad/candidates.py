@@ -18,7 +18,7 @@ from cadscout.pipelines.cad.keyword_scan import LineSieve
 from cadscout.pipelines.cad.share_hosts import share_marks
 from cadscout.pipelines.cad.surroundings import MAX_ROW_CHARACTERS
 from cadscout.pipelines.cad.wording import cad_words, is_portal, offers_cad, says_cad, says_download, words
-from cadscout.pipelines.page.links import link_text
+from cadscout.pipelines.page.links import link_text, method_of
 from cadscout.pipelines.page.records import Page
 
 MAX_NODES_IN_A_LINE = 30
@@ -64,6 +64,8 @@ class Scan:
     @property
     def may_have_forms(self) -> bool:
         if self.offers_here or (self.offering and self.page.tree.css_first("form a[href^='javascript:']")):
+            return True
+        if any(method_of(node) == "post" for node in self._anchors):
             return True
         # The label of an `input` is no text of the page.
         inputs = (node.attrs for node in self.page.tree.tags("input"))

@@ -22,6 +22,7 @@ from cadscout.pipelines.cad.forms import (
     form_area,
     read_form,
 )
+from cadscout.pipelines.cad.posting_links import posting_links
 from cadscout.pipelines.cad.records import Demand
 from cadscout.pipelines.cad.wording import (
     MAX_LABEL,
@@ -84,6 +85,7 @@ def form_offers(page: Page, offering: Collection[int] | None = None) -> list[For
 
 def _buttons(page: Page, offering: Collection[int] | None) -> Iterator[tuple[Form, Button, LexborNode]]:
     """Each button with its form, and the element that a visitor takes for that form."""
+    yield from ((link, button, button.node) for link in posting_links(page) for button in link.buttons)
     for node in page.tree.tags("form"):
         if not (node.css_first("h1, [name=__VIEWSTATE]") and node.css_first("a[href], nav")):
             area = form_area(node)
@@ -146,7 +148,7 @@ def _is_download(page: Page, form: Form, button: Button, node: LexborNode) -> bo
     # A menu of formats may as well filter a list.
     has_formats = any(map(_is_format_menu, form.menus))
     if form.demand == "nothing":
-        is_named = action != page.url and says_download(path_of(action))
+        is_named = action != page.url and (says_download(path_of(action)) or _names_cad_file(action))
         return (is_named and (has_formats or not form.menus)) or (has_formats and form.method == "post")
     is_offered = offers_cad(spaced_text(node)) or _is_under_offer(page, button.node)
     return (has_formats or is_offered) and (form.method == "post" or form.demand == "terms")

@@ -38,6 +38,7 @@ from cadscout.pipelines.cad.wording import (
     says_other,
 )
 from cadscout.pipelines.controls import purpose_of
+from cadscout.pipelines.page.links import method_of
 from cadscout.pipelines.page.records import Page
 from cadscout.pipelines.urls import path_of, resolve, site_of
 
@@ -59,7 +60,7 @@ def find_downloads(page: Page, *, for_linking: bool = True) -> Downloads:
     for href, text, node in scan.candidates():
         if len(finder.files) + len(finder.documents) >= MAX_FILES_A_PAGE:
             break
-        if (url := resolve(page.base, href)) and url != page.url:
+        if (url := resolve(page.base, href)) and url != page.url and method_of(node) == "get":
             finder.add(url, text, node)
     if scan.may_have_forms:
         for offer in form_offers(page, scan.offering)[: MAX_FILES_A_PAGE - len(finder.files)]:

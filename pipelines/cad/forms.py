@@ -133,7 +133,7 @@ def read_form(page: Page, node: LexborNode, part: LexborNode | None = None) -> F
         form.demand = "details"
     elif form.demand == "nothing" and _asks_for_consent(form, seen):
         form.demand = "terms"
-    form.is_forbidden |= _serves_another_purpose(form, node, bool(written))
+    form.is_forbidden |= serves_another_purpose(form, node, bool(written))
     return form
 
 
@@ -304,7 +304,7 @@ def _asks_for_consent(form: Form, node: LexborNode) -> bool:
     )
 
 
-def _serves_another_purpose(form: Form, node: LexborNode, has_action: bool) -> bool:
+def serves_another_purpose(form: Form, node: LexborNode, has_action: bool) -> bool:
     names = [node.attrs.get(name) or "" for name in ("id", "name", "class")]
     names += [
         value if name in _PURPOSE_FIELDS or name.endswith("action") else name for name, value in form.fields

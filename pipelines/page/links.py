@@ -1,7 +1,7 @@
 """The addresses that a page leads to."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -28,6 +28,7 @@ _OTHER_LINKS = ", ".join(
         *(f"[{name}]" for name in _TILE_ADDRESSES + _NEXT_PAGE_ADDRESSES),
     ]
 )
+_METHODS = ("post", "put", "patch", "delete")
 _IS_ADDRESS = re.compile(r"https?://|\.{0,2}/|\?")
 _PAGE_NAME = re.compile(r"[\w/-]+\.(?:s?html?|php|aspx?|jsp)\b")
 _JUMPS = re.compile("location|jump", re.IGNORECASE)
@@ -38,9 +39,11 @@ def find_links(page: Page, target: Callable[[str], str | None]) -> list[tuple[st
     """(address, text) of anchors, handlers, image maps, frames, translations and refreshes.
 
     `target` turns an address as written into the one to give, or into None to leave the link out.
-    A link that says it fills a cart is left out too.
+    A link that says it fills a cart is left out too, as is one that is not sent by GET.
     """
-    anchors = zip(page.anchors, page.hrefs, strict=True)
+    anchors: Iterable[tuple[LexborNode, str]] = zip(page.anchors, page.hrefs, strict=True)
+    if b"-method=" in page.tree.raw_html:
+        anchors = [(node, href) for node, href in anchors if method_of(node) == "get"]
     links = [(url, link_text(node)) for node, href in anchors if href and (url := target(href))]
     links += [(url, text) for href, text in _others(page) if href and (url := target(href))]
     return [link for link in links if purpose_of(link[1]) != "cart"]
@@ -53,6 +56,15 @@ def link_text(anchor: LexborNode) -> str:
         picture = next((node for node in anchor.traverse() if node.tag == "img"), None)
         text = (picture and picture.attrs.get("alt")) or anchor.attrs.get("aria-label") or ""
     return " ".join(text.split())[:MAX_LINK_TEXT]
+
+
+def method_of(control: LexborNode) -> str:
+    """How a click is sent. The scripts of Rails, Turbo, Yii and Magento read that from these attributes."""
+    attributes = control.attrs
+    stated = (attributes.get("data-method") or attributes.get("data-turbo-method") or "").lower()
+    if stated in _METHODS:
+        return stated
+    return "post" if '"action"' in (attributes.get("data-post") or "") else "get"
 
 
 def refresh_target(content: str) -> str | None:

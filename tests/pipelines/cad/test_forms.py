@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from cadscout.pipelines.cad.download_forms import MAX_SUBMISSIONS, form_offers
 from cadscout.pipelines.cad.finding import find_downloads
+from cadscout.pipelines.page.links import find_links
 from cadscout.pipelines.page.reader import read_page
 from tests.platforms import hidden
 
@@ -196,3 +197,41 @@ def test_a_form_is_sent_in_the_charset_of_its_page(wish, sent):
     body = f'<meta charset="Shift_JIS"><form method="post"{wish}>{hidden(f="図")}{BUTTON}'
     [offer] = form_offers(read_page(body.encode("cp932"), f"{SITE}/p"))
     assert offer.submission.body == sent
+
+
+TOKENS = '<meta name="csrf-param" content="_csrf"><meta name="csrf-token" content="t">'
+
+
+@pytest.mark.parametrize(
+    ("link", "address", "body"),
+    [
+        ('<a href="/get/7" data-method="POST">Download</a>', "/get/7#on=p%2Faero", "_csrf=t"),
+        ('<a href="/a.dwg" data-turbo-method="post">Aero</a>', "/a.dwg#on=p%2Faero", "_csrf=t"),
+        ("""<a href="/get" data-method=post data-params='{"id":7}'>DWG</a>""", "/get#id=7", "id=7&_csrf=t"),
+        (
+            """<a href="#" data-post='{"action":"/get","data":{"id":"7"}}'>Download DWG</a>"""
+            '<input type="hidden" name="form_key" value="k">',
+            "/get#id=7",
+            "id=7&_csrf=t&form_key=k",
+        ),
+    ],
+)
+def test_a_link_that_posts_is_a_form(link, address, body):
+    assert found(TOKENS + link) == [(address, "nothing")]
+    assert [offer.submission.body for offer in form_offers(page(TOKENS + link))] == [body.encode()]
+    assert find_links(page(link), lambda href: href.strip("#")) == []
+
+
+@pytest.mark.parametrize(
+    ("link", "demands"),
+    [
+        ('<a href="/get/7" data-method="post" data-confirm="Do you accept our terms?">DWG</a>', ["terms"]),
+        ('<a href="/files/a.dwg" data-method="delete">DWG</a>', []),
+        ('<a href="/cart/add/7" data-method="post">Download DWG</a>', []),
+        ("""<p>CAD data</p><a href="#" data-post='{"action":"/like/7"}'>Like</a>""", []),
+        ("""<a href="#" data-post='{"action":'>Download DWG</a>""", []),
+        ('<a href="/a.dwg" data-method="download" data-post="7">DWG</a>', [None]),
+    ],
+)
+def test_links_that_are_not_posted(link, demands):
+    assert [demand for _, demand in found(link)] == demands
