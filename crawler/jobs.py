@@ -1,6 +1,7 @@
 """What the user asked to have crawled: start URLs, or a file of sites."""
 
 import base64
+import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -10,11 +11,14 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from cadscout.crawler.address_column import is_address, with_addresses
 from cadscout.database.records import Report, now
 from cadscout.errors import InputError
 from cadscout.formats.tables import Row, read_rows
 from cadscout.pipelines.rules import RULE_NAMES, SiteRules
 from cadscout.pipelines.urls import resolve_page, site_of, typed_url
+
+logger = logging.getLogger(__name__)
 
 COLUMNS = {"url", "brand", "language", "include", "exclude", "budget", "headers", "browser", "accept_terms"}
 COLUMNS |= set(RULE_NAMES)
@@ -149,10 +153,15 @@ def language_code(text: str) -> str:
 def read_sites(path: Path | str) -> list[SiteJob]:
     """A list of addresses, or a table with a `url` column. Lines that start with # are comments."""
     rows = read_rows(path, ["url"], aliases=ALIASES, plain=True, used=COLUMNS)
-    jobs = [_job_from(row) for row in rows if not _is_comment(row.get("url"))]
-    if not jobs:
-        raise InputError(f"{path} lists no site")
-    return jobs
+    rows = [row for row in rows if not _is_comment(row.get("url"))]
+    if all(row.values.keys() == {"url"} and row.get("url") for row in rows) and (
+        split := with_addresses(rows, COLUMNS | ALIASES.keys())
+    ):
+        logger.error("%s has no header row for its columns, so only its addresses are read", path)
+        rows = split
+    if not any(row.get("url") for row in rows):
+        raise rows[0].error("'url' is missing or empty") if rows else InputError(f"{path} lists no site")
+    return [_job_from(row) for row in rows if not _is_without_site(row)]
 
 
 def merge_jobs(jobs: Iterable[SiteJob]) -> list[SiteJob]:
@@ -190,6 +199,14 @@ def _merged(jobs: list[SiteJob]) -> SiteJob:
 
 def _is_comment(address: str | None) -> bool:
     return address is not None and (address.startswith("#") or not address.strip(",;"))
+
+
+def _is_without_site(row: Row) -> bool:
+    """A list of makers may have some with no site. An address in another cell may have slipped there."""
+    if row.get("url") or any(is_address(str(cell)) for cell in row.values.values()):
+        return False
+    logger.error("%s", row.error("it has no address, and is skipped"))
+    return True
 
 
 def _job_from(row: Row) -> SiteJob:

@@ -48,11 +48,37 @@ def test_a_spreadsheet(tmp_path):
         ("url,headers\na.example,s3cret", "line 2: a header is not of the form 'Name: value'$"),
         ("url,exlude\na.example,/news", "no column 'exlude'; did you mean 'exclude'"),
         ("url,brand\n,Acme", "line 2: 'url' is missing"),
+        ("url,brand\na.example,Acme\n,b.example", "line 3: 'url' is missing"),
+        ("Acme,a.example,b.example", "line 1: it has several addresses; add a header row"),
+        ("ulr,exclude\na.example,/news", "line 1: the header row has no column 'url'"),
     ],
 )
 def test_a_bad_row_is_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         sites(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("a.example,Acme\nhttps://b.example/de,Borg", "only its addresses are read"),
+        ("https://a.example/,Acme\nhttps://b.example/de,Borg", "only its addresses are read"),
+        ('"Acme, S.p.A";a.example;1.000\nS.p.A;b.example/de;info@b.example', "only its addresses are read"),
+        ("https://a.example\tAcme\n# old\nb.example/de", "only its addresses are read"),
+        (",a.example\n,b.example/de", "only its addresses are read"),
+        ("Acme,a.example\nCiro,\nBorg,b.example/de", "line 2: it has no address, and is skipped"),
+        ("Company,Website\nAcme,a.example\nCiro,\nBorg,b.example/de", "line 3: it has no address"),
+    ],
+)
+def test_a_table_without_a_header_or_with_gaps(tmp_path, caplog, text, note):
+    jobs = sites(tmp_path, text)
+    assert [job.start_urls for job in jobs] == [("https://a.example/",), ("https://b.example/de",)]
+    assert note in caplog.text
+
+
+@pytest.mark.parametrize("address", ["https://a.example/chairs,12.html", "https://a.example/?in=b.example,c"])
+def test_an_address_keeps_its_commas(tmp_path, address):
+    assert sites(tmp_path, address)[0].start_urls == (address,)
 
 
 @pytest.mark.parametrize("budget", ["2000", "2 000", "2,000.00", "2000.0", "2.000E+03"])
