@@ -16,6 +16,7 @@ from cadscout.crawler.jobs import SiteJob
 from cadscout.crawler.page_pipelines import PageChain
 from cadscout.crawler.site.gates import Gates
 from cadscout.crawler.site.instructions import Instructions
+from cadscout.crawler.site.mix_ups import MixUps
 from cadscout.crawler.site.records import Visit
 from cadscout.crawler.site.rendering import SiteRenderer
 from cadscout.crawler.site.tally import Tally
@@ -59,6 +60,7 @@ class SiteCrawl:
         )
         report.accepted_terms, report.rule_matches = job.accept_terms, self._instructions.matches
         self._traps = Traps()
+        self._mix_ups = MixUps(self._visitor)
         self._referers: dict[str, str] = {}
         """For each waiting page, the page that linked to it first."""
         self._unsaved_visits: list[Visit] = []
@@ -91,8 +93,24 @@ class SiteCrawl:
         return not (report.failure or report.budget_spent or self._depth_limit)
 
     async def _ask_for(self, pages: list[str]) -> None:
-        self._log.record(self._queue_pages(((url, "") for url in pages), SITEMAP_DEPTH))
-        await self._drain()
+        self._queue_unlinked(pages)
+        while True:
+            await self._drain()
+            if not (self._queue_unlinked(self._mix_ups.witnesses()) or self._end_waiting()):
+                return
+
+    def _queue_unlinked(self, pages: list[str]) -> list[Task]:
+        tasks = self._queue_pages(((url, "") for url in pages), SITEMAP_DEPTH)
+        self._log.record(tasks)
+        return tasks
+
+    def _end_waiting(self) -> Visit | None:
+        """Gives the last of the visits that have waited, if any has."""
+        visit = None
+        for task, visit in self._mix_ups.verdicts():
+            self._end(task, visit)
+            self._save()
+        return visit
 
     async def _begin(self) -> bool:
         """Visit the start URLs, which decide the site's hosts, and look for its sitemaps."""
@@ -160,6 +178,14 @@ class SiteCrawl:
 
     async def _work(self, task: Task, is_start: bool = False) -> Visit:
         visit = await self._visitor.visit(task, is_start, referer=self._referers.pop(task.url, None))
+        if not self._mix_ups.holds(task, visit, is_start):
+            self._end(task, visit)
+        if is_start:
+            visit = self._end_waiting() or visit
+            self._save()
+        return visit
+
+    def _end(self, task: Task, visit: Visit) -> None:
         if visit.outcome in UNREAD:
             self._recall(task, visit)
         again = task.kind == "page" and self._frontier.has_finished(task.url)
@@ -177,9 +203,6 @@ class SiteCrawl:
             self._fetcher.cookies.is_language_fixed = True
         self._unsaved_tasks += ended + self._follow(task, visit)
         self._unsaved_visits.append(visit)
-        if is_start:
-            self._save()
-        return visit
 
     def _save(self) -> None:
         """Visits that end together share a transaction. No further request begins before it is written."""

@@ -5,6 +5,8 @@ import re
 from cadscout.crawler.http.exchange import Reply
 from cadscout.crawler.phrases import QUOTED, says
 from cadscout.pipelines.cad.embedded import quoted_addresses
+from cadscout.pipelines.extract.choice import best_name
+from cadscout.pipelines.extract.records import Reading
 from cadscout.pipelines.page.links import refresh_target, scripted_moves
 from cadscout.pipelines.page.records import Page
 
@@ -37,6 +39,18 @@ def needs_scripts(page: Page) -> bool:
 def notice_on(page: Page) -> str | None:
     """The headline of a challenge, a refusal or a maintenance notice."""
     return _headline(page, "notices.txt")
+
+
+def is_named_as_notice(reading: Reading) -> bool:
+    """Whether the would-be product is a notice, however long the menu around it is.
+
+    A product may be called "Oops", so a mere word of a fault counts only without a picture or attributes.
+    """
+    if reading.skus or not (name := best_name(reading)):
+        return False
+    is_bare = not (reading.images or reading.attributes)
+    is_plain = says("notices.txt", name.text) or says("not_found.txt", name.text)
+    return is_plain or (is_bare and says("faults.txt", name.text))
 
 
 def says_not_found(page: Page) -> bool:

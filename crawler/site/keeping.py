@@ -60,6 +60,9 @@ def _unless_standing_in(visit: Visit, row: PageRow, log: CrawlLog) -> Visit:
         return visit
     if stand_in.kind == "content" and _is_part_of_site(visit.page, log):
         return visit
+    if stand_in.kind == "empty":
+        held = doubted(row, "it lists no downloads now")
+        return replace(held, missing_files=[link.url for link in before.downloads.files]) if held else visit
     note = f"it says “{stand_in.text[:QUOTED]}”"
     if stand_in.kind == "farewell" or row.remark == "dead":
         # The row keeps what the page showed, so that the next crawl can tell that it is still gone.

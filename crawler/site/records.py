@@ -27,6 +27,8 @@ class Visit:
     """The parsed page, where it differs from what the address sent before."""
     gate: CountryGate | None = None
     """The page shows only a choice of countries."""
+    missing_files: list[str] = field(default_factory=list)
+    """The files of a page that is doubted only because it has come back without them."""
     rows: list[PageRow] = field(default_factory=list)
     changed: bool = False
 

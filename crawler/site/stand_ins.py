@@ -20,10 +20,11 @@ _ALL_PHRASES = ("notices.txt", "faults.txt", "not_found.txt")
 class StandIn:
     text: str
     """What the page says, for the report."""
-    kind: Literal["notice", "farewell", "content", "unknown"] = "unknown"
+    kind: Literal["notice", "farewell", "content", "empty", "unknown"] = "unknown"
     """A notice is known to pass. A farewell says that the page or the product is gone.
 
     Content is much text or many links, and no product: a long notice, or another page of the site.
+    An empty page has lost all of its downloads, and says nothing about it.
     """
 
 
@@ -42,6 +43,8 @@ def find_stand_in(before: StoredPage, after: StoredPage, page: Page, had_product
     told = heading + now.news
     if stand_in := _by_its_words(told, told if had_product else heading):
         return stand_in
+    if not (told or had_product) and now.is_emptied:
+        return StandIn(now.headline, "empty")
     # A list that says nothing new, or still has most of its entries, has merely been thinned out.
     has_more = len(files_of(after)) > 1 if files_of(before) else len(before.links) - len(after.links) == 1
     is_thinned = not told or (has_more and not heading)

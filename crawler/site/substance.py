@@ -69,6 +69,14 @@ class Comparison:
         return links_of(self._after) < links_of(self._before)
 
     @property
+    def is_emptied(self) -> bool:
+        """Whether all of its files are gone, and no new link or button stands in their place."""
+        before, after = self._before, self._after
+        is_replaced = len(after.downloads.promises) > len(before.downloads.promises)
+        is_bare = not (files_of(after) or is_replaced) and links_of(after) <= links_of(before)
+        return bool(files_of(before)) and is_bare
+
+    @property
     def lost_files_to_a_fault(self) -> bool:
         """Whether a message such as "could not be loaded" stands where its downloads were."""
         has_lost = bool(files_of(self._before)) and self.lost_offers

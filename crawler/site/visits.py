@@ -52,6 +52,8 @@ STATUS_OUTCOMES: dict[int, Outcome] = {
     **dict.fromkeys([402, 403, 406, 429, 451], "blocked"),
 }
 GONE = (404, 410)
+FILES_ASKED = 3
+"""If so many of the files that a page no longer lists are gone too, they were really withdrawn."""
 
 
 @dataclass
@@ -154,13 +156,22 @@ class Visitor:
         if not self.scope.owns(final):
             return self._off_site(url, final, last)
         known = last if last and last.url == final else self.known(final)
-        visit = await self._read(reply, final, known)
-        visit = judged(visit, url, last, known, self.log)
+        read = await self._read(reply, final, known)
+        visit = judged(read, url, last, known, self.log)
+        if visit.missing_files and await self._are_gone(visit.missing_files[:FILES_ASKED]):
+            visit = read
         # The parsed tree is large, and a visit lives on until the site's next one ends.
         visit.shown = None
         if visit.outcome in TROUBLE:
             return visit
         return visit if visit.url == url else self._with_row(visit, PageRow(url, "moved", visit.url))
+
+    async def _are_gone(self, files: list[str]) -> bool:
+        for url in files:
+            file = None if self.scope.excludes(url) else (await self.visit(Task("file", url))).file
+            if not (file and file.access == "dead"):
+                return False
+        return True
 
     def _off_site(self, url: str, final: str, last: PageRow | None) -> Visit:
         if last and interstitials.is_login_address(final):
@@ -251,6 +262,8 @@ class Visitor:
         reading = item.reading if item else Reading(url=page.url)
         remark = _remark(page, reading, indexed)
         is_read = indexed and remark != "shell" and not interstitials.says_not_found(page)
+        if interstitials.is_named_as_notice(reading):
+            reading = Reading(url=page.url, title=reading.title)
         stored = StoredPage(reading if is_read else Reading(url=page.url))
         stored.lines = pack_lines(page) if is_read else b""
         if is_followed := directives.isdisjoint({"nofollow", "none"}):

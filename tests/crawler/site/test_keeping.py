@@ -81,9 +81,10 @@ def test_a_broken_panel_of_downloads_takes_no_files_away(maker, crawl):
 
 
 def test_a_broken_page_of_downloads_takes_no_files_away(maker, crawl, first):
-    maker.routes["/downloads"] = html("Downloads", "<h1>Downloads</h1><p>Jotain meni pieleen.</p>")
-    assert crawl(maker.url).news == {}
-    maker.routes["/downloads"] = html("Downloads", "<h1>Downloads</h1>")
+    for message in ("<p>Jotain meni pieleen.</p>", ""):
+        maker.routes["/downloads"] = html("Downloads", f"<h1>Downloads</h1>{message}")
+        assert crawl(maker.url).news == {}
+    del maker.routes["/all.zip"]
     emptied = crawl(maker.url)
     assert emptied.news == dict.fromkeys(maker.names, "changed")
     lost = "0 products with open CAD files, down from 6: the site no longer offers the files"
@@ -222,3 +223,14 @@ def test_a_long_notice_is_told_from_another_page_of_the_site(maker, crawl, first
     ]
     maker.routes |= dict(zip(map(maker.path, maker.names), shown, strict=False))
     assert crawl(maker.url).news == {"Dano Sofa": "removed", "Elin Bench": "removed"}
+
+
+def test_a_notice_at_a_new_address_is_no_product(maker, crawl):
+    text = '<div class="description"><p>We are moving our range of furniture to a new system.</p></div>'
+    picture = '<img src="/works.jpg" width="900">'
+    for name, notice, more in [(ALVA, "Site maintenance", picture), (BORG, "Maintenance", "")]:
+        markup = f'<script type="application/ld+json">{{"@type": "Product", "name": "{notice}"}}</script>'
+        maker.routes[maker.path(name)] = html(notice, f"<h1>{notice}</h1>{more}{text}{MENU}", markup)
+    path = maker.path("Ciro Stool")
+    maker.routes[path] = maker.routes[path].replace("Ciro", "Oops")
+    assert sorted(crawl(maker.url).named) == [*maker.names[3:], "Oops Stool"]
