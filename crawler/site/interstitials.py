@@ -44,13 +44,16 @@ def notice_on(page: Page) -> str | None:
 def is_named_as_notice(reading: Reading) -> bool:
     """Whether the would-be product is a notice, however long the menu around it is.
 
-    A product may be called "Oops", so a mere word of a fault counts only without a picture or attributes.
+    A product may be called "Oops", so a mere word of a fault counts only if the page has neither a picture
+    nor attributes, or if its text is a notice too.
     """
     if reading.skus or not (name := best_name(reading)):
         return False
+    if says("notices.txt", name.text) or says("not_found.txt", name.text):
+        return True
     is_bare = not (reading.images or reading.attributes)
-    is_plain = says("notices.txt", name.text) or says("not_found.txt", name.text)
-    return is_plain or (is_bare and says("faults.txt", name.text))
+    apologies = (says("notices.txt", snippet.text) for snippet in reading.snippets)
+    return says("faults.txt", name.text) and (is_bare or any(apologies))
 
 
 def says_not_found(page: Page) -> bool:

@@ -228,9 +228,11 @@ def test_a_long_notice_is_told_from_another_page_of_the_site(maker, crawl, first
 def test_a_notice_at_a_new_address_is_no_product(maker, crawl):
     text = '<div class="description"><p>We are moving our range of furniture to a new system.</p></div>'
     picture = '<img src="/works.jpg" width="900">'
-    for name, notice, more in [(ALVA, "Site maintenance", picture), (BORG, "Maintenance", "")]:
+    apology = picture + text.replace("</p>", " Please try again later.</p>")
+    notices = {"Site maintenance": picture + text, "Maintenance": text, "Technical issue": apology}
+    for name, (notice, body) in zip(maker.names, notices.items(), strict=False):
         markup = f'<script type="application/ld+json">{{"@type": "Product", "name": "{notice}"}}</script>'
-        maker.routes[maker.path(name)] = html(notice, f"<h1>{notice}</h1>{more}{text}{MENU}", markup)
-    path = maker.path("Ciro Stool")
-    maker.routes[path] = maker.routes[path].replace("Ciro", "Oops")
-    assert sorted(crawl(maker.url).named) == [*maker.names[3:], "Oops Stool"]
+        maker.routes[maker.path(name)] = html(notice, f"<h1>{notice}</h1>{body}{MENU}", markup)
+    path = maker.path("Dano Sofa")
+    maker.routes[path] = re.sub("<table>.*</table>", "", maker.routes[path]).replace("Dano", "Oops")
+    assert sorted(crawl(maker.url).named) == [*maker.names[4:], "Oops Sofa"]
